@@ -6,7 +6,7 @@ import pytest
 
 from tests.formats.helpers import assert_valid, cause, gold_pieces, only, read, segmented, written
 from webapp.engine.document import Break, Document, Tokens, pieces_of
-from webapp.formats.conllu.projection import project
+from webapp.formats.filetypes.conllu.projection import project
 
 TREEBANK = """\
 # newdoc id = trip

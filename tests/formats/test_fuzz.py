@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from tests.formats.helpers import read, written
 from tests.formats.test_conllu import TREEBANK
 from webapp.engine.document import Document
-from webapp.formats.conllu.projection import project
-from webapp.formats.layout import Box, page_text
-from webapp.formats.visual import with_brackets_righted
+from webapp.formats.common.visual import with_brackets_righted
+from webapp.formats.filetypes.conllu.projection import project
+from webapp.formats.filetypes.pdf.layout import Box, page_text
 from webapp.formats.writing import FORMATS
 
 SEEDS = {

@@ -125,7 +125,7 @@ def test_lone_surrogate_is_refused():
 
 
 def test_token_limit_is_exact(monkeypatch):
-    monkeypatch.setattr("webapp.formats.checks.MAX_TOKENS", 150_000)
+    monkeypatch.setattr("webapp.formats.common.checks.MAX_TOKENS", 150_000)
     assert checked(Document("a", "אב, " * 75_000))
     with pytest.raises(TooLarge, match="150,000 tokens"):
         checked(Document("a", "אב, " * 75_000 + "ג"))
@@ -141,12 +141,12 @@ def test_token_length_limit_is_exact(lead):
 @pytest.mark.parametrize(
     ("limit", "name", "content", "expected"),
     [
-        ("source.MAX_LINES", "a.tsv", "א\n" * 4, "3 lines"),
-        ("html.MAX_TAGS", "a.html", "<p>א" * 4, "3 tags"),
-        ("html.MAX_NESTING", "a.html", "<div>" * 5, "nests"),
-        ("checks.MAX_TOKENS", "a.tsv", "א\n" * 4, "3 tokens"),
-        ("checks.MAX_CHARACTERS", "a.txt", "שלום", "3 characters"),
-        ("jsonl.MAX_JSON_CONTAINERS", "a.jsonl", "[[[[]]]]", "3 objects"),
+        ("common.source.MAX_LINES", "a.tsv", "א\n" * 4, "3 lines"),
+        ("filetypes.html.MAX_TAGS", "a.html", "<p>א" * 4, "3 tags"),
+        ("filetypes.html.MAX_NESTING", "a.html", "<div>" * 5, "nests"),
+        ("common.checks.MAX_TOKENS", "a.tsv", "א\n" * 4, "3 tokens"),
+        ("common.checks.MAX_CHARACTERS", "a.txt", "שלום", "3 characters"),
+        ("filetypes.jsonl.MAX_JSON_CONTAINERS", "a.jsonl", "[[[[]]]]", "3 objects"),
         ("reading.MAX_DOCUMENTS", "a.csv", "text\n" + "שלום\n" * 9, "first 3 documents"),
     ],
 )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.formats.helpers import assert_valid, gold_pieces, only, segmented, written
 from webapp.engine.document import Document, pieces_of
 from webapp.engine.forms import letter_offsets
-from webapp.formats import bars
+from webapp.formats.common import bars
 from webapp.formats.writing import FORMATS, LeftOut
 
 WORDS = ["בצל", "והבית", 'לצה"ל', "בְּצֵל", "שלו", "17", "word", "#", "|", "\\", "_", '"', ",", ".", "?", "-"]

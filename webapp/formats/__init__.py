@@ -1,1 +1,5 @@
-"""A reader or writer for each file format. No Flask, no SQL."""
+"""Files in and out. No Flask, no SQL.
+
+`reading` and `writing` are the ways in. They hand each file to its module in `filetypes`, and `common` holds
+what those modules share.
+"""

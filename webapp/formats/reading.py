@@ -3,43 +3,20 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import IO
 
 from webapp.engine.document import Document
 from webapp.errors import TooLarge, UserError
-from webapp.formats.checks import checked, checked_date
+from webapp.formats.common.checks import checked, checked_date
+from webapp.formats.common.names import is_litter, readable
+from webapp.formats.common.source import Problem, Results, Source
+from webapp.formats.filetypes import READERS
 from webapp.formats.limits import MAX_DOCUMENTS
-from webapp.formats.names import is_litter, readable
-from webapp.formats.source import Problem, Results, Source
 
-__all__ = ["SUFFIXES", "Problem", "checked", "checked_date", "read_file", "read_paths"]
+__all__ = ["Problem", "checked", "checked_date", "read_file", "read_paths"]
 
-# Each module has `read(source)`. It is imported when its format is met, since some libraries load slowly.
-_READERS = {
-    ".txt": "text",
-    ".text": "text",
-    ".md": "text",
-    ".docx": "word",
-    ".pdf": "pdf",
-    ".html": "html",
-    ".htm": "html",
-    ".xhtml": "html",
-    ".csv": "csv",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".conllu": "conllu.reader",
-    ".wikitext": "wikitext",
-    ".wiki": "wikitext",
-    ".xml": "mediawiki",
-}
 _ARCHIVES = (".zip", ".bz2")
-SUFFIXES = (*_READERS, *_ARCHIVES)
-_GOLD_READERS = {"tsv", "conllu.reader", "jsonl"}
 _ADVICE = {
     **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), "open it in a word processor and save it as .docx"),
     **dict.fromkeys((".xls", ".xlsx", ".ods", ".numbers"), "save the sheet as CSV, with a column named text"),
@@ -113,7 +90,7 @@ def _label(path: str) -> str:
 def _read(source: Source, may_unpack: bool = True) -> Results:
     try:
         if source.ending in _ARCHIVES and may_unpack:
-            from webapp.formats.archive import members
+            from webapp.formats.common.archive import members
 
             for member in members(source):
                 yield from [member] if isinstance(member, Problem) else _read(member, may_unpack=False)
@@ -131,14 +108,13 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
 
 
 def _parsed(source: Source) -> Results:
-    reader = _READERS.get(source.ending or ".txt")
+    reader = READERS.get(source.ending or ".txt")
     if reader is None:
-        advice = _ADVICE.get(source.ending, f"use one of {' '.join(SUFFIXES)}")
+        advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
         raise UserError(f"{source.ending} files cannot be read; {advice}")
-    if source.gold and reader not in _GOLD_READERS:
+    if source.gold and reader.labels != "gold":
         raise UserError("this kind of file cannot hold gold; gold comes as CoNLL-U, TSV or a JSONL export")
-    results: Results = import_module(f"webapp.formats.{reader}").read(source)
-    return results
+    return reader.read(source)
 
 
 def _checked_each(source: Source, results: Results) -> Results:

@@ -10,13 +10,13 @@ from webapp.engine.document import Break, Cuts, Document, cuts_of, pieces_of
 from webapp.engine.forms import has_hebrew
 from webapp.engine.segmented import Segmented
 from webapp.errors import UserError
-from webapp.formats import bars
-from webapp.formats.builder import Builder, comment_parts, is_newdoc, metadata
-from webapp.formats.conllu import misc
-from webapp.formats.csv import read_table
-from webapp.formats.export import Export, all_cuts, one_line
-from webapp.formats.records import field_of
-from webapp.formats.source import Results, Source
+from webapp.formats.common import bars
+from webapp.formats.common.builder import Builder, comment_parts, is_newdoc, metadata
+from webapp.formats.common.export import Export, all_cuts, one_line
+from webapp.formats.common.records import field_of
+from webapp.formats.common.source import Results, Source
+from webapp.formats.filetypes.conllu import misc
+from webapp.formats.filetypes.csv import read_table
 
 MACHINE_COMMENT = "# cuts = machine"
 _NOT_GOLD = {"machine", "settled", "excluded"}

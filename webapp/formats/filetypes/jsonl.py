@@ -13,10 +13,10 @@ from webapp.engine.arrays import Floats
 from webapp.engine.document import Break, Document, Tokens, cuts_of, pieces_of
 from webapp.engine.segmented import Segmented
 from webapp.errors import TooLarge, UserError
-from webapp.formats.export import Export
+from webapp.formats.common.export import Export
+from webapp.formats.common.records import document_of
+from webapp.formats.common.source import Results, Source
 from webapp.formats.limits import MAX_JSON_CONTAINERS
-from webapp.formats.records import document_of
-from webapp.formats.source import Results, Source
 
 _OPENS = {Break.SENTENCE.value: "sentence", Break.PARAGRAPH.value: "paragraph"}
 _BREAKS = {name: value for value, name in _OPENS.items()}

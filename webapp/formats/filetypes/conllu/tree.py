@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from webapp.formats.conllu import misc
-from webapp.formats.conllu.rows import DEPREL, DEPS, FORM, HEAD, ID, MISC, UPOS, Row, is_word
+from webapp.formats.filetypes.conllu import misc
+from webapp.formats.filetypes.conllu.rows import DEPREL, DEPS, FORM, HEAD, ID, MISC, UPOS, Row, is_word
 
 # UD lets these relations have almost no dependents.
 _FUNCTION_WORDS = {"aux", "case", "cc", "clf", "cop", "det", "fixed", "goeswith", "mark", "punct"}

@@ -6,9 +6,9 @@ from typing import IO
 import mwxml
 
 from webapp.errors import TooLarge, UserError
+from webapp.formats.common.source import Results, Source
+from webapp.formats.filetypes.wiki.wikitext import page_document
 from webapp.formats.limits import MAX_REVISION_BYTES, megabytes
-from webapp.formats.source import Results, Source
-from webapp.formats.wikitext import page_document
 
 # Files, interface messages, templates, categories and modules.
 _NAMESPACES_WITHOUT_PROSE = {6, 8, 10, 14, 828}

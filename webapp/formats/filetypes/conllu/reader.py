@@ -8,11 +8,20 @@ from conllu.parser import parse_dict_value, parse_id_value
 
 from webapp.engine.document import Document
 from webapp.errors import UserError
-from webapp.formats.builder import Builder, comment_parts, is_newdoc
-from webapp.formats.conllu import misc
-from webapp.formats.conllu.projection import project
-from webapp.formats.conllu.rows import FORM, ID, MISC, KeptSentence, Row, Treebank, is_word, token_row
-from webapp.formats.source import Results, Source
+from webapp.formats.common.builder import Builder, comment_parts, is_newdoc
+from webapp.formats.common.source import Results, Source
+from webapp.formats.filetypes.conllu import misc
+from webapp.formats.filetypes.conllu.projection import project
+from webapp.formats.filetypes.conllu.rows import (
+    FORM,
+    ID,
+    MISC,
+    KeptSentence,
+    Row,
+    Treebank,
+    is_word,
+    token_row,
+)
 
 _MOST_EXAMPLES = 10
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from lxml import etree
 
 from webapp.errors import TooLarge
-from webapp.formats.export import one_line
+from webapp.formats.common.export import one_line
+from webapp.formats.common.source import Results, Source
+from webapp.formats.common.visual import is_visual, logical, with_brackets_righted
 from webapp.formats.limits import MAX_MARKUP_BYTES, MAX_NESTING, MAX_TAGS
-from webapp.formats.source import Results, Source
-from webapp.formats.visual import is_visual, logical, with_brackets_righted
 
 BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd", "details"),

@@ -8,11 +8,11 @@ from mwparserfromhell.wikicode import Wikicode
 
 from webapp.engine.document import Document
 from webapp.errors import TooLarge, UserError
-from webapp.formats.html import BLOCKS, tidy
-from webapp.formats.isolation import isolated
+from webapp.formats.common.isolation import isolated
+from webapp.formats.common.source import Results, Source
+from webapp.formats.filetypes.html import BLOCKS, tidy
+from webapp.formats.filetypes.wiki.links import marked_link, text_and_labels, unmarked
 from webapp.formats.limits import MAX_WIKITEXT_CHARACTERS, MAX_WIKITEXT_SECONDS
-from webapp.formats.links import marked_link, text_and_labels, unmarked
-from webapp.formats.source import Results, Source
 
 _MOST_WORK_IN_PROCESS = 50_000_000
 _CATEGORY = {"category", "קטגוריה"}

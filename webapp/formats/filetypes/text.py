@@ -5,10 +5,10 @@ from itertools import compress, groupby
 
 from webapp.engine.document import pieces_of
 from webapp.engine.segmented import Segmented
-from webapp.formats import bars
-from webapp.formats.export import Export, all_cuts, one_line
-from webapp.formats.source import Results, Source
-from webapp.formats.visual import is_visual
+from webapp.formats.common import bars
+from webapp.formats.common.export import Export, all_cuts, one_line
+from webapp.formats.common.source import Results, Source
+from webapp.formats.common.visual import is_visual
 
 
 def read(source: Source) -> Results:

@@ -3,7 +3,7 @@
 import unicodedata
 
 from webapp.errors import UserError
-from webapp.formats.source import decoded
+from webapp.formats.common.source import decoded
 
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
 

@@ -5,9 +5,9 @@ from io import StringIO
 from itertools import islice, zip_longest
 
 from webapp.errors import UserError
+from webapp.formats.common.records import document_of, field_of
+from webapp.formats.common.source import Results, Source
 from webapp.formats.limits import MAX_UPLOAD_BYTES
-from webapp.formats.records import document_of, field_of
-from webapp.formats.source import Results, Source
 
 _MOST_LINES_ABOVE_HEADER = 20
 csv.field_size_limit(MAX_UPLOAD_BYTES)  # The default refuses a text of 131,072 characters.

@@ -6,8 +6,8 @@ from typing import Any
 
 from webapp.engine.document import Document
 from webapp.errors import UserError
-from webapp.formats.checks import AmbiguousDate, checked
-from webapp.formats.source import Source
+from webapp.formats.common.checks import AmbiguousDate, checked
+from webapp.formats.common.source import Source
 
 _FIELDS = {
     **{name: name for name in ("text", "id", "title", "category", "date")},

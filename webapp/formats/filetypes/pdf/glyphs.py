@@ -9,7 +9,7 @@ from unicodedata import category, combining
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from webapp.formats.layout import Box
+from webapp.formats.filetypes.pdf.layout import Box
 
 _LINE_END_HYPHEN = 2
 _SEGMENTS_IN_A_BOX = 5

@@ -7,13 +7,13 @@ import pypdfium2.raw as pdfium
 
 from webapp.engine.forms import has_hebrew
 from webapp.errors import TooLarge, UserError
-from webapp.formats.checks import check_length
-from webapp.formats.glyphs import Page
-from webapp.formats.isolation import isolated
-from webapp.formats.layout import page_text
+from webapp.formats.common.checks import check_length
+from webapp.formats.common.isolation import isolated
+from webapp.formats.common.source import Results, Source
+from webapp.formats.common.visual import with_brackets_righted
+from webapp.formats.filetypes.pdf.glyphs import Page
+from webapp.formats.filetypes.pdf.layout import page_text
 from webapp.formats.limits import MAX_PDF_PAGES, MAX_PDF_SECONDS, MEGABYTE
-from webapp.formats.source import Results, Source
-from webapp.formats.visual import with_brackets_righted
 
 _OCR = "run Hebrew OCR on it (for example `ocrmypdf -l heb --force-ocr`) and add the result"
 

@@ -10,8 +10,8 @@ from zlib import error as ZlibError
 
 from webapp.errors import TooLarge, UserError
 from webapp.formats import limits
-from webapp.formats.names import is_litter, readable
-from webapp.formats.source import Problem, Source, decoded
+from webapp.formats.common.names import is_litter, readable
+from webapp.formats.common.source import Problem, Source, decoded
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ENTRY_SIGNATURE = b"PK\x01\x02"

@@ -10,7 +10,7 @@ from statistics import median
 from unicodedata import combining
 
 from webapp.engine.forms import has_hebrew
-from webapp.formats.visual import hebrew_letters, latin_letters, logical
+from webapp.formats.common.visual import hebrew_letters, latin_letters, logical
 
 # As shares of the height of a line.
 _WORD_GAP = 0.08

@@ -1,9 +1,9 @@
 """Builds a document from a file that lists tokens, and names the comments that TSV and CoNLL-U share."""
 
 from webapp.engine.document import Break, Cuts, Document, Span, Tokens
-from webapp.formats.checks import check_count
-from webapp.formats.export import one_line
-from webapp.formats.source import Source
+from webapp.formats.common.checks import check_count
+from webapp.formats.common.export import one_line
+from webapp.formats.common.source import Source
 
 _FIELDS = {"meta::title": "title", "meta::domain": "category", "meta::date": "date"}
 

@@ -10,9 +10,10 @@ from unicodedata import combining, is_normalized, normalize
 
 from webapp.engine.document import Break, pieces_of
 from webapp.engine.segmented import Segmented
-from webapp.formats.builder import comment_parts, default_gap, is_newpar, metadata
-from webapp.formats.conllu import misc, tree
-from webapp.formats.conllu.rows import (
+from webapp.formats.common.builder import comment_parts, default_gap, is_newpar, metadata
+from webapp.formats.common.export import Export, all_cuts, one_line
+from webapp.formats.filetypes.conllu import misc, tree
+from webapp.formats.filetypes.conllu.rows import (
     DEPREL,
     DEPS,
     FORM,
@@ -25,7 +26,6 @@ from webapp.formats.conllu.rows import (
     rows_of,
     token_row,
 )
-from webapp.formats.export import Export, all_cuts, one_line
 
 _nfc = partial(normalize, "NFC")
 _NOT_IN_AN_ID = re.compile(r"[\s/]+")

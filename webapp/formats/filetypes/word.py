@@ -7,10 +7,10 @@ from zipfile import ZipFile
 import mammoth
 
 from webapp.errors import TooLarge, UserError
-from webapp.formats.archive import open_zip, unpacked
-from webapp.formats.html import title_and_text
+from webapp.formats.common.archive import open_zip, unpacked
+from webapp.formats.common.source import Results, Source
+from webapp.formats.filetypes.html import title_and_text
 from webapp.formats.limits import MAX_MARKUP_BYTES, MAX_TAGS, megabytes
-from webapp.formats.source import Results, Source
 
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _MEDIA = re.compile(r".*\.(png|jpe?g|gif|tiff?|bmp|emf|wmf|wdp|bin|odttf)", re.IGNORECASE)

@@ -1,0 +1,1 @@
+"""Wiki pages, and the partial labels that their links give."""
