@@ -6,8 +6,8 @@ from hypothesis import settings
 
 from tests.support.server import Server
 from tests.support.team import Team
-from webapp.corpus.database import Store
-from webapp.corpus.projects import open_project
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage.database import Store
 from webapp.views.app import create_app
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from tests.bench.common import DATA, print_table
 from tests.support.simulation import Treebank, by_the_queue, in_reading_order, weight_curve
-from webapp.corpus import projects, queue, weights
-from webapp.corpus.database import Store
+from webapp.corpus.learned import weights
+from webapp.corpus.library import projects
+from webapp.corpus.review import queue
+from webapp.corpus.storage.database import Store
 
 GOAL = 99.5
 RATES = (0, 5, 10, 15, 20, 25, 30, 45, 60, 100)

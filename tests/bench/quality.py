@@ -11,12 +11,14 @@ from tests.bench.common import DATA, milliseconds, print_table, run_command
 from tests.support.quality import findings, release, sweep
 from tests.support.server import Server
 from tests.support.store import import_all
-from webapp.corpus import decisions, documents, gold
-from webapp.corpus.copies import open_copy
-from webapp.corpus.database import FILE_NAME, Store
-from webapp.corpus.projects import open_project
+from webapp.corpus.learned import gold
+from webapp.corpus.library.projects import open_project
 from webapp.corpus.quality import audits, rulings
-from webapp.corpus.worker import Worker
+from webapp.corpus.review import decisions
+from webapp.corpus.storage.database import FILE_NAME, Store
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import pieces_of
 from webapp.formats.reading import read_paths
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tests.bench.common import DATA, median_and_p95, milliseconds, print_table, review_times, run_command
 from tests.support.server import Server
-from webapp.corpus.database import Store
-from webapp.corpus.library import Shelf
-from webapp.corpus.projects import open_project
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.storage.database import Store
 
 RAW = DATA / "raw"
 CLIENTS, SECONDS, RATE = 20, 10, 5

@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.bench.common import DATA, milliseconds, print_table, run_command
 from tests.support.server import Server
-from webapp.corpus.database import FILE_NAME, Store
+from webapp.corpus.storage.database import FILE_NAME, Store
 
 PAGES = {
     "Common stem": "?stem=של",

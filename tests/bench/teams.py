@@ -15,10 +15,11 @@ from tests.bench.common import DATA, median_and_p95, milliseconds, print_table, 
 from tests.support.quality import sweep
 from tests.support.server import Server
 from tests.support.team import PASSWORD, Team, bearer
-from webapp.corpus import documents, jobs
-from webapp.corpus.database import Store
-from webapp.corpus.projects import open_project
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Store
 from webapp.corpus.team import assignments
+from webapp.corpus.text import documents
 
 ROUNDS, STEPS = 10, 25
 

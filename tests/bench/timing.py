@@ -11,10 +11,10 @@ from urllib.parse import quote
 from tests.bench.common import DATA, median_and_p95, milliseconds, print_table, review_times, run_command
 from tests.support.chromium import chromium
 from tests.support.server import Server
-from webapp.corpus import jobs
-from webapp.corpus.database import Store
-from webapp.corpus.library import Shelf
-from webapp.corpus.projects import open_project
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Store
 from webapp.languages import HEBREW
 
 PAGES = [

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
 from tests.support.store import SHADE, add, choose, verdicts_of
-from webapp.corpus.copies import open_copy
+from webapp.corpus.text.copies import open_copy
 from webapp.languages import HEBREW
 
 SAMPLE = "\n".join(path.read_text("utf-8") for path in sorted((HEBREW / "sample").rglob("*.txt")))

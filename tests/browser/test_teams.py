@@ -11,8 +11,8 @@ from tests.support.quality import unzipped
 from tests.support.server import run_duck
 from tests.support.store import ONION, SHADE, add, choose, verdicts_of
 from tests.support.team import PASSWORD
-from webapp.corpus import decisions
 from webapp.corpus.quality import rulings
+from webapp.corpus.review import decisions
 from webapp.corpus.team import credentials, guidelines
 
 

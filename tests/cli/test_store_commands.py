@@ -8,8 +8,8 @@ import pytest
 
 from tests.support.server import run_duck
 from tests.support.store import ONION, SHADE, add, choose, verdicts_of
-from webapp.corpus.database import Store
-from webapp.corpus.projects import open_project
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage.database import Store
 
 
 def test_import_goes_on_past_a_bad_file_and_export_marks_every_token(tmp_path):

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from tests.support.team import PASSWORD
 from webapp.cli import duck
-from webapp.corpus import projects
+from webapp.corpus.library import projects
 from webapp.corpus.team import credentials, people
 
 

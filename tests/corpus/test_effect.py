@@ -2,10 +2,12 @@ import pytest
 
 from tests.support.gold import gold_document
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
-from webapp.corpus import decisions, effect, library, undo
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
+from webapp.corpus import effect
+from webapp.corpus.library import filing
+from webapp.corpus.review import decisions, undo
+from webapp.corpus.review.decisions import Choice
 from webapp.corpus.team import blindness
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.document import Document
 from webapp.engine.effect import report
 from webapp.engine.effect.accuracy import accuracy_on
@@ -47,7 +49,7 @@ def test_the_figures_follow_decisions_undo_and_the_bin(space):
     assert figures(space) == {"independent": (1, 1)}
     undo.undo(space.reopened(), action)
     assert figures(space) == {"independent": (0, 1)}
-    library.delete(space.reopened(), document)
+    filing.delete(space.reopened(), document)
     assert figures(space) == {}
 
 

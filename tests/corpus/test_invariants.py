@@ -8,10 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support.store import add, import_all, verdicts_of
-from webapp.corpus import counts, decisions, documents, exporting, maintenance, projects, undo
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
-from webapp.corpus.edits import edit
+from webapp.corpus.library import exporting, maintenance, projects
+from webapp.corpus.review import decisions, undo
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.review.edits import edit
+from webapp.corpus.text import counts, documents
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.document import pieces_of
 from webapp.engine.forms import letter_offsets
 from webapp.errors import UserError

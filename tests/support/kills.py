@@ -11,9 +11,11 @@ from collections import Counter
 from contextlib import suppress
 
 from tests.support.server import Server, run_duck
-from webapp.corpus import documents, jobs, maintenance
-from webapp.corpus.database import Store
-from webapp.corpus.projects import open_project
+from webapp.corpus.library import maintenance
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Store
+from webapp.corpus.text import documents
 from webapp.languages import HEBREW
 
 SENTENCES = [

@@ -5,13 +5,14 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from webapp.corpus import decisions, jobs
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
 from webapp.corpus.quality import rejections, releases
 from webapp.corpus.quality.lint import Lint
-from webapp.corpus.scoring import score
-from webapp.corpus.worker import Worker
+from webapp.corpus.review import decisions
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.scoring.scored import score
+from webapp.corpus.storage import jobs
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import pieces_of
 
 

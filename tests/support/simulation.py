@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from tests.support.store import import_all
-from webapp.corpus import decisions, exporting, queue
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
-from webapp.corpus.worker import Worker
+from webapp.corpus.library import exporting
+from webapp.corpus.review import decisions, queue
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import pieces_of
 from webapp.formats.reading import read_paths
 

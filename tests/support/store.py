@@ -1,10 +1,11 @@
 """Short ways to fill and inspect a store in tests."""
 
-from webapp.corpus import decisions, gold
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
-from webapp.corpus.importing import Report, import_items
-from webapp.corpus.scoring import score
+from webapp.corpus.learned import gold
+from webapp.corpus.library.importing import Report, import_items
+from webapp.corpus.review import decisions
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.scoring.scored import score
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.document import Document, pieces_of
 
 ONION = "קניתי בצל בשוק. הבצל היה חריף, ובצל חריף טוב למרק.\nקצצתי בצל אחד וטיגנתי את הבצל בשמן."

@@ -6,9 +6,9 @@ from unittest.mock import patch
 
 from werkzeug.security import generate_password_hash
 
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import assignments, credentials, people, roles
-from webapp.corpus.worker import Worker
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.worker.runner import Worker
 
 PASSWORD = "an onion in the shade"
 # The real hash is slow on purpose.

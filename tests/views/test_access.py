@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.store import ONION, add
 from tests.support.team import Team, bearer, join, signed_in
-from webapp.corpus import projects
+from webapp.corpus.library import projects
 from webapp.corpus.team import roles
 from webapp.views.app import create_app
 

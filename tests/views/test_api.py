@@ -3,7 +3,7 @@ import io
 import pytest
 
 from tests.support.store import ONION, SHADE, add
-from webapp.corpus.worker import Worker
+from webapp.corpus.worker.runner import Worker
 
 API = "/api/projects/default"
 

@@ -6,9 +6,10 @@ import pytest
 
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from tests.support.team import join, signed_in
-from webapp.corpus import decisions, edits, maintenance, undo
+from webapp.corpus.library import maintenance
+from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.team import blindness
-from webapp.corpus.worker import Worker
+from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
 
 QUERIES = (

@@ -6,10 +6,10 @@ from tests.support.pages import HOME
 from tests.support.quality import findings, release, sweep, unzipped
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from tests.support.team import Team, signed_in
-from webapp.corpus import library, projects
+from webapp.corpus.library import filing, projects
 from webapp.corpus.quality import audits, rulings
-from webapp.corpus.settings import Settings
-from webapp.corpus.worker import Worker
+from webapp.corpus.storage.settings import Settings
+from webapp.corpus.worker.runner import Worker
 from webapp.errors import Conflict
 
 API = "/api/projects/default"
@@ -112,6 +112,6 @@ def test_a_project_is_not_deleted_with_its_releases(space):
     document = add(other, ONION)
     sweep(other, document)
     release(other, "v1")
-    library.delete(other, document)
+    filing.delete(other, document)
     with pytest.raises(Conflict, match="releases"):
         projects.delete(other)

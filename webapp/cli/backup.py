@@ -6,7 +6,7 @@ import click
 
 from webapp.cli.batch import progress
 from webapp.cli.store import data_option, existing_store
-from webapp.corpus.maintenance import backup
+from webapp.corpus.library.maintenance import backup
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 
 from webapp.cli.batch import progress
 from webapp.cli.store import data_option, opened
-from webapp.corpus import maintenance, projects
+from webapp.corpus.library import maintenance, projects
 from webapp.errors import UserError
 
 

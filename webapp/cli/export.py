@@ -7,7 +7,7 @@ import click
 
 from webapp.cli.batch import progress
 from webapp.cli.store import opened, store_options
-from webapp.corpus.exporting import export
+from webapp.corpus.library.exporting import export
 from webapp.formats.writing import FORMATS, LeftOut
 
 

@@ -6,8 +6,8 @@ import click
 
 from webapp.cli.batch import PATH, progress
 from webapp.cli.store import opened, store_options
-from webapp.corpus import learning
-from webapp.corpus.importing import Report, import_items
+from webapp.corpus.library.importing import Report, import_items
+from webapp.corpus.scoring import refits
 from webapp.formats.reading import read_paths
 
 
@@ -22,7 +22,7 @@ def command(paths: tuple[Path, ...], gold: bool, data: Path, project: str) -> No
         for _ in import_items(space, read_paths(paths, gold), report):
             show(f"Importing: {len(report.documents):,} documents so far")
         if space.settings.method == "self-trained":
-            learning.self_train(space)
+            refits.self_train(space)
     for message in (*report.notes, *report.errors):
         click.echo(message, err=True)
     count = len(report.documents)

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 from waitress import create_server
 
 from webapp.cli.store import opened, store_options
-from webapp.corpus.projects import DEFAULT
+from webapp.corpus.library.projects import DEFAULT
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team.people import have_accounts
-from webapp.corpus.worker_process import supervised_worker
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.worker.process import supervised_worker
 from webapp.errors import UserError
 from webapp.formats.limits import MAX_UPLOAD_BYTES
 from webapp.views.app import create_app

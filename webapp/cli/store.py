@@ -8,9 +8,9 @@ from typing import TypeVar
 import click
 from platformdirs import user_data_path
 
-from webapp.corpus import projects
-from webapp.corpus.database import FILE_NAME, Store
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.library import projects
+from webapp.corpus.storage.database import FILE_NAME, Store
+from webapp.corpus.storage.workspace import Workspace
 from webapp.errors import NotFound
 
 _Command = TypeVar("_Command", bound=Callable[..., object])

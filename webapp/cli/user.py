@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from webapp.cli.store import data_option, opened, store_options
-from webapp.corpus.library import checked_name
-from webapp.corpus.projects import DEFAULT
+from webapp.corpus.library.filing import checked_name
+from webapp.corpus.library.projects import DEFAULT
 from webapp.corpus.team import credentials, people, roles
 from webapp.errors import UserError
 

@@ -7,7 +7,8 @@ import click
 
 from webapp.cli.batch import progress
 from webapp.cli.store import opened, store_options
-from webapp.corpus import learning, weight_history, weights
+from webapp.corpus.learned import weight_history, weights
+from webapp.corpus.scoring import refits
 from webapp.formats.spreadsheet import csv_bytes
 
 
@@ -23,7 +24,7 @@ def command(reset: str | None, refit: bool, format: str, data: Path, project: st
             weights.reset_and_rescore(space, "untrained" if reset == "0.5" else reset)
         if refit:
             with progress("Refitting"):
-                message = learning.refit_weights(space.reopened())
+                message = refits.refit_weights(space.reopened())
             click.echo(message, err=True)
         space = space.reopened()
     if format == "csv":

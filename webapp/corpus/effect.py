@@ -7,12 +7,13 @@ from collections.abc import Hashable
 import numpy as np
 from cachetools import LRUCache, cached
 
-from webapp.corpus import counts, documents, gold
-from webapp.corpus.copies import Copy, copy_of
-from webapp.corpus.documents import Header
-from webapp.corpus.packing import form_keys, parse_cuts, positions_in
-from webapp.corpus.scoring import Scored, model_for, score
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.learned import gold
+from webapp.corpus.scoring.scored import Scored, model_for, score
+from webapp.corpus.storage.packing import form_keys, parse_cuts, positions_in
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import counts, documents
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.corpus.text.documents import Header
 from webapp.engine.document import Cuts, Document, Span
 from webapp.engine.duck import Duck
 from webapp.engine.effect import report, rungs

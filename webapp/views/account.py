@@ -6,7 +6,7 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
-from webapp.corpus.library import checked_name
+from webapp.corpus.library.filing import checked_name
 from webapp.corpus.team import credentials, people, roles
 from webapp.errors import Conflict, UserError
 from webapp.views import sessions, throttle

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from flask import render_template, request
 
-from webapp.corpus import log
 from webapp.corpus.quality import rulings
+from webapp.corpus.storage import log
 from webapp.corpus.team import adjudication, disputes, people, roles
 from webapp.errors import UserError
 from webapp.views.access import needs, only_for_teams

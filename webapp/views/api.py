@@ -7,25 +7,18 @@ import msgspec
 import numpy as np
 from flask import Response, request, url_for
 
-from webapp.corpus import (
-    decisions,
-    documents,
-    edits,
-    exporting,
-    jobs,
-    log,
-    queue,
-    undo,
-    uploads,
-    weight_history,
-)
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
-from webapp.corpus.library import Shelf
+from webapp.corpus.learned import weight_history
+from webapp.corpus.library import exporting, uploads
+from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.review import decisions, edits, queue, undo
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.storage import jobs, log
 from webapp.corpus.team import progress
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.document import pieces_of
 from webapp.errors import Conflict, Forbidden, UserError
-from webapp.formats.jsonl import record
+from webapp.formats.filetypes.jsonl import record
 from webapp.formats.writing import FORMATS, LeftOut
 from webapp.views import api_shapes as shapes
 from webapp.views.access import can, needs, require
@@ -211,7 +204,7 @@ def export() -> Response:
         raise Forbidden("This export would show you suggestions that are hidden from you. Export gold only.")
     left_out = LeftOut()
     chunks = exporting.export(space(), format, gold_only, headers, left_out)
-    ending, media_type = FORMATS[format]
+    _, ending, media_type = FORMATS[format]
     name = f"{headers[0].title if headers else space().name}{'-gold' * gold_only}{ending}"
     if not gold_only:
         return download(chunks, name, media_type)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from webapp.corpus.log import Request
+from webapp.corpus.storage.log import Request
 
 Number = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Span = tuple[Number, Number]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flask import Flask
 
-from webapp.corpus.database import Store
+from webapp.corpus.storage.database import Store
 from webapp.formats.limits import MAX_UPLOAD_BYTES
 from webapp.views import access, errors, guard, layout
 

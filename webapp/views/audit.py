@@ -3,8 +3,8 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import jobs
 from webapp.corpus.quality import audits, rulings
+from webapp.corpus.storage import jobs
 from webapp.views.access import needs
 from webapp.views.context import db, go_to, is_fragment, number, project_blueprint, space
 

@@ -8,9 +8,9 @@ import msgspec
 from flask import Blueprint, Response, current_app, g, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
-from webapp.corpus import projects
-from webapp.corpus.database import Database, Store
-from webapp.corpus.workspace import LOCAL_PERSON, Workspace
+from webapp.corpus.library import projects
+from webapp.corpus.storage.database import Database, Store
+from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace
 from webapp.errors import UserError
 
 _Body = TypeVar("_Body")

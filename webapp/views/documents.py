@@ -3,7 +3,10 @@
 from flask import make_response, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import documents, jobs, library, uploads
+from webapp.corpus.library import filing, uploads
+from webapp.corpus.library.shelf import ORDERS, Shelf
+from webapp.corpus.storage import jobs
+from webapp.corpus.text import documents
 from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.views.access import needs
 from webapp.views.api import submit_upload
@@ -16,13 +19,13 @@ _PAGE = 50
 @blueprint.get("/")
 def index() -> str:
     order = request.args.get("order", "")
-    order = order if order in library.ORDERS else "newest"
+    order = order if order in ORDERS else "newest"
     category, text, page = (
         request.args.get("category") or None,
         request.args.get("q", ""),
         number("page", 1, 1, 10**6),
     )
-    shelf = library.Shelf(space(), category, text)
+    shelf = Shelf(space(), category, text)
     count, totals = shelf.totals()
     return render_template(
         "documents/_shelf.html" if is_fragment() else "documents/index.html",
@@ -33,7 +36,7 @@ def index() -> str:
         pages=-(-count // _PAGE),
         query={"category": category, "q": text or None, "order": order},
         categories=documents.categories(space()),
-        binned=len(library.binned(space())),
+        binned=len(filing.binned(space())),
         jobs=[job for job in jobs.under_way(space()) if job.kind == "import"],
         most_bytes=MAX_UPLOAD_BYTES,
         limit=megabytes(MAX_UPLOAD_BYTES),
@@ -79,7 +82,7 @@ def details(document: int) -> str:
 @blueprint.post("/documents/<int:document>/details")
 @needs("owner")
 def describe(document: int) -> Response:
-    library.describe(
+    filing.describe(
         space(), document, *(request.form.get(name, "") for name in ("title", "category", "date"))
     )
     return _shelf_changed()
@@ -88,7 +91,7 @@ def describe(document: int) -> Response:
 @blueprint.delete("/documents/<int:document>")
 @needs("owner")
 def delete(document: int) -> Response:
-    library.delete(space(), document)
+    filing.delete(space(), document)
     return _shelf_changed()
 
 
@@ -99,18 +102,18 @@ def _shelf_changed() -> Response:
 @blueprint.get("/bin")
 @needs("owner")
 def bin_() -> str:
-    return render_template("documents/bin.html", documents=library.binned(space()))
+    return render_template("documents/bin.html", documents=filing.binned(space()))
 
 
 @blueprint.post("/bin/<int:document>/restore")
 @needs("owner")
 def restore(document: int) -> Response:
-    library.restore(space(), document)
-    return go_to(url_for(".bin_" if library.binned(space()) else ".index"))
+    filing.restore(space(), document)
+    return go_to(url_for(".bin_" if filing.binned(space()) else ".index"))
 
 
 @blueprint.delete("/bin")
 @needs("owner")
 def empty_bin() -> Response:
-    library.empty_bin(space())
+    filing.empty_bin(space())
     return go_to(url_for(".index"))

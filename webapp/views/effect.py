@@ -7,8 +7,8 @@ from flask import render_template, request
 from werkzeug.wrappers import Response
 
 from webapp.corpus import effect
-from webapp.corpus.copies import Copy, open_copy
-from webapp.corpus.library import last_worked_on
+from webapp.corpus.library.shelf import last_worked_on
+from webapp.corpus.text.copies import Copy, open_copy
 from webapp.engine.effect import playground, report
 from webapp.engine.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy
 from webapp.engine.effect.ladder import Ladder

@@ -6,8 +6,8 @@ from datetime import datetime
 from flask import Flask
 from markupsafe import Markup, escape
 
+from webapp.corpus.learned.weight_history import affix_label
 from webapp.corpus.team import roles
-from webapp.corpus.weight_history import affix_label
 from webapp.views.access import can, has_accounts, need_of
 from webapp.views.context import db, person
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 from flask import render_template, request
 
-from webapp.corpus import log
 from webapp.corpus.quality import occurrences, rejections
 from webapp.corpus.quality.lint import KINDS, Key, Lint
+from webapp.corpus.storage import log
 from webapp.views.context import db, is_fragment, number, project_blueprint, space
 
 blueprint = project_blueprint("lint")

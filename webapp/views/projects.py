@@ -3,7 +3,7 @@
 from flask import Blueprint, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import projects
+from webapp.corpus.library import projects
 from webapp.corpus.team import progress, roles
 from webapp.views.access import enter_own_project, has_accounts, needs
 from webapp.views.context import db, go_to, person, space

@@ -3,12 +3,14 @@
 from flask import redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import explaining, log, passages
-from webapp.corpus.copies import Copy, open_copy
-from webapp.corpus.library import Shelf, last_worked_on
+from webapp.corpus.library.shelf import Shelf, last_worked_on
 from webapp.corpus.quality import rulings
-from webapp.corpus.settings import SPEAKER_LABELS
+from webapp.corpus.review import passages
+from webapp.corpus.scoring import explaining
+from webapp.corpus.storage import log
+from webapp.corpus.storage.settings import SPEAKER_LABELS
 from webapp.corpus.team import progress
+from webapp.corpus.text.copies import Copy, open_copy
 from webapp.views.context import db, is_fragment, number, project_blueprint, space
 
 blueprint = project_blueprint("read")

@@ -3,8 +3,8 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import jobs
 from webapp.corpus.quality import releases
+from webapp.corpus.storage import jobs
 from webapp.views.access import needs
 from webapp.views.context import go_to, project_blueprint, space
 

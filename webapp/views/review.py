@@ -2,8 +2,9 @@
 
 from flask import render_template
 
-from webapp.corpus import documents, queue
-from webapp.corpus.library import Shelf
+from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.review import queue
+from webapp.corpus.text import documents
 from webapp.views.api import queue_filter
 from webapp.views.context import is_fragment, project_blueprint, space
 

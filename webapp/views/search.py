@@ -2,13 +2,13 @@
 
 from flask import Flask, render_template
 
-from webapp.corpus import documents
 from webapp.corpus.search import dictionary
 from webapp.corpus.search.concordance import MOST_EXPORTED
 from webapp.corpus.search.frequencies import KINDS
 from webapp.corpus.search.hits import ORDERS
 from webapp.corpus.search.query import READINGS, STATUSES, Query
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
 from webapp.views import search_api
 from webapp.views.context import number, project_blueprint, space
 from webapp.views.search_api import ENTRIES_SHOWN, HITS_SHOWN, asked, choice, url_with

@@ -5,11 +5,11 @@ from functools import cache
 
 from flask import Response, request, url_for
 
-from webapp.corpus import log
 from webapp.corpus.search import concordance
 from webapp.corpus.search.frequencies import KINDS, frequencies
 from webapp.corpus.search.hits import ORDERS, Hits
 from webapp.corpus.search.query import READINGS, STATUSES, Query
+from webapp.corpus.storage import log
 from webapp.engine.document import Cuts, pieces_of
 from webapp.errors import UserError
 from webapp.formats.spreadsheet import csv_bytes

@@ -3,8 +3,10 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import edits, jobs, projects
-from webapp.corpus.settings import METHODS, SPEAKER_LABELS, Settings
+from webapp.corpus.library import projects
+from webapp.corpus.review import edits
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS, Settings
 from webapp.engine.affixes import AffixLists, shipped_lists
 from webapp.engine.levels import LEVELS
 from webapp.views.access import needs

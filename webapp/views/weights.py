@@ -4,7 +4,9 @@ import numpy as np
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import documents, jobs, log, weight_history, weights
+from webapp.corpus.learned import weight_history, weights
+from webapp.corpus.storage import jobs, log
+from webapp.corpus.text import documents
 from webapp.engine import duck
 from webapp.engine.arrays import Floats
 from webapp.formats.spreadsheet import csv_bytes

@@ -3,10 +3,11 @@
 from flask import redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus import documents, jobs
-from webapp.corpus.jobs import Job
-from webapp.corpus.library import last_worked_on
+from webapp.corpus.library.shelf import last_worked_on
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.jobs import Job
 from webapp.corpus.team import assignments, blindness, people, progress, roles
+from webapp.corpus.text import documents
 from webapp.views.access import needs, only_for_teams
 from webapp.views.context import db, go_to, number, person, project_blueprint, space
 

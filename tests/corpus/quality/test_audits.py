@@ -5,11 +5,13 @@ import pytest
 from tests.support.quality import sweep
 from tests.support.store import ONION, SHADE, add, choose, import_all, verdicts_of
 from tests.support.team import join
-from webapp.corpus import decisions, jobs, library
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
+from webapp.corpus.library import filing
 from webapp.corpus.quality import audits
-from webapp.corpus.worker import Worker
+from webapp.corpus.review import decisions
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.storage import jobs
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import Document
 from webapp.errors import Conflict, UserError
 
@@ -123,8 +125,8 @@ def test_an_audit_goes_on_without_a_document_that_was_erased(space):
     add(space, ONION, "onion")
     shade = add(space, SHADE, "shade")
     audit = draw(space, 100)
-    library.delete(space, shade)
-    library.empty_bin(space)
+    filing.delete(space, shade)
+    filing.empty_bin(space)
     assert sum(tally.asked for tally in audited(space, audit).strata.values()) == len(ONION.split())
 
 

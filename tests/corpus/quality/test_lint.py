@@ -3,10 +3,11 @@ import pytest
 from tests.support.quality import findings
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from tests.support.team import join
-from webapp.corpus import library, undo
-from webapp.corpus.log import Request
+from webapp.corpus.library import filing
 from webapp.corpus.quality import lint, occurrences, rejections, rulings
 from webapp.corpus.quality.lint import Lint
+from webapp.corpus.review import undo
+from webapp.corpus.storage.log import Request
 from webapp.errors import Conflict, UserError
 
 THRICE = "ישבנו בצל העץ. הכלב שכב בצל הגדר. גם החתול נרדם בצל הבית."
@@ -148,5 +149,5 @@ def test_a_finding_says_whose_gold_it_is(space, document):
 
 def test_a_deleted_document_takes_its_findings_along(space, document):
     assert findings(space)
-    library.delete(space, document)
+    filing.delete(space, document)
     assert not findings(space)

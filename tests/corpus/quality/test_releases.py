@@ -10,11 +10,13 @@ from tests.formats.helpers import assert_valid
 from tests.support.quality import release, sweep, unzipped
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from tests.support.team import join
-from webapp.corpus import decisions, exporting, jobs, library, projects
+from webapp.corpus.library import exporting, filing, projects
 from webapp.corpus.quality import releases, releasing, rulings
 from webapp.corpus.quality.splits import SHARES, deal
+from webapp.corpus.review import decisions
+from webapp.corpus.storage import jobs
 from webapp.corpus.team import guidelines
-from webapp.corpus.worker import Worker
+from webapp.corpus.worker.runner import Worker
 from webapp.errors import Conflict, NotFound, UserError
 from webapp.formats.reading import read_file, read_paths
 
@@ -80,8 +82,8 @@ def test_it_downloads_the_same_after_edits_and_erasure(space):
     first, second = swept(space, range(2))
     archive = release(space, "v1")
     choose(space, first, "ב|צל")
-    library.delete(space, second)
-    library.empty_bin(space)
+    filing.delete(space, second)
+    filing.empty_bin(space)
     assert unzipped(release(space, "v2")).keys() != unzipped(archive).keys()
     kept = releases.find(space, "v1")
     assert b"".join(releases.content(space, kept)) == archive
@@ -122,9 +124,9 @@ def test_splits_and_sentence_ids_stay_while_the_corpus_grows(space):
     erased, renamed, *_ = swept(space, range(4))
     before = sentences(unzipped(release(space, "v1")))
     sweep(space, late, [0, 1])
-    library.describe(space, renamed, "Another title", "news", "")
-    library.delete(space, erased)
-    library.empty_bin(space)
+    filing.describe(space, renamed, "Another title", "news", "")
+    filing.delete(space, erased)
+    filing.empty_bin(space)
     sweep(space, add(space, f"0. {ONION}", "the same text again"))
     swept(space, range(4, 12))
     after = sentences(unzipped(release(space, "v2")))
@@ -136,7 +138,7 @@ def test_treebanks_with_the_same_ids_never_swap_them(space):
     treebank = "# newdoc id = d\n# sent_id = 1\n# text = {0}\n1\t{0}\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
     first, _ = (import_gold(space, "a.conllu", treebank.format(word))[0] for word in ("עץ", "גן"))
     before = sentences(unzipped(release(space, "v1")))
-    library.delete(space, first)
+    filing.delete(space, first)
     assert len(before) == 2
     assert sentences(unzipped(release(space, "v2"))).items() < before.items()
 
@@ -173,7 +175,7 @@ def test_it_holds_one_state_though_people_work_while_it_is_made(space, monkeypat
     job = jobs.get(space, releases.start(space, "v1"))
     steps = releasing.make(space, job)
     shares = [next(steps)]
-    library.delete(space, ids[2])
+    filing.delete(space, ids[2])
     shares += steps
     assert shares == sorted(shares) and 0 < shares[0] < shares[-1] < 1
     assert sum(size.documents for size in releases.find(space, "v1").sizes.values()) == 3

@@ -3,10 +3,11 @@ import time
 import pytest
 
 from tests.support.store import ONION, add, choose, spans_of, verdicts_of
-from webapp.corpus import decisions, edits, log, undo
-from webapp.corpus.copies import open_copy
+from webapp.corpus.review import decisions, edits, undo
+from webapp.corpus.storage import log
 from webapp.corpus.team import adjudication, disputes
 from webapp.corpus.team.adjudication import Period
+from webapp.corpus.text.copies import open_copy
 from webapp.errors import Conflict, UserError
 
 

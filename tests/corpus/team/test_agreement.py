@@ -3,7 +3,8 @@ import pytest
 from pycm import ConfusionMatrix
 
 from tests.support.store import ONION, SHADE, add, choose, spans_of
-from webapp.corpus import decisions, edits, library, undo
+from webapp.corpus.library import filing
+from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.team import agreement
 
 
@@ -69,7 +70,7 @@ def test_nothing_after_the_opening_changes_it(team, blind):
     choose(team.avi, blind, "בצל")
     choose(team.judge, blind, "בצל", how="adjudicated")
     assert agreement.report(team.owner) == before
-    library.delete(team.owner, blind)
+    filing.delete(team.owner, blind)
     assert not agreement.report(team.owner).pairs
 
 

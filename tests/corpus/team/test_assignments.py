@@ -4,11 +4,13 @@ from collections import Counter
 import pytest
 
 from tests.support.store import ONION, SHADE, add, choose
-from webapp.corpus import documents, jobs, queue
-from webapp.corpus.library import Listing, last_worked_on
+from webapp.corpus.library.shelf import Listing, last_worked_on
+from webapp.corpus.review import queue
+from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments, progress
 from webapp.corpus.team.assignments import Order
-from webapp.corpus.worker import Worker
+from webapp.corpus.text import documents
+from webapp.corpus.worker.runner import Worker
 from webapp.errors import UserError
 
 

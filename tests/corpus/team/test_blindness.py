@@ -4,23 +4,15 @@ import numpy as np
 import pytest
 
 from tests.support.store import ONION, SHADE, add, choose, probability, spans_of, verdicts_of
-from webapp.corpus import (
-    decisions,
-    documents,
-    edits,
-    gold,
-    layouts,
-    library,
-    maintenance,
-    queue,
-    rebuilding,
-    undo,
-)
-from webapp.corpus.copies import open_copy
-from webapp.corpus.decisions import Choice
+from webapp.corpus.learned import gold
+from webapp.corpus.library import filing, maintenance, rebuilding
+from webapp.corpus.review import decisions, edits, queue, undo
+from webapp.corpus.review.decisions import Choice
 from webapp.corpus.team import assignments, blindness, comparison, disputes
 from webapp.corpus.team.adjudication import settle
-from webapp.corpus.worker import Worker
+from webapp.corpus.text import documents, layouts
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import pieces_of
 from webapp.errors import Conflict, Forbidden, UserError
 
@@ -170,8 +162,8 @@ def test_a_rebuild_that_began_before_it_went_blind_makes_no_gold(team, monkeypat
 
 def test_it_stays_blind_through_the_bin(team, blind):
     choose(team.avi, blind, "ב|צל")
-    library.delete(team.owner, blind)
-    library.restore(team.owner, blind)
+    filing.delete(team.owner, blind)
+    filing.restore(team.owner, blind)
     assert [verdicts_of(each, blind) for each in (team.avi, team.bat, team.owner)] == [{6: "ב|צל"}, {}, {}]
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from webapp.corpus import gold, log
-from webapp.corpus.actions import Change, commit
-from webapp.corpus.copies import open_copy, open_to_change
-from webapp.corpus.database import to_json
-from webapp.corpus.log import NO_REQUEST, Draft, Request
-from webapp.corpus.packing import cuts_text
+from webapp.corpus.learned import gold
 from webapp.corpus.quality import rulings
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.review.actions import Change, commit
+from webapp.corpus.storage import log
+from webapp.corpus.storage.database import to_json
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.packing import cuts_text
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import open_copy, open_to_change
 from webapp.engine.document import Span
 from webapp.errors import Conflict, UserError
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webapp.corpus import gold
-from webapp.corpus.copies import Copy, open_copy
-from webapp.corpus.groups import MOST_SHOWN
-from webapp.corpus.packing import cuts_text, parse_cuts, positions_in
+from webapp.corpus.learned import gold
 from webapp.corpus.quality.lint import Finding, Lint
+from webapp.corpus.review.groups import MOST_SHOWN
+from webapp.corpus.storage.packing import cuts_text, parse_cuts, positions_in
+from webapp.corpus.text.copies import Copy, open_copy
 from webapp.engine.document import Cuts, Span, pieces_of
 from webapp.engine.forms import form_cuts, form_of, surface_cuts
 

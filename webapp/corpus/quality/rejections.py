@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from webapp.corpus import documents, gold, jobs
-from webapp.corpus.copies import Copy
-from webapp.corpus.packing import cuts_text
-from webapp.corpus.rescoring import WAVE, copies_in_waves
-from webapp.corpus.scoring import Model, Scored
-from webapp.corpus.witnesses import Selection
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.learned import gold
+from webapp.corpus.review.rescoring import WAVE, copies_in_waves
+from webapp.corpus.scoring.scored import Model, Scored
+from webapp.corpus.scoring.witnesses import Selection
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.packing import cuts_text
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import Copy
 from webapp.engine import duck
 from webapp.engine.arrays import argmax, softmax
 from webapp.engine.forms import form_cuts

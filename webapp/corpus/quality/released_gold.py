@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from webapp.corpus import documents, exporting, gold
-from webapp.corpus.documents import Header
+from webapp.corpus.learned import gold
+from webapp.corpus.library import exporting
 from webapp.corpus.quality.splits import Seat
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.documents import Header
 from webapp.engine.segmented import Segmented
-from webapp.formats.builder import comment_parts
+from webapp.formats.common.builder import comment_parts
 
 
 def with_gold(space: Workspace) -> list[Header]:

@@ -8,8 +8,8 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from webapp.corpus import jobs
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.workspace import Workspace
 from webapp.errors import Conflict, NotFound, UserError
 
 _PART_BYTES = 1 << 20

@@ -8,18 +8,18 @@ from dataclasses import asdict
 from tempfile import TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from webapp.corpus import weight_history
-from webapp.corpus.documents import Header
-from webapp.corpus.jobs import Job
+from webapp.corpus.learned import weight_history
 from webapp.corpus.quality import released_gold, releases, rulings, splits, statement
 from webapp.corpus.quality.releases import Size
 from webapp.corpus.quality.splits import SHARES, Entrant, Seat
 from webapp.corpus.quality.statement import Census
+from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import guidelines
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.text.documents import Header
 from webapp.engine.segmented import Segmented
 from webapp.errors import UserError
-from webapp.formats.export import Export
+from webapp.formats.common.export import Export
 from webapp.formats.spreadsheet import csv_bytes
 from webapp.formats.writing import FORMATS, write
 
@@ -99,7 +99,7 @@ class _Maker:
             self._visits += 1
 
     def _write(self, split: str, format: str, seats: dict[int, Seat]) -> Iterator[None]:
-        with self.archive.open(self._member(split + FORMATS[format][0]), "w", force_zip64=True) as file:
+        with self.archive.open(self._member(split + FORMATS[format].ending), "w", force_zip64=True) as file:
             for chunk in write(format, self._documents(seats), marked=True, gold_only=True):
                 file.write(chunk.encode())
                 yield

@@ -3,11 +3,11 @@
 import time
 from typing import NamedTuple
 
-from webapp.corpus.copies import Copy
-from webapp.corpus.decisions import cuts_for
-from webapp.corpus.library import checked_name
-from webapp.corpus.packing import cuts_text, form_keys, parse_cuts
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.library.filing import checked_name
+from webapp.corpus.review.decisions import cuts_for
+from webapp.corpus.storage.packing import cuts_text, form_keys, parse_cuts
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
 from webapp.engine.document import pieces_of
 from webapp.engine.forms import form_cuts, form_of, has_hebrew
 from webapp.errors import TooLarge, UserError

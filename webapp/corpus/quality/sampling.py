@@ -5,18 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from webapp.corpus import documents, gold
-from webapp.corpus.copies import Copy, copy_of
-from webapp.corpus.database import to_json
-from webapp.corpus.documents import Header
-from webapp.corpus.jobs import Job
-from webapp.corpus.packing import cuts_text
+from webapp.corpus.learned import gold
 from webapp.corpus.quality import audits
 from webapp.corpus.quality.audits import CERTAIN, GOLD_STRATA, STRATA
 from webapp.corpus.quality.estimates import allocate
-from webapp.corpus.rescoring import copies_in_waves
-from webapp.corpus.scoring import score_all
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.review.rescoring import copies_in_waves
+from webapp.corpus.scoring.scored import score_all
+from webapp.corpus.storage.database import to_json
+from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.packing import cuts_text
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.corpus.text.documents import Header
 from webapp.engine.arrays import Ints, firsts
 from webapp.errors import UserError
 

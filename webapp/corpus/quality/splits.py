@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from unicodedata import normalize
 
-from webapp.corpus.database import to_json
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.database import to_json
+from webapp.corpus.storage.workspace import Workspace
 
 SHARES = {"train": 0.8, "dev": 0.1, "test": 0.1}
 

@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 from webapp.corpus.quality import audits
 from webapp.corpus.quality.releases import Size
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import agreement
-from webapp.corpus.workspace import Workspace
 
 _ESCAPED = str.maketrans({sign: f"\\{sign}" for sign in "\\|*_`<[&"})
 _FILES = """\

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webapp.corpus.documents import Header
-from webapp.corpus.scoring import Scored
+from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import analysis_of
 from webapp.corpus.search.stream import slices
+from webapp.corpus.text.documents import Header
 from webapp.engine.arrays import Ints
 from webapp.engine.document import Cuts, Span, pieces_of
 from webapp.errors import TooLarge

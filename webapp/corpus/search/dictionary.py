@@ -11,9 +11,9 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from webapp.corpus.copies import Copy
-from webapp.corpus.packing import form_keys, new_version, pack, positions_in, unpack
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
 from webapp.engine.affixes import Affixes, Candidate, Pattern
 from webapp.engine.arrays import Ints, Keys, Mask, firsts
 from webapp.engine.forms import form_of

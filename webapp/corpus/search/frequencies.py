@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webapp.corpus import lexicon
 from webapp.corpus.search.dictionary import FINALS, ORDINARY, Sides
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import look_up, tally
+from webapp.corpus.text import lexicon
 from webapp.engine.arrays import Ints, sums
 
 KINDS = {

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from webapp.corpus.copies import open_copy
+from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.search import stream
 from webapp.corpus.search.query import Query
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import GAP, look_up, places_where, tally
-from webapp.corpus.witnesses import Selection
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.arrays import Ints, Mask
 
 ORDERS = {

@@ -8,8 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from webapp.corpus.packing import form_keys
 from webapp.corpus.search.dictionary import Dictionary, folded, stem_keys
+from webapp.corpus.storage.packing import form_keys
 from webapp.engine.affixes import Affixes, Candidate
 from webapp.engine.arrays import Mask
 from webapp.engine.document import Cuts, pieces_of

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webapp.corpus import gold, log
-from webapp.corpus.copies import Copy
-from webapp.corpus.database import Database, to_json
-from webapp.corpus.packing import cuts_text
+from webapp.corpus.learned import gold
 from webapp.corpus.search.dictionary import Dictionary
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage import log
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.packing import cuts_text
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
 from webapp.engine.arrays import Floats, Ints
 from webapp.engine.forms import POINTS, form_cuts, form_of
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webapp.corpus import layouts
-from webapp.corpus.copies import open_copy
-from webapp.corpus.packing import parse_cuts
 from webapp.corpus.search import dictionary, rows
 from webapp.corpus.search.dictionary import Dictionary
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.packing import parse_cuts
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import layouts
+from webapp.corpus.text.copies import open_copy
 from webapp.engine.arrays import Ints, Mask, firsts
 
 GAP = 3

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from webapp.corpus import decisions, edits, log, undo
-from webapp.corpus.copies import open_to_change
-from webapp.corpus.decisions import Choice, cuts_for
-from webapp.corpus.log import NO_REQUEST, Draft, Request
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.review import decisions, edits, undo
+from webapp.corpus.review.decisions import Choice, cuts_for
+from webapp.corpus.storage import log
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import open_to_change
 from webapp.engine.document import Break, Span, pieces_of
 from webapp.errors import UserError
 

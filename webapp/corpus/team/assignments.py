@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from webapp.corpus import documents, jobs
-from webapp.corpus.jobs import Job
-from webapp.corpus.library import Listing, Shelf
+from webapp.corpus.library.shelf import Listing, Shelf
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import blindness, roles
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.text import documents
 from webapp.errors import Conflict, NotFound, UserError
 
 SUGGESTIONS = ("Shown to both", "Hidden from one of the two", "Hidden from both")

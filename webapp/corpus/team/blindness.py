@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
-from webapp.corpus import counts, documents, gold, jobs, layouts, log, rescoring
-from webapp.corpus.actions import layout_after
-from webapp.corpus.copies import Copy, copy_of, shaping_entries
-from webapp.corpus.database import Database, to_json
-from webapp.corpus.documents import SHARED, Header
-from webapp.corpus.jobs import Job
-from webapp.corpus.log import Draft
-from webapp.corpus.packing import new_version
-from webapp.corpus.scoring import frozen_model
+from webapp.corpus.learned import gold
+from webapp.corpus.review import rescoring
+from webapp.corpus.review.actions import layout_after
+from webapp.corpus.scoring.scored import frozen_model
+from webapp.corpus.storage import jobs, log
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.log import Draft
+from webapp.corpus.storage.packing import new_version
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import comparison
 from webapp.corpus.team.comparison import Stretch
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.text import counts, documents, layouts
+from webapp.corpus.text.copies import Copy, copy_of, shaping_entries
+from webapp.corpus.text.documents import SHARED, Header
 from webapp.errors import Conflict
 
 UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id)"

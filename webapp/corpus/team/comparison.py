@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webapp.corpus import gold
-from webapp.corpus.copies import Copy
-from webapp.corpus.scoring import model_for
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.learned import gold
+from webapp.corpus.scoring.scored import model_for
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
 from webapp.engine.affixes import SUFFIX_MARK, Affixes
 from webapp.engine.document import Break, Cuts, Span
 from webapp.engine.forms import form_of, letter_offsets

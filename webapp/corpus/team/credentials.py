@@ -6,7 +6,7 @@ import time
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
-from webapp.corpus.database import Database
+from webapp.corpus.storage.database import Database
 from webapp.errors import NotFound
 
 SESSION_LIFETIME = timedelta(days=30)

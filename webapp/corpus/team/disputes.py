@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from webapp.corpus import decisions, documents, gold, log
-from webapp.corpus.copies import Copy, copy_of
-from webapp.corpus.documents import SHARED
-from webapp.corpus.gold import Label
-from webapp.corpus.scoring import score
+from webapp.corpus.learned import gold
+from webapp.corpus.learned.gold import Label
+from webapp.corpus.review import decisions
+from webapp.corpus.scoring.scored import score
+from webapp.corpus.storage import log
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import people
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.corpus.text.documents import SHARED
 from webapp.engine.document import Break, Cuts, Span, pieces_of
 
 _WAITING = f"FROM verdicts WHERE project = ? AND state != 'gold' AND holder = {SHARED}"

@@ -1,6 +1,6 @@
 """A project's guidelines, as Markdown."""
 
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.workspace import Workspace
 from webapp.errors import Conflict, TooLarge
 
 LONGEST = 100_000

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from webapp.corpus.database import Database
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.workspace import LOCAL_PERSON
 from webapp.corpus.team import credentials
-from webapp.corpus.workspace import LOCAL_PERSON
 from webapp.errors import Conflict, NotFound, UserError
 
 ADMINISTRATOR = LOCAL_PERSON

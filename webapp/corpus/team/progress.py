@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from webapp.corpus.database import to_json
-from webapp.corpus.workspace import Workspace
+from webapp.corpus.storage.database import to_json
+from webapp.corpus.storage.workspace import Workspace
 
 _TASKS = """
     FROM assignments

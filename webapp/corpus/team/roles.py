@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple, get_args
 
-from webapp.corpus import projects
-from webapp.corpus.database import Database
+from webapp.corpus.library import projects
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team.people import ADMINISTRATOR, accounts
-from webapp.corpus.workspace import Workspace
 from webapp.errors import UserError
 
 Role = Literal["annotator", "adjudicator", "owner"]

@@ -1,0 +1,36 @@
+import io
+
+from tests.support.store import add, choose, import_all
+from webapp.corpus.library import exporting
+from webapp.corpus.review import decisions
+from webapp.corpus.review.decisions import Choice
+from webapp.formats.reading import read_file
+
+
+def gold_only(space):
+    return "".join(exporting.export(space, "tsv", gold_only=True))
+
+
+def add_own_tokens(space, text):
+    return import_all(space, read_file("tokens.tsv", io.BytesIO(text.encode()))).documents[0]
+
+
+def test_an_unsure_token_keeps_its_sentence_out_even_with_one_candidate(space):
+    document = add(space, "עץ אדיר")
+    choose(space, document, "עץ")
+    assert "אדיר" in gold_only(space)
+    decisions.remark(space, "unsure", document, [(3, 7)])
+    assert "אדיר" not in gold_only(space)
+
+
+def test_a_files_own_token_is_not_gold_while_a_part_is_unsure(space):
+    document = add_own_tokens(space, "עץ-אדיר\n")
+    choose(space, document, "-")
+    decisions.remark(space, "unsure", document, [(3, 7)])
+    assert "\tgold" not in "".join(exporting.export(space, "tsv"))
+
+
+def test_a_files_own_token_can_be_decided_as_it_is_exported(space):
+    document = add_own_tokens(space, "וב-11\n")
+    decisions.decide(space, [Choice(document, (0, 5), ["ו", "ב", "-", "11"])])
+    assert "וב-11\tו|ב|-|11\tgold" in gold_only(space)

@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support.store import add, choose, spans_of, verdicts_of
+from webapp.corpus.library import exporting, projects
+from webapp.corpus.review import decisions, queue, undo
+from webapp.corpus.review.edits import edit
+from webapp.corpus.scoring import explaining
+from webapp.corpus.storage.settings import SPEAKER_LABELS
+from webapp.corpus.text import counts
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
+from webapp.errors import UserError
+
+PROTOCOL = 'היו"ר משה כהן:\nפתחנו את הישיבה.\nמשה לוי:\nישבנו בצל.'
+
+
+def words(space, document):
+    copy = open_copy(space.reopened(), document)
+    return copy.layout.tokens.words(copy.text)
+
+
+def test_a_split_token_can_be_decided_and_the_split_undone(space):
+    document = add(space, "קנינו פלזמהקפואה היום")
+    split = edit(space, "split", document, [(6, 16)], ["פלזמה", "קפואה"])
+    assert words(space, document) == ["קנינו", "פלזמה", "קפואה", "היום"]
+    undo.undo(space, choose(space, document, "פלזמה"))
+    undo.undo(space, split)
+    assert words(space, document) == ["קנינו", "פלזמהקפואה", "היום"]
+
+
+def test_joining_sets_aside_the_gold_of_the_parts_until_it_is_undone(space):
+    document = add(space, "נסענו לתל-אביב")
+    choose(space, document, "ל|תל")
+    join = edit(space, "join", document, [(6, 9)])
+    assert (words(space, document), verdicts_of(space, document)) == (["נסענו", "לתל-", "אביב"], {})
+    undo.undo(space, join)
+    assert verdicts_of(space, document) == {6: "ל|תל"}
+
+
+def test_sentences_split_and_join(space):
+    document = add(space, "ירד גשם. נשארנו בבית כולם")
+    edit(space, "join-sentence", document, spans_of(space, document, "נשארנו"))
+    edit(space, "split-sentence", document, spans_of(space, document, "כולם"))
+    assert open_copy(space, document).layout.tokens.sentences() == [range(5), range(5, 6)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "span", "message"),
+    [
+        ("join", (0, 3), "no space between"),
+        ("join", (4, 7), "last token"),
+        ("split-sentence", (0, 3), "first token"),
+        ("join-sentence", (4, 7), "No sentence starts"),
+        ("exclude", (4, 70), "outside"),
+    ],
+)
+def test_an_edit_that_makes_no_sense_is_refused(space, kind, span, message):
+    with pytest.raises(UserError, match=message):
+        edit(space, kind, add(space, "ירד גשם"), [span])
+
+
+def test_excluded_lines_leave_the_queue_the_counts_and_the_gold(space):
+    document = add(space, PROTOCOL)
+    choose(space, document, "משה")
+    size = counts.load(space, "corpus").size
+    action = edit(space, "exclude-lines", document, pattern=SPEAKER_LABELS)
+    assert counts.load(space, "corpus").size == size - 7
+    assert verdicts_of(space, document) == {}
+    assert "משה" not in {item.word for item in queue.next_items(space, 100)}
+    with pytest.raises(UserError, match="excluded"):
+        choose(space, document, "משה")
+    undo.undo(space, action)
+    assert (counts.load(space, "corpus").size, verdicts_of(space, document)) == (size, {6: "משה"})
+
+
+def test_a_projects_pattern_covers_old_and_new_documents_and_a_person_can_overrule_it(space):
+    old = add(space, PROTOCOL, "old")
+    space = projects.configure(space, replace(space.settings, excluded_lines=[SPEAKER_LABELS]))
+    new = add(space, "דוד טל:\nתודה רבה.", "new")
+    Worker(space.db).finish()
+    edit(space, "include", old, [(0, 14)])
+    assert [int(open_copy(space, each).layout.excluded.sum()) for each in (old, new)] == [3, 3]
+
+
+def test_a_typo_is_exported_with_its_correct_form_and_the_text_stays(space):
+    document = add(space, "ירד גשמ")
+    decisions.remark(space, "typo", document, [(4, 7)], "גשם")
+    exported = "".join(exporting.export(space, "conllu"))
+    assert "CorrectForm=גשם" in exported
+    assert "# text = ירד גשמ" in exported
+    decisions.remark(space, "typo", document, [(4, 7)], "")
+    assert "CorrectForm" not in "".join(exporting.export(space, "conllu"))
+
+
+def test_only_an_adjudicator_retokenizes_what_a_colleague_decided(space):
+    document = add(space, "פלזמהקפואה")
+    choose(space, document, "פלזמהקפואה")
+    colleague = replace(space, person=space.db.run("INSERT INTO people (name) VALUES ('b')"))
+    with pytest.raises(UserError, match="A colleague"):
+        edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"])
+    edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"], may_overrule=True)
+    assert len(words(space, document)) == 2
+
+
+def test_a_split_that_only_a_choice_still_held_goes_with_that_choice(space):
+    document = add(space, "פלזמהקפואה")
+    split = edit(space, "split", document, [(0, 10)], ["פלזמה", "קפואה"])
+    choice = choose(space, document, "פלזמה")
+    undo.undo(space, split)
+    undo.undo(space, choice)
+    assert words(space, document) == ["פלזמהקפואה"]
+
+
+def test_an_edit_just_after_new_settings_keeps_the_documents_witnesses(space):
+    document = add(space, "ישבנו בצל. הצל היה קריר.")
+    space = projects.configure(space, replace(space.settings, suffixes=False))
+    edit(space, "exclude", document, [(0, 5)])
+    Worker(space.db).finish()
+    supports = explaining.explain(space, open_copy(space, document), 1)
+    assert [("הצל", 1)] in [each.in_document for each in supports]
+
+
+def test_a_pattern_that_would_never_finish_is_refused(space):
+    with pytest.raises(UserError, match="too long"):
+        projects.configure(space, replace(space.settings, excluded_lines=[r"^(\w|\w\w|\s)+:$"]))

@@ -1,0 +1,81 @@
+import pytest
+
+from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
+from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.review import decisions, queue, undo
+from webapp.corpus.review.decisions import Choice
+from webapp.corpus.review.queue import Filter
+from webapp.corpus.worker.runner import Worker
+from webapp.engine.document import pieces_of
+from webapp.formats.reading import read_paths
+from webapp.languages import HEBREW
+
+
+def items_for(space, word, where=queue.EVERYTHING):
+    return [item for item in queue.next_items(space.reopened(), 1000, where) if item.word == word]
+
+
+def accept(space, item):
+    pieces = pieces_of(item.word, item.candidates[0][0])
+    return decisions.decide(space, [Choice(item.copy.id, span, pieces) for span in item.spans], "group")
+
+
+def test_the_most_useful_group_comes_first(space):
+    import_all(space, read_paths([HEBREW / "sample"]))
+    worth = [item.scored.doubt[item.places].sum() for item in queue.next_items(space, 1000)]
+    assert worth[0] == pytest.approx(max(worth))
+    assert sum(worth[:40]) > 0.9 * sum(sorted(worth)[-40:])
+
+
+def test_following_the_queue_decides_every_ambiguous_token_once(space):
+    add(space, ONION, "onion"), add(space, SHADE, "shade")
+    seen = []
+    while items := queue.next_items(space, 1):
+        seen += [(items[0].copy.id, span) for span in items[0].spans]
+        accept(space, items[0])
+    _, totals = Shelf(space).totals()
+    assert len(seen) == len(set(seen)) == totals.ambiguous
+    assert (totals.open, totals.errors) == (0, 0)
+
+
+def test_a_group_shows_at_most_twelve_and_the_rest_follow(space):
+    add(space, "ישבנו בצל העץ.\n" * 15)
+    [first] = items_for(space, "בצל")
+    assert len(first.spans) == 12
+    action = accept(space, first)
+    assert len(items_for(space, "בצל")[0].spans) == 3
+    undo.undo(space, action)
+    assert len(items_for(space, "בצל")[0].spans) == 12
+
+
+def test_a_group_is_split_where_the_points_differ(space):
+    document = add(space, "אכלנו בָּצָל. ישבנו בַּצֵּל.")
+    [item] = [each for each in queue.next_items(space, 100) if each.word in ("בָּצָל", "בַּצֵּל")]
+    assert item.spans == spans_of(space, document, item.word)
+
+
+def test_filters(space):
+    onion, shade = add(space, ONION + " וזובלה", "onion", category="food"), add(space, SHADE, "shade")
+    decisions.remark(space, "unsure", shade, [(6, 9)])
+    found = lambda where: {(item.copy.id, item.word) for item in queue.next_items(space, 1000, where)}  # noqa: E731
+    assert {document for document, _ in found(Filter(category="food"))} == {onion}
+    assert {document for document, _ in found(Filter(document=shade))} == {shade}
+    assert (onion, "וזובלה") in found(Filter(only="unknown"))
+    assert (onion, "היה") in found(Filter()) - found(Filter(only="unknown"))
+    assert [item.spans for item in queue.next_items(space, 9, Filter(only="unsure"))] == [[(6, 9)]]
+
+
+def test_skipped_groups_stay_out(space):
+    add(space, SHADE)
+    first, second = queue.next_items(space, 2)
+    assert queue.next_items(space, 1, skip=[(first.copy.id, first.spans[0][0])])[0].spans == second.spans
+
+
+def test_a_choice_reorders_other_documents_once_the_worker_has_followed(space):
+    here, there = add(space, "ראינו ברק בשמיים", "here"), add(space, "היה שם ברק חזק", "there")
+    errors = lambda: Shelf(space, document=there).totals()[1].errors  # noqa: E731
+    before = errors()
+    choose(space, here, "ב|רק")
+    assert errors() == before
+    Worker(space.db).finish()
+    assert errors() != before

@@ -1,0 +1,64 @@
+import io
+
+import pytest
+
+from tests.support.store import ONION, SHADE
+from webapp.corpus.library import uploads
+from webapp.corpus.storage import jobs
+from webapp.corpus.text import documents
+from webapp.corpus.worker.runner import Worker
+
+
+@pytest.fixture
+def one_document_a_wave(monkeypatch):
+    monkeypatch.setattr("webapp.corpus.library.uploads.SHORT_WAVE", 1)
+
+
+def submit(space, texts):
+    return uploads.submit_files(
+        space, [(f"{n}.txt", io.BytesIO(text.encode())) for n, text in enumerate(texts)]
+    )
+
+
+def test_an_interrupted_import_resumes_where_it_was(space, store, one_document_a_wave):
+    job = submit(space, [ONION, "", SHADE])
+    Worker(space.db).step()
+    assert len(documents.live(space)) == 1
+    Worker(space.db).finish()
+    finished = jobs.get(space, job)
+    assert (finished.state, len(finished.result["documents"]), len(finished.result["errors"])) == (
+        "done",
+        2,
+        1,
+    )
+    assert not list((store.folder / "uploads").iterdir())
+
+
+def test_a_small_upload_overtakes_a_large_one(space, one_document_a_wave):
+    large = submit(space, [f"מסמך מספר {n}" for n in range(9)])
+    worker = Worker(space.db)
+    worker.step()
+    small = uploads.submit_text(space, SHADE)
+    while not jobs.get(space, small).finished:
+        worker.step()
+    assert not jobs.get(space, large).finished
+
+
+def test_a_failure_while_staging_shows_no_document_and_spares_later_jobs(space, monkeypatch):
+    job = submit(space, [ONION])
+    with monkeypatch.context() as patch:
+        patch.setattr("webapp.corpus.text.counts.apply", lambda *_: 1 / 0)
+        Worker(space.db).finish()
+    assert (jobs.get(space, job).state, documents.live(space)) == ("failed", [])
+    submit(space, [ONION])
+    Worker(space.db).finish()
+    assert space.db.column("SELECT state FROM documents") == ["live"]
+
+
+def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_wave):
+    job = submit(space, [ONION, SHADE])
+    Worker(space.db).step()
+    for _ in range(jobs.MOST_CRASHES):
+        assert not jobs.get(space, job).finished
+        jobs.blame_crash(space.db)
+    assert jobs.get(space, job).state == "failed"

@@ -1,0 +1,1 @@
+"""What the log adds up to: the gold, and the prefix weights."""

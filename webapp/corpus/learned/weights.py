@@ -1,0 +1,170 @@
+"""A project's prefix weights: the last checkpoint plus the deltas of the decisions in force.
+
+A delta is in force while every token of its decision is gold and cut as that decision said. So undo,
+a change of mind, a dispute, an exclusion and the bin all take it back by the same rule.
+"""
+
+import json
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from webapp.corpus.storage import jobs, log
+from webapp.corpus.storage.database import to_json
+from webapp.corpus.storage.log import Delta
+from webapp.corpus.storage.settings import Settings
+from webapp.corpus.storage.workspace import WEIGHT_UNIT, Workspace
+from webapp.engine import duck
+from webapp.engine.affixes import Affixes
+from webapp.engine.arrays import Floats, Ints
+from webapp.errors import UserError
+
+CHECKPOINTS = {
+    "shipped": "Shipped values",
+    "untrained": "Reset to 0.5",
+    "refit": "Refitted on this project's gold",
+    "self-trained": "Self-trained on this project's text",
+}
+_ROW = {name: index for index, name in enumerate(duck.ROWS)}
+
+
+class Checkpoint(NamedTuple):
+    id: int
+    time: float
+    kind: str
+    entry: int
+
+
+def _units(weights: Floats) -> Ints:
+    units: Ints = np.rint(weights / WEIGHT_UNIT).astype(np.int64)
+    return units
+
+
+def as_delta(step: Floats, affixes: Affixes) -> Delta:
+    delta: Delta = {}
+    units = _units(step)
+    rows, slots = np.nonzero(units)
+    for row, slot, value in zip(rows.tolist(), slots.tolist(), units[rows, slots].tolist(), strict=True):
+        delta.setdefault(duck.ROWS[row], {})[affixes.slots[slot]] = value
+    return delta
+
+
+def add_delta(units: Ints, delta: Delta, affixes: Affixes, sign: int = 1) -> None:
+    for row, values in delta.items():
+        for affix, value in values.items():
+            if affix in affixes.slot_index:
+                units[_ROW[row], affixes.slot_index[affix]] += sign * value
+
+
+def last_checkpoint(space: Workspace) -> Checkpoint:
+    sql = "SELECT id, time, kind, entry FROM checkpoints WHERE project = ? ORDER BY id DESC LIMIT 1"
+    return Checkpoint._make(space.db.row(sql, space.project))
+
+
+def checkpoint(space: Workspace, kind: str, weights: Floats, entry: int) -> None:
+    """Starts afresh from these weights. Decisions after the log entry still move them."""
+    rounded = np.round(weights, 6)
+    with space.db.write():
+        space.db.run(
+            "INSERT INTO checkpoints (project, time, kind, entry, weights) VALUES (?, ?, ?, ?, ?)",
+            *(space.project, time.time(), kind, entry, to_json(duck.named(rounded, space.affixes))),
+        )
+        recompute(space)
+
+
+def reset(space: Workspace, kind: str) -> None:
+    if kind not in ("shipped", "untrained"):
+        raise UserError("Weights are reset to 'shipped' or to 'untrained', which is 0.5.")
+    with space.db.write():
+        checkpoint(space, kind, _starting_weights(space, kind), log.head(space.db))
+
+
+def reset_and_rescore(space: Workspace, kind: str) -> None:
+    with space.db.write():
+        reset(space, kind)
+        jobs.enqueue_once(space, "rescore")
+
+
+def _starting_weights(space: Workspace, kind: str) -> Floats:
+    if kind == "untrained":
+        return duck.untrained_weights(space.affixes)
+    return duck.shipped_weights(space.affixes, space.levels)
+
+
+def follow_settings(space: Workspace, old: Settings) -> None:
+    """Weights belong to a set of levels and affixes, so new settings need a new starting point."""
+    new, last = space.settings, last_checkpoint(space)
+    trains_itself = new.method == "self-trained"
+    same_evidence = (new.levels, new.affixes.lists) == (old.levels, old.affixes.lists)
+    if same_evidence and trains_itself == (old.method == "self-trained"):
+        return
+    keeps_untrained = last.kind == "untrained" and old.method != "self-trained"
+    kind = "untrained" if trains_itself or keeps_untrained else "shipped"
+    checkpoint(space, kind, _starting_weights(space, kind), last.entry)
+    if trains_itself or last.kind == "refit":
+        jobs.enqueue_once(space, "self-train" if trains_itself else "refit-weights")
+
+
+def checkpoint_weights(space: Workspace, checkpoint: int) -> Ints:
+    named = json.loads(space.db.value("SELECT weights FROM checkpoints WHERE id = ?", checkpoint))
+    return _units(duck.matrix(named, space.affixes))
+
+
+def recompute(space: Workspace) -> None:
+    with space.db.write():
+        space = space.reopened()
+        last = last_checkpoint(space)
+        units = checkpoint_weights(space, last.id)
+        for (delta,) in space.db.execute(
+            "SELECT delta FROM log JOIN deltas_in_force ON entry = id WHERE project = ? AND id > ?",
+            (space.project, last.entry),
+        ):
+            add_delta(units, json.loads(delta), space.affixes)
+        _save(space, units)
+
+
+def reconcile(space: Workspace, entries: Iterable[int]) -> None:
+    """Adds or takes back the deltas of those of the entries whose standing has changed."""
+    db = space.db
+    with db.write():
+        changed = db.rows(
+            """
+            SELECT id, delta, holds FROM (
+                SELECT log.id, delta, log.id IN deltas_in_force AS held, (
+                    SELECT coalesce(min(gold.cuts IS labels.cuts AND gold.end IS labels.end), 0)
+                    FROM labels LEFT JOIN gold USING (document, start) WHERE labels.entry = log.id
+                ) AS holds
+                FROM json_each(?) CROSS JOIN log ON log.id = value WHERE delta IS NOT NULL
+            ) WHERE held != holds
+            """,
+            to_json(list(entries)),
+        )
+        if not changed:
+            return
+        space, last = space.reopened(), last_checkpoint(space)
+        units = _units(space.weights)
+        for entry, delta, holds in changed:
+            db.run(
+                "INSERT INTO deltas_in_force VALUES (?)"
+                if holds
+                else "DELETE FROM deltas_in_force WHERE entry = ?",
+                entry,
+            )
+            if entry > last.entry:
+                add_delta(units, json.loads(delta), space.affixes, 1 if holds else -1)
+            else:
+                refit_if_absorbed(space, entry)
+        _save(space, units)
+
+
+def refit_if_absorbed(space: Workspace, entry: int) -> None:
+    """A refit has no delta to subtract for the gold that went into it, so it is done again."""
+    last = last_checkpoint(space)
+    if last.kind == "refit" and entry <= last.entry:
+        jobs.enqueue_once(space, "refit-weights", jobs.REFIT_DELAY)
+
+
+def _save(space: Workspace, units: Ints) -> None:
+    space.db.run("UPDATE projects SET weights = ? WHERE id = ?", units.astype("<i8").tobytes(), space.project)

@@ -1,0 +1,1 @@
+"""Whole documents and projects: importing, listing, exporting, deleting, rebuilding and backing up."""

@@ -1,0 +1,89 @@
+"""Describing a document, moving it to the bin and back, and erasing it."""
+
+from webapp.corpus.learned import gold, weights
+from webapp.corpus.library import importing, rebuilding
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import counts, documents, layouts
+from webapp.corpus.text.documents import SHARED, Header
+from webapp.errors import Conflict, UserError
+from webapp.formats.reading import checked_date
+
+_LONGEST_NAME = 300
+
+
+def checked_name(text: str, what: str) -> str:
+    text = " ".join(text.split())
+    if len(text) > _LONGEST_NAME:
+        raise UserError(f"A {what} has at most {_LONGEST_NAME} characters.")
+    if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
+        raise UserError(f"The {what} has a control character in it.")
+    return text
+
+
+def describe(space: Workspace, document: int, title: str, category: str, date: str) -> Header:
+    title, category, date = (
+        checked_name(title, "title"),
+        checked_name(category, "category"),
+        checked_date(date),
+    )
+    if not title:
+        raise UserError("A document needs a title.")
+    with space.db.write():
+        old = documents.find(space, document)
+        new = old._replace(title=title, category=category, date=date)
+        space.db.run(
+            "UPDATE documents SET title = ?, category = ?, date = ? WHERE id = ?",
+            title,
+            category,
+            date,
+            document,
+        )
+        layout = layouts.load(space.db, document, SHARED)
+        counts.apply(space, counts.change([(new, layout)], [(old, layout)]))
+    return new
+
+
+def delete(space: Workspace, document: int) -> None:
+    """Moves it to the bin: it is hidden, and its decisions count for nothing until it is restored."""
+    with space.db.write():
+        header = documents.find(space, document)
+        counts.apply(space, counts.change(removed=[(header, layouts.load(space.db, document, SHARED))]))
+        space.db.run("UPDATE documents SET state = 'binned' WHERE id = ?", document)
+        gold.withdraw_document(space, document)
+        for table in ("layouts", "queue", "search_rows"):
+            space.db.run(f"DELETE FROM {table} WHERE document = ?", document)
+        if first := space.db.value("SELECT min(entry) FROM labels WHERE document = ?", document):
+            weights.refit_if_absorbed(space, first)
+
+
+def binned(space: Workspace) -> list[Header]:
+    return documents.select(space.db, "project = ? AND state = 'binned' ORDER BY id", space.project)
+
+
+def restore(space: Workspace, document: int) -> None:
+    header = documents.find(space, document, "binned")
+    if twin := importing.twin_of(
+        space, space.db.value("SELECT digest FROM documents WHERE id = ?", document)
+    ):
+        raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
+    rebuilding.rebuild(space, [header])
+    if first := space.db.value("SELECT min(entry) FROM labels WHERE document = ?", document):
+        weights.refit_if_absorbed(space, first)
+
+
+def empty_bin(space: Workspace) -> None:
+    """Erases the binned documents and their decisions for good. A job then erases their traces."""
+    with space.db.shredding():
+        for header in binned(space):
+            with space.db.write():
+                space.db.run("DELETE FROM documents WHERE id = ? AND state = 'binned'", header.id)
+                jobs.enqueue_once(space, "erase")
+
+
+def erase_traces(space: Workspace) -> None:
+    """Of erased documents: their words in the indexes, and their names in old jobs."""
+    with space.db.shredding():
+        rebuilding.prune_lexicon(space)
+        finished_imports = f"project = ? AND kind = 'import' AND NOT {jobs.UNFINISHED}"
+        space.db.run(f"DELETE FROM jobs WHERE {finished_imports}", space.project)

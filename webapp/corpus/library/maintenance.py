@@ -1,0 +1,105 @@
+"""Backing up the store, and checking it."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from webapp.corpus.learned import weights
+from webapp.corpus.library import importing, rebuilding
+from webapp.corpus.review import rescoring
+from webapp.corpus.search import dictionary
+from webapp.corpus.storage.database import FILE_NAME, Database, StorageFault, Store
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text.documents import SHARED
+from webapp.errors import UserError
+
+
+def backup(store: Store, target: Path) -> Path:
+    """One consistent copy, also while the store is in use. A folder with that file in it is a data folder."""
+    if target.is_dir() or not target.suffix:
+        target /= FILE_NAME
+    if target.exists():
+        raise UserError(f"{target} already exists. Choose another name, so that no backup is overwritten.")
+    draft = target.with_name(f"{target.name}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with closing(sqlite3.connect(draft)) as copy:
+            store.db.conn.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        draft.replace(target)
+    except (sqlite3.Error, OSError) as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise StorageFault(f"Cannot write the backup {target}: {error}.") from None
+    return target
+
+
+def damage(db: Database) -> list[str]:
+    """What is wrong with the precious part of the store. Only a backup can mend it."""
+    found = [line for line in db.column("PRAGMA integrity_check") if line != "ok"]
+    found += [
+        f"a row of {table} refers to a missing row of {parent}"
+        for table, _, parent, _ in db.rows("PRAGMA foreign_key_check")
+    ]
+    for title, digest, text in db.execute(
+        "SELECT title, digest, text FROM documents LEFT JOIN texts ON document = id"
+    ):
+        if text is None or importing.digest_of(text) != digest:
+            found.append(f"the text of “{title}” is not the one that was imported")
+    return found
+
+
+def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> list[str]:
+    """Derives everything again from the text and the log. Returns what had been wrong."""
+    db = space.db
+    before = _fingerprints(space)
+    with db.store.bulk_lock():
+        importing.sweep_staged(space)
+        weights.recompute(space)
+        lexicon.forget_forms(space)
+        dictionary.forget(space)
+        for share in rebuilding.rebuild_all(space, documents.live(space)):
+            on_progress(share * 0.7)
+        _recount(space)
+    rebuilding.prune_lexicon(space)
+    for share in rescoring.rescore_project(space):
+        on_progress(0.7 + share * 0.3)
+    after = _fingerprints(space)
+    # Decisions that were made meanwhile explain any difference.
+    return [name for name in before if before[name] != after[name]] if before["log"] == after["log"] else []
+
+
+def _recount(space: Workspace) -> None:
+    db = space.db
+    with db.write():
+        for table in ("counts", "document_votes", "corpus_votes"):
+            db.run(f"DELETE FROM {table} WHERE project = ?", space.project)
+        db.run(
+            "INSERT INTO document_votes"
+            " SELECT document, holder, form, form_cuts, project, count(*) FROM verdicts"
+            " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4",
+            space.project,
+        )
+        counts.apply(
+            space, counts.change((each, layouts.load(db, each.id, SHARED)) for each in documents.live(space))
+        )
+        weights.recompute(space)
+
+
+def _fingerprints(space: Workspace) -> dict[str, int]:
+    queries = {
+        "log": "SELECT max(id) FROM log WHERE project = ?",
+        "gold": "SELECT * FROM verdicts WHERE project = ? ORDER BY document, holder, start",
+        "votes": "SELECT * FROM corpus_votes WHERE project = ? ORDER BY form, cuts",
+        "word counts": "SELECT level, name, arrays FROM counts WHERE project = ? ORDER BY level, name",
+        "weights": "SELECT weights FROM projects WHERE id = ?",
+    }
+    with space.db.snapshot():
+        return {
+            name: hash(tuple(map(hash, space.db.execute(sql, [space.project]))))
+            for name, sql in queries.items()
+        }

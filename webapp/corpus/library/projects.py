@@ -1,0 +1,86 @@
+"""Making, opening, configuring and deleting projects."""
+
+import re
+from dataclasses import asdict
+
+from webapp.corpus.learned import weights
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.settings import METHODS, Settings, checked_pattern
+from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
+from webapp.engine.affix_checks import checked_lists
+from webapp.engine.levels import checked_levels
+from webapp.errors import Conflict, NotFound, UserError
+
+DEFAULT = "default"
+_is_name = re.compile(r"\w(?:[\w .-]{0,58}[\w.-])?").fullmatch
+
+
+def names(db: Database) -> list[str]:
+    return sorted(
+        {DEFAULT, *db.column("SELECT name FROM projects")}, key=lambda name: (name != DEFAULT, name)
+    )
+
+
+def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) -> Workspace:
+    find = "SELECT id FROM projects WHERE name = ?"
+    project = db.value(find, name)
+    if project is None and name == DEFAULT:
+        with db.write():
+            project = db.value(find, name) or create(db, name).project
+    if project is None:
+        raise NotFound(f"There is no project '{name}'.")
+    return workspace_by_id(db, project, person)
+
+
+def create(db: Database, name: str, person: int = LOCAL_PERSON) -> Workspace:
+    name = name.strip()
+    if not _is_name(name):
+        raise UserError("A project's name has up to 60 letters, digits, spaces, dots and hyphens.")
+    if name.lower() == DEFAULT:
+        name = DEFAULT
+    with db.write():
+        if db.value("SELECT 1 FROM projects WHERE name = ?", name):
+            raise Conflict(f"There is already a project '{name}'.")
+        project = db.run(
+            "INSERT INTO projects (name, settings) VALUES (?, ?)", name, to_json(asdict(Settings()))
+        )
+        weights.reset(workspace_by_id(db, project), "shipped")
+    return workspace_by_id(db, project, person)
+
+
+def configure(space: Workspace, settings: Settings) -> Workspace:
+    """Decisions name offsets and cuts, so no change here loses one."""
+    if settings.method not in METHODS:
+        raise UserError(f"A project's method is one of {', '.join(METHODS)}.")
+    settings = Settings(
+        settings.method,
+        list(checked_levels(settings.levels)),
+        checked_lists(settings.affix_lists),
+        settings.suffixes,
+        [checked_pattern(pattern) for pattern in settings.excluded_lines],
+    )
+    with space.db.write():
+        old = space.reopened().settings
+        if settings == old:
+            return space.reopened()
+        new_affixes = settings.affixes.lists != old.affixes.lists
+        space.db.run(
+            "UPDATE projects SET settings = ?, edition = edition + ? WHERE id = ?",
+            *(to_json(asdict(settings)), new_affixes, space.project),
+        )
+        weights.follow_settings(space.reopened(), old)
+        stale = new_affixes or settings.excluded_lines != old.excluded_lines
+        jobs.enqueue_once(space, "rebuild" if stale else "rescore")
+    return space.reopened()
+
+
+def delete(space: Workspace) -> None:
+    if space.name == DEFAULT:
+        raise UserError("The default project always exists.")
+    with space.db.shredding(), space.db.write():
+        if space.db.value("SELECT 1 FROM documents WHERE project = ? AND state = 'live'", space.project):
+            raise Conflict("Only a project with no documents can be deleted. Delete its documents first.")
+        if space.db.value("SELECT 1 FROM releases WHERE project = ? AND state = 'live'", space.project):
+            raise Conflict("This project has releases, which would be lost. Delete them first.")
+        space.db.run("DELETE FROM projects WHERE id = ?", space.project)

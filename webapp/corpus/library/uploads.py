@@ -1,0 +1,126 @@
+"""Uploads wait on disk for the worker, so that an import survives a crash."""
+
+import io
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from webapp.corpus.library.filing import checked_name
+from webapp.corpus.library.importing import SHORT_WAVE, Report, import_items
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.workspace import Workspace
+from webapp.engine.document import Document
+from webapp.errors import UserError
+from webapp.formats.reading import Problem, checked, checked_date, read_file, read_paths
+from webapp.languages import HEBREW
+
+_ABANDONED_AFTER = 3600
+
+
+def submit_files(
+    space: Workspace,
+    files: Sequence[tuple[str, IO[bytes]]],
+    category: str = "",
+    date: str = "",
+    gold: bool = False,
+) -> int:
+    """Returns the job. The category and date go to the documents that bring none."""
+    if not files:
+        raise UserError("Choose at least one file.")
+    payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
+    return _submit(space, files, payload)
+
+
+def submit_text(space: Workspace, text: str, title: str = "", category: str = "", date: str = "") -> int:
+    title = checked_name(title, "title") or " ".join(text[:200].split()[:6])[:60]
+    try:
+        document = checked(
+            Document(title, text, title, checked_name(category, "category"), checked_date(date))
+        )
+    except UserError as error:
+        raise type(error)(f"{title or 'The pasted text'}: {error}") from None
+    payload = {"category": document.category, "date": document.date, "pasted": True}
+    return _submit(space, [(title, io.BytesIO(text.encode()))], payload)
+
+
+def submit_sample(space: Workspace) -> int:
+    return jobs.enqueue(space, "import", {"sample": True})
+
+
+def _submit(space: Workspace, files: Sequence[tuple[str, IO[bytes]]], payload: dict[str, Any]) -> int:
+    """All files go into one, since each flush to disk takes its time."""
+    path = _spool(space.db) / secrets.token_hex(8)
+    try:
+        with space.db.store.faults():
+            path.parent.mkdir(exist_ok=True)
+            with path.open("wb") as spool:
+                members = []
+                for name, stream in files:
+                    start = spool.tell()
+                    shutil.copyfileobj(stream, spool)
+                    members.append((name, spool.tell() - start))
+                spool.flush()
+                os.fsync(spool.fileno())
+            return jobs.enqueue(space, "import", {**payload, "spool": path.name, "files": members})
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+
+
+def _spool(db: Database) -> Path:
+    return db.store.folder / "uploads"
+
+
+def run(space: Workspace, job: Job) -> Iterator[float]:
+    report = Report(**job.result)
+
+    def remember() -> None:
+        job.result = asdict(report)
+        jobs.save(space.db, job)
+
+    for _ in import_items(
+        space, islice(_items(space.db, job), report.read, None), report, remember, SHORT_WAVE
+    ):
+        yield job.progress
+
+
+def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
+    payload = job.payload
+    if payload.get("sample"):
+        yield from read_paths([HEBREW / "sample"])
+        return
+    total = sum(size for _, size in payload["files"]) or 1
+    with (_spool(db) / payload["spool"]).open("rb") as spool:
+        for name, size in payload["files"]:
+            job.progress = spool.tell() / total
+            data = spool.read(size)
+            if payload.get("pasted"):
+                yield Document(name, data.decode(), name, payload["category"], payload["date"])
+                continue
+            for item in read_file(name, io.BytesIO(data), payload["gold"]):
+                if isinstance(item, Document):
+                    item = replace(
+                        item, category=item.category or payload["category"], date=item.date or payload["date"]
+                    )
+                yield item
+
+
+def discard(db: Database, job: Job) -> None:
+    if "spool" in job.payload:
+        (_spool(db) / job.payload["spool"]).unlink(missing_ok=True)
+
+
+def discard_abandoned(db: Database) -> None:
+    """Removes uploads that a crash left without a job."""
+    awaited = db.column(f"SELECT json_extract(payload, '$.spool') FROM jobs WHERE {jobs.UNFINISHED}")
+    for path in _spool(db).glob("*"):
+        if path.name not in awaited and time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
+            path.unlink()

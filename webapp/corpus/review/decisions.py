@@ -1,0 +1,162 @@
+"""Confirming segmentations, and marking tokens."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from webapp.corpus.learned import weights
+from webapp.corpus.review.actions import Change, commit
+from webapp.corpus.scoring.scored import Scored, score, score_all
+from webapp.corpus.storage import log
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy, open_to_change
+from webapp.engine.arrays import Ints
+from webapp.engine.document import Break, Cuts, Span, cuts_of, pieces_of
+from webapp.engine.forms import form_cuts, form_of, letter_offsets, surface_cuts
+from webapp.errors import TooLarge, UserError
+
+MOST_TOKENS = 20_000
+MOST_NOTE = 2_000
+REMARK_KINDS = ("unsure", "typo", "note")
+
+
+class Choice(NamedTuple):
+    document: int
+    span: Span
+    pieces: Sequence[str]
+
+
+def decide(
+    space: Workspace, choices: Sequence[Choice], how: str = "single", request: Request = NO_REQUEST
+) -> int:
+    """Makes the choices gold and moves the weights by one bounded step. Returns the action's id."""
+    if repeated := log.action_with_key(space, request.key):
+        return repeated
+    _check_size(choices)
+    by_document: dict[int, dict[Span, Sequence[str]]] = defaultdict(dict)
+    for document, span, pieces in choices:
+        by_document[document][span] = pieces
+    selections = []
+    for document, chosen in by_document.items():
+        copy = open_to_change(space, document)
+        by_document[document] = chosen = _by_glued_part(copy, chosen)
+        selections.append((copy, _included(copy, list(chosen))))
+    changes = []
+    for scored in score_all(space, selections):
+        cuts = {
+            place: cuts_for(scored.word(place), by_document[scored.copy(place).id][scored.span(place)])
+            for place in range(len(scored))
+        }
+        changes += _changes(space, scored, cuts, how)
+    return commit(space, changes, request)
+
+
+def _by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, Sequence[str]]:
+    """A choice for a file's own token, such as ב-11, is a choice for each part that we split it into."""
+    breaks = copy.layout.tokens.breaks
+    if breaks.min() > Break.GLUED:
+        return chosen
+    found = {}
+    for span, pieces in chosen.items():
+        parts = (
+            copy.tokens_under([span]) if 0 <= span[0] < span[1] <= len(copy.text) else np.zeros(0, np.int64)
+        )
+        spans = copy.spans(parts)
+        if len(parts) < 2 or (breaks[parts[1:]] != Break.GLUED).any() or (spans[0][0], spans[-1][1]) != span:
+            found[span] = pieces
+            continue
+        cuts = [span[0] + cut for cut in cuts_for(copy.text[slice(*span)], pieces)]
+        if not {start for start, _ in spans[1:]} <= set(cuts):
+            least = "|".join(copy.words(parts))
+            raise UserError(f"This token is cut at least as \u2068{least}\u2069. Join its parts first.")
+        for start, end in spans:
+            found[start, end] = pieces_of(
+                copy.text[start:end], tuple(cut - start for cut in cuts if start < cut < end)
+            )
+    return found
+
+
+def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) -> list[Change]:
+    # Saying again what is already gold teaches nothing new.
+    known = {place: verdict.cuts for place, verdict in scored.verdicts.items()}
+    news = scored.choices_for({place: each for place, each in cuts.items() if known.get(place) != each})
+    news[scored.batch.sizes == 1] = -1
+    # Steps that all start from the same frozen weights would overshoot together. A refit learns from them.
+    is_blind = scored.model.frozen_votes is not None
+    delta = {} if is_blind else weights.as_delta(scored.duck.step(scored.model.weights, news), space.affixes)
+    changes = []
+    for index, (copy, tokens) in enumerate(scored.selections):
+        places = range(*scored.first[index : index + 2])
+        said = [
+            [
+                *scored.span(place),
+                cuts[place],
+                scored.options(place)[scored.best[place]],
+                round(1 - float(scored.doubt[place]), 4),
+            ]
+            for place in places
+        ]
+        draft = Draft(copy.id, "choice", {"tokens": said}, how, delta if index == 0 else {})
+        changes.append(Change(copy, [draft], tokens, scored.doubt[places.start : places.stop]))
+    return changes
+
+
+def cuts_for(word: str, pieces: Sequence[str]) -> Cuts:
+    """Where the pieces cut the word. They may be spelled with other vowel points than it has."""
+    whole, cuts = "".join(pieces), cuts_of(pieces)
+    if not all(pieces) or not whole or form_of(whole) != form_of(word):
+        raise UserError(
+            f"The pieces \u2068{'|'.join(pieces)}\u2069 do not join back to the token \u2068{word}\u2069."
+        )
+    if not set(cuts) <= set(letter_offsets(whole)[1:]):
+        raise UserError(f"A cut in \u2068{word}\u2069 parts a letter from its vowel point.")
+    return cuts if whole == word else surface_cuts(word, form_cuts(whole, cuts))
+
+
+def remark(
+    space: Workspace,
+    kind: str,
+    document: int,
+    spans: Sequence[Span],
+    text: str = "",
+    request: Request = NO_REQUEST,
+) -> int:
+    """Marks tokens as unsure or as a typo whose correct form is `text`, or leaves a note on them."""
+    _check_size(spans)
+    if len(text) > MOST_NOTE:
+        raise TooLarge(f"A note has at most {MOST_NOTE:,} characters.")
+    copy = open_to_change(space, document)
+    tokens = _included(copy, sorted(set(spans)))
+    draft = Draft(document, kind, {"spans": copy.spans(tokens), "text": " ".join(text.split())})
+    if kind == "unsure":
+        return commit(space, [Change(copy, [draft], tokens, score(space, copy, tokens).doubt)], request)
+    return commit(space, [Change(copy, [draft], np.zeros(0, np.int64))], request)
+
+
+def remarks(space: Workspace, copy: Copy) -> dict[Span, list[log.Entry]]:
+    """The visible remarks by span, oldest first. A typo's mark replaces the last; an empty one clears it."""
+    found: dict[Span, list[log.Entry]] = defaultdict(list)
+    for entry in log.standing(space.db, copy.id, REMARK_KINDS, copy.author):
+        for span in entry.spans:
+            if entry.kind == "typo":
+                found[span] = [old for old in found[span] if old.kind != "typo"]
+            if entry.body["text"]:
+                found[span].append(entry)
+    return dict(found)
+
+
+def _check_size(tokens: Sequence[object]) -> None:
+    if not tokens:
+        raise UserError("A decision needs at least one token.")
+    if len(tokens) > MOST_TOKENS:
+        raise TooLarge(f"One decision covers at most {MOST_TOKENS:,} tokens.")
+
+
+def _included(copy: Copy, spans: Sequence[Span]) -> Ints:
+    tokens = np.sort(copy.tokens_at(spans))
+    if excluded := copy.words(tokens[copy.layout.excluded[tokens]]):
+        raise UserError(f"\u2068{excluded[0]}\u2069 is excluded from the corpus. Include it first.")
+    return tokens

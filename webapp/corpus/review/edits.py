@@ -1,0 +1,109 @@
+"""Splitting and joining tokens and sentences, and excluding text. The text itself never changes."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from webapp.corpus.learned import gold
+from webapp.corpus.review.actions import Change, commit, layout_after
+from webapp.corpus.review.decisions import cuts_for
+from webapp.corpus.storage import log
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.settings import checked_pattern
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import Copy, open_to_change
+from webapp.corpus.text.replay import matching_lines
+from webapp.engine.document import Break, Span, pieces_of
+from webapp.errors import Forbidden, UserError
+
+
+def edit(
+    space: Workspace,
+    kind: str,
+    document: int,
+    spans: Sequence[Span] = (),
+    pieces: Sequence[str] = (),
+    pattern: str = "",
+    request: Request = NO_REQUEST,
+    may_overrule: bool = False,
+) -> int:
+    """Makes one of these kinds of edit, as one action.
+
+    split: the token becomes a token for each piece. join: the token and the next become one.
+    split-sentence, join-sentence: a sentence does, or no longer does, start at the token.
+    exclude, include: the tokens that start within the spans; or, with -lines, the lines that match.
+    """
+    if repeated := log.action_with_key(space, request.key):
+        return repeated
+    copy = open_to_change(space, document)
+    if kind.endswith("-lines"):
+        spans = matching_lines(copy.text, copy.header.wrapped, checked_pattern(pattern))
+        if not spans:
+            raise UserError(f"No line of this document matches {pattern}")
+        kind = kind.removesuffix("-lines")
+    if not spans:
+        raise UserError("An edit needs a span.")
+    if kind in log.EXCLUSION_KINDS:
+        if not all(0 <= start < end <= len(copy.text) for start, end in spans):
+            raise UserError("A span is outside the document.")
+        draft = Draft(document, kind, {"spans": spans})
+    else:
+        draft = _token_edit(copy, kind, int(copy.tokens_at(spans[:1])[0]), pieces)
+        if not may_overrule:
+            _respect_colleagues(space, copy, draft.body.get("spans", []))
+    return reshape(space, copy, [draft], request)
+
+
+def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
+    layout = layout_after(space, copy, [*copy.shaping_entries(space), *drafts])
+    tokens = copy.tokens_under([span for draft in drafts for span in draft.body.get("spans", ())])
+    return commit(space, [Change(copy, drafts, tokens, layout=layout)], request)
+
+
+def _respect_colleagues(space: Workspace, copy: Copy, spans: Sequence[Span]) -> None:
+    """New tokens would set a colleague's choice aside with no dispute to show for it."""
+    for labels in gold.labels_on(space.db, copy.id, spans, copy.author):
+        if any(label.person != space.person and label.how != "imported" for label in gold.opinions(labels)):
+            raise Forbidden(
+                "A colleague has decided this token. Mark it unsure, for an adjudicator to re-cut."
+            )
+
+
+def _token_edit(copy: Copy, kind: str, token: int, pieces: Sequence[str]) -> Draft:
+    (start, end), *following = copy.spans(np.arange(token, min(token + 2, len(copy))))
+    if kind == "split":
+        word = copy.text[start:end]
+        cuts = cuts_for(word, pieces)
+        if not cuts:
+            raise UserError("Put a cut where the token should be split.")
+        bounds = accumulate(map(len, pieces_of(word, cuts)), initial=start)
+        return Draft(copy.id, "tokens", {"spans": list(pairwise(bounds))})
+    if kind == "join":
+        if not following:
+            raise UserError("This is the document's last token.")
+        if any(character.isspace() for character in copy.text[end : following[0][0]]):
+            raise UserError(
+                "Only tokens with no space between them can be joined. Mark a stray space as a typo."
+            )
+        return Draft(copy.id, "tokens", {"spans": [(start, following[0][1])]})
+    starts_sentence = copy.layout.tokens.breaks[token] >= Break.SENTENCE
+    if token == 0:
+        raise UserError("This is the document's first token.")
+    if starts_sentence == (kind == "split-sentence"):
+        raise UserError("A sentence already starts here." if starts_sentence else "No sentence starts here.")
+    return Draft(
+        copy.id, "break", {"at": start, "break": int(Break.NONE if starts_sentence else Break.SENTENCE)}
+    )
+
+
+def lines_excluded_by(space: Workspace, patterns: Sequence[str]) -> Counter[str]:
+    """What these patterns would exclude throughout the project: each line, and how often."""
+    found, patterns = Counter[str](), [checked_pattern(pattern) for pattern in patterns]
+    for header in documents.live(space) if patterns else ():
+        text = documents.text_of(space.db, header.id)
+        spans = {span for pattern in patterns for span in matching_lines(text, header.wrapped, pattern)}
+        found.update(" ".join(text[start:end].split())[:100] for start, end in sorted(spans))
+    return found

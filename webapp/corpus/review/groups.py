@@ -1,0 +1,105 @@
+"""The stored side of the queue: for each copy, its undecided groups and what deciding them is worth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.packing import pack, positions_in, unpack
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
+from webapp.engine.arrays import Floats, Ints, Mask, sums
+
+MOST_SHOWN = 12
+_TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
+_NOTHING = -1.0
+
+
+@dataclass(frozen=True)
+class Groups:
+    forms: Ints
+    """Sorted keys."""
+    worth: Floats
+    """The errors that one decision is expected to remove: those among the occurrences that it shows."""
+    errors: Floats
+    open: Ints
+    """How many occurrences are undecided."""
+    unknown: Mask
+
+    def arrays(self) -> tuple[NDArray[Any], ...]:
+        return self.forms, self.worth, self.errors, self.open, self.unknown
+
+    def replacing(self, forms: Ints, fresh: "Groups") -> "Groups":
+        """With the groups of these forms taken from `fresh`."""
+        keep = np.ones(len(self.forms) + 1, bool)
+        keep[positions_in(self.forms, forms)] = False
+        kept = [array[keep[:-1]] for array in self.arrays()]
+        gaps = np.searchsorted(kept[0], fresh.forms)
+        return Groups(*(np.insert(old, gaps, new) for old, new in zip(kept, fresh.arrays(), strict=True)))
+
+
+def from_doubts(copy: Copy, tokens: Ints, doubt: Floats, best: Ints | int = 0) -> Groups:
+    """The groups of these undecided tokens. Only those with the same `best` candidate are shown together."""
+    keys = copy.layout.type[tokens].astype(np.int64) << 8 | best
+    order = np.lexsort((-doubt, keys))
+    keys, first, sizes = np.unique(keys[order], return_index=True, return_counts=True)
+    alike = np.repeat(np.arange(len(keys)), sizes)
+    shown = np.arange(len(tokens)) - first[alike] < MOST_SHOWN
+    types, starts = np.unique(keys >> 8, return_index=True)
+    return Groups(
+        forms=copy.layout.forms[types],
+        worth=np.maximum.reduceat(sums(alike, doubt[order] * shown), starts),
+        errors=np.add.reduceat(sums(alike, doubt[order]), starts),
+        open=np.add.reduceat(sizes, starts),
+        unknown=copy.layout.unknown[types],
+    )
+
+
+def load(db: Database, document: int, holder: int) -> Groups | None:
+    blob = db.value("SELECT arrays FROM queue WHERE document = ? AND holder = ?", document, holder)
+    return None if blob is None else Groups(*unpack(_TYPES, blob))
+
+
+def of_project(space: Workspace) -> Iterator[tuple[int, Groups]]:
+    """The groups of each document's shared copy."""
+    sql = "SELECT document, arrays FROM queue WHERE project = ? AND holder = 0"
+    for document, blob in space.db.execute(sql, [space.project]):
+        yield document, Groups(*unpack(_TYPES, blob))
+
+
+def save(space: Workspace, copy: Copy, groups: Groups) -> None:
+    waiting = groups.open > 0
+    space.db.run(
+        "INSERT INTO queue VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE"
+        " SET top = ?4, top_unknown = ?5, errors = ?6, open = ?7, arrays = ?8",
+        *(copy.id, copy.holder, space.project),
+        float(groups.worth.max(initial=_NOTHING, where=waiting)),
+        float(groups.worth.max(initial=_NOTHING, where=waiting & groups.unknown)),
+        float(groups.errors.sum()),
+        int(groups.open.sum()),
+        pack(_TYPES, *groups.arrays()),
+    )
+
+
+def adjust(space: Workspace, copy: Copy, tokens: Ints, doubt: Floats, sign: int) -> None:
+    """Takes newly decided tokens out (-1) or puts undone ones back (+1). The worker then rescores exactly."""
+    stored = load(space.db, copy.id, copy.holder)
+    ambiguous = copy.layout.ambiguous[tokens]
+    if stored is None or not ambiguous.any():
+        return
+    moved = from_doubts(copy, tokens[ambiguous], doubt[ambiguous])
+    new = positions_in(stored.forms, moved.forms) < 0
+    if new.any():
+        none = np.zeros(new.sum())
+        stored = stored.replacing(
+            moved.forms[new], Groups(moved.forms[new], none, none, none.astype(int), moved.unknown[new])
+        )
+    at = positions_in(stored.forms, moved.forms)
+    worth, errors, waiting = stored.worth.copy(), stored.errors.copy(), stored.open.copy()
+    waiting[at] = np.maximum(waiting[at] + sign * moved.open, 0)
+    errors[at] = np.maximum(errors[at] + sign * moved.errors, 0) * (waiting[at] > 0)
+    worth[at] = np.minimum(errors[at], worth[at] + moved.worth if sign > 0 else worth[at])
+    save(space, copy, Groups(stored.forms, worth, errors, waiting, stored.unknown))

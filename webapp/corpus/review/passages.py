@@ -1,0 +1,135 @@
+"""A document a part at a time, scored for the screen."""
+
+import time
+from bisect import bisect
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from webapp.corpus.review import decisions
+from webapp.corpus.scoring.scored import Scored, score
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy
+from webapp.engine.arrays import Ints
+from webapp.engine.document import Break, pieces_of
+
+_PART = 400
+_SHADES = (0.01, 0.1, 0.3)
+_LONGEST_PAUSE = 120
+_RECENT_ENTRIES = 200
+
+
+class ShownToken(NamedTuple):
+    start: int
+    end: int
+    gap: str
+    """The text since the token before."""
+    form: str
+    state: str
+    """gold, unsure, disputed, excluded, machine, or settled for a token with one candidate."""
+    pieces: list[str]
+    candidates: list[tuple[list[str], float]]
+    shade: int
+    """The doubt about it, from 0 for next to none to 3."""
+    opens: bool
+    """Whether it starts a sentence."""
+    remarks: list[str]
+
+
+Sentence = list[ShownToken]
+
+
+@dataclass(frozen=True)
+class Passage:
+    number: int
+    offsets: list[int]
+    """Where each of the document's parts starts in its text."""
+    paragraphs: list[list[Sentence]]
+    hides_suggestion: bool
+
+
+def _part_starts(copy: Copy) -> Ints:
+    """Parts begin with a sentence, unless one runs on for a whole part."""
+    marks = np.arange(0, max(len(copy) - _PART // 4, 1), _PART)
+    sentences = copy.layout.sentence_first
+    following = sentences[np.searchsorted(sentences, marks)]
+    starts = np.where(following - marks < _PART, following, marks)
+    return np.unique(starts[starts < len(copy)])
+
+
+def offset_of_part(copy: Copy, number: int) -> int:
+    """Parts are numbered from 1."""
+    starts = _part_starts(copy)
+    return int(copy.layout.tokens.starts[starts[min(number, len(starts)) - 1]])
+
+
+def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
+    starts = _part_starts(copy)
+    number = int(np.searchsorted(starts, copy.token_near(offset), "right")) - 1
+    tokens = range(starts[number], starts[number + 1] if number + 1 < len(starts) else len(copy))
+    breaks = copy.layout.tokens.breaks[tokens.start : tokens.stop].tolist()
+    paragraphs: list[list[Sentence]] = []
+    scored = score(space, copy, tokens)
+    for before, token in zip(breaks, _shown(scored, copy, tokens), strict=True):
+        if before == Break.PARAGRAPH or not paragraphs:
+            paragraphs.append([[]])
+        elif before == Break.SENTENCE:
+            paragraphs[-1].append([])
+        paragraphs[-1][-1].append(token)
+    return Passage(
+        number, copy.layout.tokens.starts[starts].tolist(), paragraphs, scored.model.hides_suggestion
+    )
+
+
+def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
+    remarks = decisions.remarks(scored.space, copy)
+    forms = scored.batch.vocabulary.forms
+    shown: list[ShownToken] = []
+    for place, (start, end) in enumerate(copy.spans(np.asarray(tokens))):
+        word, verdict = copy.text[start:end], scored.verdicts.get(place)
+        candidates = [(pieces_of(word, cuts), round(p, 4)) for cuts, p in scored.ranked([place])]
+        state, pieces = "machine" if len(candidates) > 1 else "settled", candidates[0][0]
+        if copy.layout.excluded[tokens[place]]:
+            state, pieces = "excluded", [word]
+        elif verdict:
+            state, pieces = verdict.state, pieces if verdict.cuts is None else pieces_of(word, verdict.cuts)
+        notes = [f"{entry.kind}: {entry.body['text']}" for entry in remarks.get((start, end), ())]
+        gap = copy.text[shown[-1].end : start] if shown else ""
+        form = forms[scored.batch.form[place]]
+        shade = 0 if scored.model.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
+        opens = copy.layout.tokens.breaks[tokens[place]] >= Break.SENTENCE
+        shown.append(ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes))
+    return shown
+
+
+def gold_tokens(space: Workspace, copy: Copy) -> int:
+    sql = "SELECT total(tokens) FROM document_votes WHERE document = ? AND holder = ?"
+    return int(space.db.value(sql, copy.id, copy.holder))
+
+
+def first_unswept(space: Workspace, copy: Copy) -> int:
+    """The offset of the first token that has no verdict and is not excluded, or 0."""
+    decided = space.db.column(
+        "SELECT start FROM verdicts WHERE document = ? AND holder = ?", copy.id, copy.holder
+    )
+    starts = copy.layout.tokens.starts[~copy.layout.excluded]
+    return int(next(iter(starts[~np.isin(starts, decided)]), 0))
+
+
+def tokens_per_hour(space: Workspace) -> int | None:
+    """This person's pace over the last hour's decisions, with pauses left out."""
+    rows = space.db.rows(
+        "SELECT time, json_array_length(body, '$.tokens') FROM standing"
+        " WHERE project = ? AND person = ? AND kind = 'choice' AND how != 'imported'"
+        " ORDER BY id DESC LIMIT ?",
+        *(space.project, space.person, _RECENT_ENTRIES),
+    )
+    recent = [row for row in rows if row[0] > time.time() - 3600]
+    steps = [(later - earlier, tokens) for (later, tokens), (earlier, _) in pairwise(recent)]
+    steps = [step for step in steps if step[0] < _LONGEST_PAUSE]
+    seconds = sum(gap for gap, _ in steps)
+    return (
+        round(sum(tokens for _, tokens in steps) / seconds * 3600) if seconds > 0 and len(steps) > 1 else None
+    )

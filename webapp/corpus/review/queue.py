@@ -1,0 +1,196 @@
+"""The review queue: groups in order of the errors that deciding them is expected to remove."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from webapp.corpus.learned import gold
+from webapp.corpus.review import groups
+from webapp.corpus.review.groups import MOST_SHOWN
+from webapp.corpus.scoring.scored import Scored, score_all
+from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.copies import Copy, open_copy
+from webapp.corpus.text.documents import SHARED
+from webapp.engine.arrays import Ints, take_rows
+from webapp.engine.document import Cuts
+from webapp.errors import NotFound
+
+ONLY = {"": "All tokens", "unknown": "Unknown words", "unsure": "Marked unsure"}
+_MOST_SCORED = 48
+_Group = tuple[int, int]
+"""A document and a form's key."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    document: int | None = None
+    category: str | None = None
+    only: str = ""
+    """A key of `ONLY`."""
+    mine: bool = False
+    """Only the unfinished documents that are assigned to this person."""
+
+
+EVERYTHING = Filter()
+
+
+@dataclass(frozen=True)
+class Item:
+    """Occurrences of one word in one document that the model cuts alike, most doubtful first."""
+
+    scored: Scored
+    places: list[int]
+
+    @property
+    def copy(self) -> Copy:
+        return self.scored.copy(self.places[0])
+
+    @property
+    def word(self) -> str:
+        return self.scored.word(self.places[0])
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [self.scored.span(place) for place in self.places]
+
+    @property
+    def candidates(self) -> list[tuple[Cuts, float]]:
+        return self.scored.ranked(self.places)
+
+
+def next_items(
+    space: Workspace, limit: int, where: Filter = EVERYTHING, skip: Iterable[tuple[int, int]] = ()
+) -> list[Item]:
+    """`skip` leaves out the groups at these (document, offset)s, which the asker already has."""
+    items: list[Item] = []
+    with (
+        space.db.snapshot(),
+        closing((_unsure if where.only == "unsure" else _by_worth)(space, where)) as ordered,
+    ):
+        skipped = _groups_at(space, skip)
+        fresh = (group for group in ordered if group not in skipped)
+        while len(items) < limit and (wanted := list(islice(fresh, limit - len(items)))):
+            selections = [_occurrences(space, *group, where.only == "unsure") for group in wanted]
+            found = {
+                id(tokens): _item(scored, index)
+                for scored in score_all(space, selections)
+                for index, (_, tokens) in enumerate(scored.selections)
+            }
+            items += [found[id(tokens)] for _, tokens in selections if len(tokens)]
+    return items
+
+
+def item_at(space: Workspace, document: int, offset: int) -> list[Item]:
+    """The group of the token at this offset, if any of it is undecided: where an undo returns to."""
+    with space.db.snapshot():
+        selections = [_occurrences(space, *group, False) for group in _groups_at(space, [(document, offset)])]
+        batches = score_all(
+            space, [(copy, tokens[copy.layout.ambiguous[tokens]]) for copy, tokens in selections]
+        )
+        return [_item(scored, 0) for scored in batches]
+
+
+def _groups_at(space: Workspace, places: Iterable[tuple[int, int]]) -> set[_Group]:
+    found = set()
+    for document, offset in places:
+        try:
+            copy = open_copy(space, document)
+        except NotFound:
+            continue
+        found.add((document, int(copy.layout.forms[copy.layout.type[copy.token_near(offset)]])))
+    return found
+
+
+def _scope(space: Workspace, where: Filter, table: str) -> tuple[str, list[object]]:
+    """SQL for the rows of a table, by document and holder, that this person sees through the filter."""
+    sql = (
+        f"FROM {table} CROSS JOIN documents ON documents.id = document WHERE documents.state = 'live'"
+        f" AND {'' if where.document is None else '+'}{table}.project = ?"
+        f" AND holder = iif(blind, ?, {SHARED})"
+    )
+    parameters: list[object] = [space.project, space.person]
+    for column, value in (("document", where.document), ("category", where.category)):
+        if value is not None:
+            sql += f" AND {column} = ?"
+            parameters.append(value)
+    if where.mine:
+        sql += " AND +document IN (SELECT document FROM assignments WHERE person = ? AND NOT finished)"
+        parameters.append(space.person)
+    return sql, parameters
+
+
+def _by_worth(space: Workspace, where: Filter) -> Generator[_Group, None, None]:
+    """Merges the documents' groups, opening a document only when its best may be next."""
+    top = "top_unknown" if where.only == "unknown" else "top"
+    scope, parameters = _scope(space, where, "queue")
+    heap: list[tuple[float, int, int, Iterator[tuple[float, int]]]] = []
+
+    def push(document: int, rest: Iterator[tuple[float, int]]) -> None:
+        for worth, form in islice(rest, 1):
+            heapq.heappush(heap, (-worth, document, form, rest))
+
+    def pop_down_to(floor: float) -> Iterator[_Group]:
+        while heap and -heap[0][0] >= floor:
+            _, document, form, rest = heapq.heappop(heap)
+            yield document, form
+            push(document, rest)
+
+    sql = f"SELECT {top}, document, holder {scope} AND {top} >= 0 ORDER BY {top} DESC"
+    with closing(space.db.execute(sql, parameters)) as rows:
+        for best, document, holder in rows:
+            yield from pop_down_to(best)
+            push(document, _in_order(groups.load(space.db, document, holder), where))
+    yield from pop_down_to(-1)
+
+
+def _in_order(stored: groups.Groups | None, where: Filter) -> Iterator[tuple[float, int]]:
+    if stored is not None:
+        worth = np.where((stored.open > 0) & (stored.unknown | (where.only != "unknown")), stored.worth, -1)
+        while len(worth) and worth[best := worth.argmax()] >= 0:
+            yield float(worth[best]), int(stored.forms[best])
+            worth[best] = -1
+
+
+def _unsure(space: Workspace, where: Filter) -> Generator[_Group, None, None]:
+    scope, parameters = _scope(space, where, "verdicts")
+    unresolved = "verdicts.state != 'gold' AND verdicts.state = 'unsure'"
+    yield from space.db.rows(
+        f"SELECT DISTINCT document, form {scope} AND {unresolved} ORDER BY entry", *parameters
+    )
+
+
+def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tuple[Copy, Ints]:
+    copy = open_copy(space, document)
+    layout = copy.layout
+    types = positions_in(layout.forms, np.array([form]))
+    tokens = layout.occurrences(types[types >= 0])
+    if decided := gold.verdicts(space.db, copy, tokens):
+        marked = [token for token, verdict in decided.items() if verdict.state == "unsure"]
+        tokens = np.array(marked, np.int64) if unsure else tokens[~np.isin(tokens, list(decided))]
+    if len(tokens) > _MOST_SCORED:
+        surest = (
+            layout.prior[take_rows(layout.first, tokens)[0]]
+            .astype(np.float32)
+            .reshape(len(tokens), -1)
+            .max(axis=1)
+        )
+        tokens = np.sort(tokens[np.argpartition(surest, _MOST_SCORED)[:_MOST_SCORED]])
+    return copy, tokens
+
+
+def _item(scored: Scored, selection: int) -> Item:
+    places = np.arange(*scored.first[selection : selection + 2])
+    copy, tokens = scored.selections[selection]
+    words, hidden = copy.words(tokens), scored.model.hides_suggestion
+    alike = defaultdict(list)
+    for index in np.argsort(-scored.doubt[places], kind="stable").tolist():
+        alike[words[index], hidden or scored.best[places[index]]].append(int(places[index]))
+    return Item(
+        scored, max((each[:MOST_SHOWN] for each in alike.values()), key=lambda each: scored.doubt[each].sum())
+    )

@@ -1,0 +1,189 @@
+"""Keeps the stored scores, which order the queue, in step with the model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from more_itertools import constrained_batches
+
+from webapp.corpus.learned import gold
+from webapp.corpus.review import groups
+from webapp.corpus.scoring.scored import score_all
+from webapp.corpus.search import dictionary, rows
+from webapp.corpus.storage import log
+from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents, layouts
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.corpus.text.documents import SHARED, Header
+from webapp.engine.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
+
+WAVE = 150_000
+"""Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
+_SURE = 0.005
+"""Under `best`, a token with less doubt than this in its prior is ordered by the prior alone."""
+_ROUTINE = 0.99
+_WRITE_BATCH = 15_000
+
+Work = tuple[Copy, Ints | None]
+"""A copy, and the keys of the forms to rescore in it: None for all."""
+
+
+def copies_in_waves(
+    space: Workspace, headers: Iterable[Header], only_shared: bool = False
+) -> Iterator[Sequence[Copy]]:
+    copies = (
+        copy_of(space, header, holder)
+        for header in headers
+        for holder in ([SHARED] if only_shared else documents.holders(space.db, header))
+        if layouts.stamp(space.db, header.id, holder)
+    )
+    return constrained_batches(copies, WAVE, get_len=lambda copy: len(copy) + 100, strict=False)
+
+
+def in_batches(sizes: Sequence[int]) -> Iterator[Sequence[int]]:
+    """Runs of indices of documents, given their sizes in tokens, that one short transaction can write."""
+    return constrained_batches(
+        range(len(sizes)), _WRITE_BATCH, get_len=lambda n: sizes[n] + 200, strict=False
+    )
+
+
+def rescore(space: Workspace, work: Sequence[Work]) -> None:
+    voted = np.array(
+        space.db.column("SELECT DISTINCT form FROM corpus_votes WHERE project = ? ORDER BY 1", space.project),
+        np.int64,
+    )
+    plans = {copy: _Plan(space, copy, forms, voted) for copy, forms in work}
+    pending = [(copy, plan.tokens[plan.needs_model]) for copy, plan in plans.items()]
+    for offset in range(0, max((len(tokens) for _, tokens in pending), default=0), WAVE):
+        part = slice(offset, offset + WAVE)
+        for scored in score_all(space, [(copy, tokens[part]) for copy, tokens in pending]):
+            for index, (copy, _) in enumerate(scored.selections):
+                plan, places = plans[copy], slice(*scored.first[index : index + 2])
+                plan.doubt[plan.needs_model[part]] = scored.doubt[places]
+                plan.best[plan.needs_model[part]] = scored.best[places]
+    ordered = list(plans.values())
+    known = dictionary.covering(
+        space, [copy for copy, forms in work if forms is None and copy.holder == SHARED]
+    )
+    for batch in in_batches([len(copy) for copy in plans]):
+        fresh = [(ordered[index].open_groups(), ordered[index].search_row(known)) for index in batch]
+        with space.db.write():
+            for index, found in zip(batch, fresh, strict=True):
+                ordered[index].save(*found)
+
+
+class _Plan:
+    """The ambiguous tokens of one copy that are being rescored, with their scores so far."""
+
+    def __init__(self, space: Workspace, copy: Copy, forms: Ints | None, voted: Ints) -> None:
+        self.space, self.copy, self.forms = space, copy, forms
+        layout = copy.layout
+        if forms is None:
+            self.tokens: Ints = np.flatnonzero(layout.ambiguous)
+        else:
+            types = positions_in(layout.forms, forms)
+            self.tokens = layout.occurrences(types[(types >= 0) & (layout.sizes[types] > 1)])
+        positions, sizes = take_rows(layout.first, self.tokens)
+        first = firsts(sizes)
+        prior = softmax(np.float32(space.blend.prior) * layout.prior[positions].astype(np.float32), first)
+        self.best: Ints = argmax(prior, first)
+        self.doubt: Floats = 1 - prior[first[:-1] + self.best]
+        trusts_prior = copy.holder == SHARED and space.settings.method == "best"
+        has_votes = (positions_in(voted, layout.forms) >= 0)[layout.type[self.tokens]]
+        self.needs_model = np.flatnonzero((self.doubt > _SURE) | has_votes | (not trusts_prior))
+
+    def open_groups(self) -> groups.Groups:
+        decided = gold.verdicts(self.space.db, self.copy, None if self.forms is None else self.tokens)
+        waiting = ~np.isin(self.tokens, list(decided)) if decided else slice(None)
+        return groups.from_doubts(self.copy, self.tokens[waiting], self.doubt[waiting], self.best[waiting])
+
+    def search_row(self, known: dictionary.Dictionary) -> rows.Row | None:
+        if self.copy.holder != SHARED:
+            return None
+        return rows.rescored(
+            self.space, known, self.copy, self.tokens, self.best, self.doubt, self.forms is None
+        )
+
+    def save(self, fresh: groups.Groups, row: rows.Row | None) -> None:
+        db, copy = self.space.db, self.copy
+        stamp = layouts.stamp(db, copy.id, copy.holder)
+        if stamp is None or stamp[0] != copy.layout.version:
+            return  # It was edited or deleted meanwhile, which brings its own rescoring.
+        if self.forms is not None:
+            stored = groups.load(db, copy.id, copy.holder)
+            if stored is None:
+                return
+            fresh = stored.replacing(self.forms, fresh)
+        groups.save(self.space, copy, fresh)
+        if row is not None:
+            rows.save(db, copy.id, row)
+
+
+def rescore_project(space: Workspace, done: float = 0) -> Iterator[float]:
+    """Yields the share done, from which an interrupted run can resume."""
+    headers = documents.live(space)
+    position = {header.id: index for index, header in enumerate(headers, 1)}
+    for wave in copies_in_waves(space, headers[int(done * len(headers)) :]):
+        rescore(space.reopened(), [(copy, None) for copy in wave])
+        yield position[wave[-1].id] / len(headers)
+
+
+def has_unscored(space: Workspace) -> bool:
+    """Whether a crash came between a document's appearing and its first scores."""
+    sql = "SELECT 1 FROM documents WHERE project = ? AND state = 'live'"
+    return bool(space.db.value(f"{sql} AND id NOT IN (SELECT document FROM queue) LIMIT 1", space.project))
+
+
+def follow(space: Workspace, entries: Sequence[log.Entry]) -> Iterator[None]:
+    """Rescores what these entries bear on: first in their own documents, then their forms elsewhere."""
+    by_document = defaultdict(list)
+    for entry in entries:
+        by_document[entry.document].append(entry)
+    headers = documents.live_among(space, by_document)
+    news: list[Ints] = [np.zeros(0, np.int64)]
+    for wave in copies_in_waves(space, headers):
+        work: list[Work] = []
+        for copy in wave:
+            own = by_document[copy.id]
+            reshaped = any(entry.kind in log.LAYOUT_KINDS or entry.body.get("reshapes") for entry in own)
+            work.append(
+                (
+                    copy,
+                    None if reshaped else _forms_under(copy, [span for entry in own for span in entry.spans]),
+                )
+            )
+            if not copy.header.blind:
+                news.append(_forms_under(copy, [span for entry in own for span in _informative(entry)]))
+        rescore(space, work)
+        yield
+    if space.settings.method == "best":
+        yield from _spread(space, np.unique(np.concatenate(news)))
+
+
+def _forms_under(copy: Copy, spans: Sequence[tuple[int, int]]) -> Ints:
+    return np.unique(copy.layout.forms[copy.layout.type[copy.tokens_under(spans)]])
+
+
+def _informative(entry: log.Entry) -> list[tuple[int, int]]:
+    """The spans whose forms may now score otherwise elsewhere. Agreeing with a sure model changes little."""
+    if entry.kind == "choice" and entry.how != "imported":
+        return [
+            (start, end)
+            for start, end, cuts, guess, p in entry.body["tokens"]
+            if cuts != guess or p < _ROUTINE
+        ]
+    return entry.spans if entry.kind == "undo" else []
+
+
+def _spread(space: Workspace, forms: Ints) -> Iterator[None]:
+    if not len(forms):
+        return
+    waiting = [
+        document
+        for document, stored in groups.of_project(space)
+        if (positions_in(stored.forms, forms) >= 0).any()
+    ]
+    for wave in copies_in_waves(space, documents.live_among(space, waiting), only_shared=True):
+        rescore(space.reopened(), [(copy, forms) for copy in wave])
+        yield

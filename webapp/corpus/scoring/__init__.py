@@ -1,0 +1,1 @@
+"""The engine's models on stored documents: scores, their evidence, and refits."""

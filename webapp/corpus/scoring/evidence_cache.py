@@ -1,0 +1,41 @@
+"""A group is scored to be shown, and a moment later to be decided. Its witnesses are gathered once."""
+
+import threading
+from collections.abc import Callable, Hashable
+
+from cachetools import LRUCache
+
+from webapp.corpus.scoring.witnesses import Selection
+from webapp.corpus.storage import jobs
+from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.counts import WIDE_LEVELS
+from webapp.engine.arrays import Ints
+from webapp.engine.duck import Duck
+from webapp.engine.levels import Levels
+
+_MOST_TOKENS = 100
+_recent: LRUCache[Hashable, tuple[Ints, Duck]] = LRUCache(200)
+_lock = threading.Lock()
+
+
+def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Callable[[], Duck]) -> Duck:
+    """The evidence for occurrences of one form. It depends on the text alone, never on weights or gold."""
+    copy, tokens = selection
+    contexts = [each for level in WIDE_LEVELS for each in (level, copy.header.context(level))]
+    versions = space.db.column(
+        "SELECT version FROM (VALUES (?, ?), (?, ?), (?, ?)) CROSS JOIN counts"
+        " ON project = ? AND level = column1 AND name = column2",
+        *(*contexts, space.project),
+    )
+    key = (copy.layout.version, int(copy.layout.type[tokens[0]]), space.edition, levels, *versions)
+    with _lock:
+        known = _recent.get(key)
+    if known and (places := positions_in(known[0], tokens)).min() >= 0:
+        return known[1].take(places)
+    found = gather()
+    # While new affix lists are being applied, the witnesses are still being indexed.
+    if len(tokens) <= _MOST_TOKENS and all(job.kind != "rebuild" for job in jobs.under_way(space)):
+        with _lock:
+            _recent[key] = tokens, found
+    return found

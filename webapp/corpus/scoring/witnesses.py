@@ -1,0 +1,98 @@
+"""Gathers from the store just those counts that bear on some tokens, for the engine to score."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import counts, lexicon
+from webapp.corpus.text.copies import Copy
+from webapp.engine.arrays import Floats, Ints, ranges, take_rows
+from webapp.engine.language import language_witnesses
+from webapp.engine.vocabulary import SLOT_MASK, Vocabulary
+from webapp.engine.witnesses import Witnesses, in_context, size_scale
+
+Selection = tuple[Copy, Ints]
+"""Some tokens of a copy."""
+_Sightings = tuple[Ints, Ints, Floats, Ints]
+"""For each sighting its context, relative and scaled count; and then the context of each selected token."""
+
+
+class Relatives:
+    """The project's forms that share a host or a stem with one of the vocabulary."""
+
+    def __init__(self, space: Workspace, vocabulary: Vocabulary, selections: Sequence[Selection]) -> None:
+        self._space = space
+        self._affixes = vocabulary.affixes
+        self._selections = selections
+        ambiguous = (vocabulary.sizes > 1)[vocabulary.reading_form]
+        cells, forms = lexicon.relatives(space, vocabulary.cells[ambiguous])
+        order = np.argsort(forms)
+        self._cells = cells[order]
+        self._forms, first = np.unique(forms[order], return_index=True)
+        self._first = np.append(first, len(forms))
+
+    def witnesses(self, level: str) -> Witnesses:
+        if level == "language":
+            return language_witnesses(self._affixes, sum(len(tokens) for _, tokens in self._selections))
+        sightings = self._in_corpus(level) if level in counts.WIDE_LEVELS else self._in_documents(level)
+        context, relative, count, token_context = map(np.concatenate, zip(*sightings, strict=True))
+        readings, lengths = take_rows(self._first, relative)
+        cells = in_context(self._cells[readings], np.repeat(context, lengths))
+        return Witnesses.tally(cells, np.repeat(count, lengths), token_context)
+
+    def sharing(self, cell: np.uint64) -> Ints:
+        """The keys of the forms that leave this cell's host or stem when another affix is stripped."""
+        readings = np.flatnonzero(((self._cells ^ cell) <= SLOT_MASK) & (self._cells != cell))
+        return np.unique(self._forms[np.searchsorted(self._first, readings, "right") - 1])
+
+    @cached_property
+    def _relative_of_type(self) -> list[Ints]:
+        found = []
+        for copy, _ in self._selections:
+            forms = copy.layout.forms
+            if len(forms) < len(self._forms):
+                found.append(positions_in(self._forms, forms))
+            else:
+                # Searching the short list in the long one keeps a decision quick in a long document.
+                relative = np.full(len(forms) + 1, -1)
+                relative[positions_in(forms, self._forms)] = np.arange(len(self._forms))
+                found.append(relative[:-1])
+        return found
+
+    def _in_documents(self, level: str) -> Iterator[_Sightings]:
+        offset = 0
+        for (copy, tokens), relative in zip(self._selections, self._relative_of_type, strict=True):
+            layout = copy.layout
+            if level == "document":
+                types = np.flatnonzero((relative >= 0) & (layout.counts > 0))
+                scaled = layout.counts[types] * size_scale(level, np.array([layout.size]))
+                yield np.full(len(types), offset), relative[types], scaled, np.full(len(tokens), offset)
+            else:
+                first = layout.sentence_first if level == "sentence" else layout.paragraph_first
+                context = np.searchsorted(first, tokens, "right") - 1
+                wanted = np.unique(context)
+                sizes = first[wanted + 1] - first[wanted]
+                near, owner = ranges(first[wanted], sizes), np.repeat(np.arange(len(wanted)), sizes)
+                seen = relative[layout.type[near]]
+                keep = np.flatnonzero((seen >= 0) & ~layout.excluded[near])
+                owner = owner[keep]
+                yield wanted[owner] + offset, seen[keep], size_scale(level, sizes)[owner], context + offset
+            offset += len(copy)
+
+    def _in_corpus(self, level: str) -> Iterator[_Sightings]:
+        numbers: dict[str, int] = {}
+        none = np.zeros(0, np.int64)
+        for copy, tokens in self._selections:
+            name = copy.header.context(level)
+            if name in numbers:
+                yield none, none, np.zeros(0), np.full(len(tokens), numbers[name])
+                continue
+            numbers[name] = number = len(numbers)
+            tally = counts.load(self._space, level, name)
+            at = positions_in(tally.forms, self._forms)
+            seen = np.flatnonzero(at >= 0)
+            scaled = tally.counts[at[seen]] * size_scale(level, np.array([tally.size]))
+            yield np.full(len(seen), number), seen, scaled, np.full(len(tokens), number)

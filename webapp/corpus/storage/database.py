@@ -1,0 +1,200 @@
+"""One SQLite file per data folder: connections, transactions and storage faults."""
+
+import errno
+import json
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+from filelock import FileLock
+
+from webapp.corpus.storage.schema import is_from_newer_release, migrations
+from webapp.errors import UserError
+
+FILE_NAME = "duck.sqlite"
+_LONGEST_WAIT = 60
+_FAULTS = {
+    "SQLITE_FULL": "The disk that holds {} is full. Nothing was changed; free some space and try again.",
+    "SQLITE_IOERR": "The disk that holds {} failed or is full. Nothing was changed.",
+    "SQLITE_READONLY": "{} is read-only. Make it writable, or choose another folder with --data.",
+    "SQLITE_CANTOPEN": "{} cannot be opened for writing. Make it writable, or choose another with --data.",
+    "SQLITE_NOTADB": "The store in {} is not a SQLite database. Restore a backup.",
+    "SQLITE_CORRUPT": "The store in {} is damaged. Restore a backup.",
+    "SQLITE_BUSY": "Another program keeps the store in {} locked. Close it and try again.",
+}
+
+
+class StorageFault(UserError):
+    status = 507
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+class Store:
+    """A data folder, made or brought up to date on opening."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.tag = f"{zlib.crc32(bytes(self.folder)):x}"
+        """Tells this folder from others in a browser, which keeps its cookies and storage by address."""
+        self.writer = threading.Lock()
+        self._local = threading.local()
+        with self.faults():
+            # The folder holds unpublished texts and password hashes.
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.folder / "migration.lock"):
+                if is_from_newer_release(self.db):
+                    raise StorageFault(
+                        f"The store in {self.folder} is from a newer DUCK. Upgrade to open it."
+                    )
+                self.db.enable_wal()
+                if migrations.pending(self.db):
+                    migrations.apply(self.db)
+
+    @property
+    def db(self) -> "Database":
+        """This thread's connection."""
+        if not hasattr(self._local, "db"):
+            self._local.db = Database(self)
+        db: Database = self._local.db
+        return db
+
+    def bulk_lock(self) -> FileLock:
+        """Held while staging documents or pruning, so whoever holds it knows that staged rows are litter."""
+        return FileLock(self.folder / "import.lock")
+
+    @contextmanager
+    def faults(self) -> Iterator[None]:
+        """Turns a failure of the disk into a message for the user."""
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise self.explain(error) or error from None
+
+    def explain(self, error: BaseException) -> StorageFault | None:
+        if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
+            return StorageFault(_FAULTS["SQLITE_READONLY"].format(self.folder))
+        if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+            return StorageFault(f"Cannot write to {error.filename or self.folder}: {error.strerror}.")
+        name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        return StorageFault(_FAULTS[name].format(self.folder)) if name in _FAULTS else None
+
+
+class Database(sqlite_utils.Database):
+    def __init__(self, store: Store) -> None:
+        super().__init__(sqlite3.connect(store.folder / FILE_NAME, _LONGEST_WAIT), execute_plugins=False)
+        self.store = store
+        self._only_reading = False
+        self.polite = False
+        """Whether to pause after each write, so that bulk work never starves a decision."""
+        self.execute("PRAGMA foreign_keys = ON")
+        self.execute("PRAGMA synchronous = FULL")
+        self.execute("PRAGMA secure_delete = FAST")
+        self.execute("PRAGMA journal_size_limit = 16000000")
+        # The worker checkpoints as it goes, so that a decision rarely pays for one.
+        self.execute("PRAGMA wal_autocheckpoint = 8000")
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self.execute(sql, parameters).fetchall()
+
+    def row(self, sql: str, *parameters: object) -> Any:
+        """The first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0] if rows else None
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.row(sql, *parameters)
+        return row[0] if row else None
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def run(self, sql: str, *parameters: object) -> int:
+        """Executes a change, and returns the id of the last row inserted."""
+        with self.write():
+            return self.execute(sql, parameters).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.write():
+            self.conn.executemany(sql, rows)
+
+    def run_in_batches(self, sql: str, rows: Sequence[Sequence[object]], size: int = 4000) -> None:
+        for start in range(0, len(rows), size):
+            self.run_many(sql, rows[start : start + size])
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """A transaction that holds the write lock from its start. Inside another, it joins that one."""
+        if self._only_reading:
+            raise RuntimeError("A write inside a snapshot would be rolled back.")
+        if self.conn.in_transaction:
+            yield
+            return
+        with self.store.writer:
+            self._begin()
+            try:
+                yield
+                self.conn.commit()
+            except BaseException:
+                self.conn.rollback()
+                raise
+        if self.polite:
+            time.sleep(0.0006)
+
+    def _begin(self) -> None:
+        # SQLite's own wait backs off to 100 ms, and would miss the gaps between a worker's writes.
+        self.execute("PRAGMA busy_timeout = 0")
+        deadline = time.monotonic() + _LONGEST_WAIT
+        try:
+            while True:
+                try:
+                    self.execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.0003)
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_LONGEST_WAIT * 1000}")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the store. Nothing may be written there."""
+        if self.conn.in_transaction:
+            yield
+            return
+        self.execute("BEGIN")
+        self._only_reading = True
+        try:
+            yield
+        finally:
+            self._only_reading = False
+            self.conn.rollback()
+
+    @contextmanager
+    def shredding(self) -> Iterator[None]:
+        """What is deleted inside is overwritten in the file, and leaves the write-ahead log."""
+        self.execute("PRAGMA secure_delete = ON")
+        try:
+            yield
+        finally:
+            self.execute("PRAGMA secure_delete = FAST")
+        # Emptying the log holds up writers, so it waits only briefly for readers.
+        self.execute("PRAGMA busy_timeout = 50")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.execute(f"PRAGMA busy_timeout = {_LONGEST_WAIT * 1000}")
+
+    def work_in_bulk(self) -> None:
+        """Makes this connection yield to decisions, and take over their checkpoints."""
+        self.polite = True
+        self.execute("PRAGMA wal_autocheckpoint = 1000")
+        self.execute("PRAGMA cache_size = -32000")

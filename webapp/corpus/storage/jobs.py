@@ -1,0 +1,133 @@
+"""The table of background jobs."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.workspace import Workspace
+from webapp.errors import NotFound
+
+KINDS = {
+    "import": "Importing",
+    "lift": "Opening blind documents",
+    "assign": "Assigning documents",
+    "erase": "Emptying the bin",
+    "rebuild": "Applying the new settings",
+    "lint": "Checking the gold",
+    "audit": "Drawing the sample",
+    "release": "Making the release",
+    "refit-weights": "Refitting the weights",
+    "self-train": "Self-training",
+    "rescore": "Reordering the queue",
+    "refit-model": "Refitting the model",
+}
+"""Most urgent first, each with what the page calls it."""
+REFIT_DELAY = 20
+"""Seconds that an automatic refit waits, so that one serves a run of changes."""
+MOST_CRASHES = 20
+"""In a row, with no progress between them."""
+UNFINISHED = "state IN ('queued', 'running')"
+_COLUMNS = "id, project, kind, state, progress, payload, result"
+
+
+@dataclass
+class Job:
+    id: int
+    project: int
+    kind: str
+    state: str
+    progress: float
+    payload: dict[str, Any]
+    result: dict[str, Any]
+    """What it has done so far, which is also where it resumes."""
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind]
+
+    @property
+    def finished(self) -> bool:
+        return self.state in ("done", "failed")
+
+
+def _select(db: Database, clauses: str, *parameters: object) -> list[Job]:
+    rows = db.rows(f"SELECT {_COLUMNS} FROM jobs WHERE {clauses}", *parameters)
+    return [Job(*[*row[:5], json.loads(row[5]), json.loads(row[6])]) for row in rows]
+
+
+def enqueue(space: Workspace, kind: str, payload: dict[str, Any] | None = None, delay: float = 0) -> int:
+    return space.db.run(
+        "INSERT INTO jobs (project, kind, due, payload) VALUES (?, ?, ?, ?)",
+        *(space.project, kind, time.time() + delay, to_json({"person": space.person, **(payload or {})})),
+    )
+
+
+def enqueue_once(space: Workspace, kind: str, delay: float = 0) -> int:
+    """Joins a job of this kind that has not started yet, if there is one."""
+    with space.db.write():
+        waiting: int | None = space.db.value(
+            "SELECT id FROM jobs WHERE state = 'queued' AND project = ? AND kind = ?", space.project, kind
+        )
+        if waiting is None:
+            return enqueue(space, kind, delay=delay)
+        space.db.run("UPDATE jobs SET due = min(due, ?) WHERE id = ?", time.time() + delay, waiting)
+        return waiting
+
+
+def get(space: Workspace, job: int) -> Job:
+    found = _select(space.db, "id = ? AND project = ?", min(job, 2**62), space.project)
+    if not found:
+        raise NotFound(f"There is no job {job}.")
+    return found[0]
+
+
+def under_way(space: Workspace) -> list[Job]:
+    return _select(
+        space.db, f"{UNFINISHED} AND project = ? AND due <= ? ORDER BY id", space.project, time.time()
+    )
+
+
+def last_finished(space: Workspace, kind: str) -> Job | None:
+    clauses = "state IN ('done', 'failed') AND project = ? AND kind = ? ORDER BY id DESC LIMIT 1"
+    return next(iter(_select(space.db, clauses, space.project, kind)), None)
+
+
+def most_urgent(db: Database, now: float) -> Job | None:
+    """Imports take turns, so that a small upload overtakes a large one. Other kinds go in order."""
+    order = "ORDER BY iif(kind = 'import', stepped, 0), id"
+    rows = db.rows(f"SELECT id, kind FROM jobs WHERE {UNFINISHED} AND due <= ? {order}", now)
+    if not rows:
+        return None
+    job, _ = min(rows, key=lambda row: list(KINDS).index(row[1]))
+    return next(iter(_select(db, "id = ?", job)), None)
+
+
+def save(db: Database, job: Job) -> None:
+    db.run(
+        "UPDATE jobs SET state = ?1, progress = max(progress, ?2), result = ?3, stepped = ?4,"
+        " crashes = crashes * (?2 <= progress) WHERE id = ?5",
+        *(job.state, job.progress, to_json(job.result), time.time(), job.id),
+    )
+
+
+def stored_result(db: Database, job: int) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(db.value("SELECT result FROM jobs WHERE id = ?", job) or "{}")
+    return result
+
+
+def blame_crash(db: Database) -> None:
+    """Gives up on a job that keeps killing the worker, so that it cannot block the others for ever."""
+    running = _select(db, "state = 'running' ORDER BY stepped DESC LIMIT 1")
+    with db.write():
+        for job in running:
+            crashes = db.value("UPDATE jobs SET crashes = crashes + 1 WHERE id = ? RETURNING crashes", job.id)
+            if crashes >= MOST_CRASHES:
+                fail(db, job, "The work crashed again and again; a file may be too much for this machine.")
+
+
+def fail(db: Database, job: Job, message: str) -> None:
+    job.state = "failed"
+    job.result.setdefault("errors", []).append(message)
+    save(db, job)

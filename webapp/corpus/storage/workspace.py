@@ -1,0 +1,87 @@
+"""A project as one person works in it: what every function of the store takes first."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.settings import Settings
+from webapp.engine.affixes import Affixes
+from webapp.engine.arrays import Floats
+from webapp.engine.duck import ROWS
+from webapp.engine.levels import Levels
+from webapp.engine.ranker import Blend, shipped_blend
+from webapp.errors import NotFound
+
+LOCAL_PERSON = 1
+"""Whoever works without signing in. The first account takes this person over."""
+WEIGHT_UNIT = 1e-6
+"""Weights are kept as whole numbers of these, so that undo restores them exactly."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Holds the project's settings and weights as they were when it was opened.
+
+    That suits one request. Whatever scores again after a decision or a long wait takes `reopened()` first.
+    """
+
+    db: Database
+    person: int
+    project: int
+    name: str
+    edition: int
+    settings_json: str
+    blend_json: str | None
+    packed_weights: bytes
+
+    @property
+    def settings(self) -> Settings:
+        return _settings(self.settings_json)
+
+    @property
+    def affixes(self) -> Affixes:
+        return self.settings.affixes
+
+    @property
+    def levels(self) -> Levels:
+        return tuple(self.settings.levels)
+
+    @property
+    def blend(self) -> Blend:
+        return _blend(self.blend_json)
+
+    @cached_property
+    def weights(self) -> Floats:
+        weights: Floats = np.frombuffer(self.packed_weights, "<i8").reshape(len(ROWS), -1) * WEIGHT_UNIT
+        return weights
+
+    def reopened(self) -> "Workspace":
+        return workspace_by_id(self.db, self.project, self.person)
+
+    @contextmanager
+    def frozen(self) -> Iterator["Workspace"]:
+        """One state of the project, on a connection of its own, so that a job can keep it between steps."""
+        with closing(Database(self.db.store)) as db, db.snapshot():
+            yield workspace_by_id(db, self.project, self.person)
+
+
+@lru_cache(64)
+def _settings(text: str) -> Settings:
+    return Settings(**json.loads(text))
+
+
+@lru_cache(16)
+def _blend(text: str | None) -> Blend:
+    return Blend(**json.loads(text)) if text else shipped_blend()
+
+
+def workspace_by_id(db: Database, project: int, person: int = LOCAL_PERSON) -> Workspace:
+    row = db.row("SELECT id, name, edition, settings, blend, weights FROM projects WHERE id = ?", project)
+    if row is None:
+        raise NotFound("This project no longer exists.")
+    return Workspace(db, person, *row)

@@ -1,0 +1,1 @@
+"""What follows from the documents' text: their tokens, their forms and the counts of those."""

@@ -1,0 +1,115 @@
+"""Finding a project's documents and their text."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.packing import pack, unpack
+from webapp.corpus.storage.workspace import Workspace
+from webapp.engine.document import Document, Tokens
+from webapp.errors import NotFound
+
+SHARED = 0
+"""The holder of the copy that everyone works in, unless the document is blind."""
+NOBODY = -1
+_OWN_TOKENS = ("<i4", "<i4", "i1")
+
+
+class Header(NamedTuple):
+    """All about a document but its text."""
+
+    id: int
+    name: str
+    title: str
+    category: str
+    date: str
+    wrapped: bool
+    blind: bool
+    state: str
+
+    def context(self, level: str) -> str:
+        """The name of its category, period or corpus."""
+        return {"category": self.category, "period": self.date[:4], "corpus": ""}[level]
+
+    def author(self, holder: int) -> int | None:
+        """Whose entries a holder's copy shows: None for everyone's. This is all that blindness is."""
+        if holder != SHARED:
+            return holder
+        return NOBODY if self.blind else None
+
+
+def select(db: Database, clauses: str, *parameters: object) -> list[Header]:
+    rows = db.rows(f"SELECT {', '.join(Header._fields)} FROM documents WHERE {clauses}", *parameters)
+    return list(map(Header._make, rows))
+
+
+def live(space: Workspace) -> list[Header]:
+    return select(space.db, "project = ? AND state = 'live' ORDER BY id", space.project)
+
+
+def live_among(space: Workspace, ids: Iterable[int]) -> list[Header]:
+    clauses = "id IN (SELECT value FROM json_each(?)) AND +project = ? AND +state = 'live' ORDER BY id"
+    return select(space.db, clauses, to_json(list(ids)), space.project)
+
+
+def find(space: Workspace, document: int, state: str = "live") -> Header:
+    found = select(
+        space.db, "id = ? AND project = ? AND state = ?", min(document, 2**62), space.project, state
+    )
+    if not found:
+        raise NotFound(f"There is no document {document} in this project.")
+    return found[0]
+
+
+def categories(space: Workspace) -> list[str]:
+    return space.db.column(
+        "SELECT name FROM counts WHERE project = ? AND level = 'category' AND name != '' ORDER BY name",
+        space.project,
+    )
+
+
+def holders(db: Database, header: Header) -> list[int]:
+    """Everyone who has a copy of the document, the shared one first."""
+    if not header.blind:
+        return [SHARED]
+    return [SHARED, *db.column("SELECT person FROM holders WHERE document = ? ORDER BY person", header.id)]
+
+
+def holder_for(space: Workspace, header: Header) -> int:
+    return space.person if space.person in holders(space.db, header) else SHARED
+
+
+def store_text(db: Database, document: int, source: Document) -> None:
+    tokens = source.tokens
+    db.run(
+        "INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
+        document,
+        source.text,
+        None if tokens is None else pack(_OWN_TOKENS, tokens.starts, tokens.ends, tokens.breaks),
+        to_json([[*span, length] for span, length in source.links.items()]) if source.links else None,
+        None if source.treebank is None else to_json(source.treebank),
+    )
+
+
+def text_of(db: Database, document: int) -> str:
+    text: str = db.value("SELECT text FROM texts WHERE document = ?", document)
+    return text
+
+
+def source_of(db: Database, header: Header) -> Document:
+    """The document as it was read, without its gold, which is in the log."""
+    text, tokens, links, treebank = db.row(
+        "SELECT text, own_tokens, links, treebank FROM texts WHERE document = ?", header.id
+    )
+    return Document(
+        id=header.name,
+        text=text,
+        title=header.title,
+        category=header.category,
+        date=header.date,
+        wrapped=bool(header.wrapped),
+        tokens=tokens and Tokens(*unpack(_OWN_TOKENS, tokens)),
+        links={(start, end): length for start, end, length in json.loads(links or "[]")},
+        treebank=treebank and json.loads(treebank),
+    )

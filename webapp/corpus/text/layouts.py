@@ -1,0 +1,157 @@
+"""A layout is a document's tokens as packed arrays, with all that the text alone decides about them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.replay import Step, replay_exclusions, replay_tokens
+from webapp.engine import ranker
+from webapp.engine.arrays import Floats, Ints, Mask, firsts
+from webapp.engine.corpus import Corpus
+from webapp.engine.document import Break, Document, Tokens
+from webapp.engine.shipped import in_training
+from webapp.engine.vocabulary import Vocabulary
+
+_TYPES = ("<i8", "<i4", "<i4", "<i4", "<f2", "i1", "u1", "?", "?")
+_DERIVATION = 1
+"""Raise it when the tokenizer or the candidates change, and stored layouts are derived again."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    forms: Ints
+    """The keys of its distinct forms, sorted. A *type* is an index into them."""
+    tokens: Tokens
+    type: Ints
+    prior: Floats
+    """`ranker.prior` for each candidate of each token."""
+    sizes: Ints
+    """For each type, its number of candidates."""
+    unknown: Mask
+    """For each type, whether the training gold lacks it."""
+    excluded: Mask
+    version: int = field(default_factory=new_version)
+
+    @cached_property
+    def first(self) -> Ints:
+        """Where each token's candidates start in `prior`."""
+        return firsts(self.sizes[self.type])
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How often each type occurs outside the exclusions."""
+        return np.bincount(self.type[~self.excluded], minlength=len(self.forms))
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.counts.sum())
+
+    @cached_property
+    def ambiguous(self) -> Mask:
+        """The tokens that wait for a choice."""
+        mask: Mask = (self.sizes > 1)[self.type] & ~self.excluded
+        return mask
+
+    @cached_property
+    def sentence_first(self) -> Ints:
+        """Each sentence's first token, and then the number of tokens."""
+        return np.append(np.flatnonzero(self.tokens.breaks >= Break.SENTENCE), len(self.type))
+
+    @cached_property
+    def paragraph_first(self) -> Ints:
+        return np.append(np.flatnonzero(self.tokens.breaks >= Break.PARAGRAPH), len(self.type))
+
+    def occurrences(self, types: Ints) -> Ints:
+        """The tokens of these types, outside the exclusions."""
+        wanted = np.zeros(len(self.forms), bool)
+        wanted[types] = True
+        # The queue asks for one type, and comparing is ten times as fast as looking up.
+        found = np.flatnonzero(self.type == int(types[0]) if len(types) == 1 else wanted.take(self.type))
+        return found[~self.excluded[found]]
+
+    def differences_from(self, other: "Layout") -> Ints:
+        """The tokens that the other lacks, or that only one of the two excludes."""
+        at = positions_in(other.tokens.starts, self.tokens.starts)
+        same = (at >= 0) & (other.tokens.ends[at] == self.tokens.ends) & (other.excluded[at] == self.excluded)
+        return np.flatnonzero(~same)
+
+    def with_exclusions(self, excluded: Mask) -> "Layout":
+        return replace(self, excluded=excluded, version=new_version())
+
+
+def recipe(space: Workspace) -> str:
+    """Names all that a layout depends on besides the text and the log."""
+    patterns = zlib.crc32(to_json(space.settings.excluded_lines).encode())
+    return f"{_DERIVATION} {ranker.model_version()} {space.edition} {patterns}"
+
+
+def derive(
+    space: Workspace, sources: Sequence[tuple[Document, Sequence[Step]]]
+) -> tuple[list[Layout], Vocabulary]:
+    """Layouts for documents, each with its log, and the vocabulary of them all."""
+    tokens = [replay_tokens(source, steps) for source, steps in sources]
+    corpus = Corpus([source for source, _ in sources], space.affixes, tokens)
+    vocabulary = corpus.vocabulary
+    keys, unknown = form_keys(vocabulary.forms), ~in_training(vocabulary.forms)
+    by_key = np.argsort(keys)
+    rank = np.argsort(by_key)
+    prior = np.maximum(ranker.prior(corpus), -60).astype(np.float16)
+    prior_first = firsts(vocabulary.sizes[corpus.form])[corpus.first]
+    layouts = []
+    for index, (source, steps) in enumerate(sources):
+        ranks, types = np.unique(
+            rank[corpus.form[corpus.first[index] : corpus.first[index + 1]]], return_inverse=True
+        )
+        forms = by_key[ranks]
+        layouts.append(
+            Layout(
+                forms=keys[forms],
+                tokens=tokens[index],
+                type=types.astype(np.int32),
+                prior=prior[prior_first[index] : prior_first[index + 1]],
+                sizes=vocabulary.sizes[forms],
+                unknown=unknown[forms],
+                excluded=replay_exclusions(source, tokens[index], space.settings.excluded_lines, steps),
+            )
+        )
+    return layouts, vocabulary
+
+
+def save(space: Workspace, document: int, holder: int, layout: Layout) -> None:
+    tokens = layout.tokens
+    arrays = (layout.forms, tokens.starts, tokens.ends, layout.type, layout.prior, tokens.breaks)
+    space.db.run(
+        "INSERT OR REPLACE INTO layouts VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(
+            document,
+            holder,
+            layout.version,
+            recipe(space),
+            layout.size,
+            int(layout.ambiguous.sum()),
+        ),
+        pack(_TYPES, *arrays, layout.sizes, layout.unknown, layout.excluded),
+    )
+
+
+def stamp(db: Database, document: int, holder: int) -> tuple[int, str] | None:
+    """The stored layout's version and recipe."""
+    found: tuple[int, str] | None = db.row(
+        "SELECT version, recipe FROM layouts WHERE document = ? AND holder = ?", document, holder
+    )
+    return found
+
+
+def load(db: Database, document: int, holder: int) -> Layout:
+    """The layout as stored, whatever its recipe."""
+    version, blob = db.row(
+        "SELECT version, arrays FROM layouts WHERE document = ? AND holder = ?", document, holder
+    )
+    forms, starts, ends, types, prior, breaks, sizes, unknown, excluded = unpack(_TYPES, blob)
+    return Layout(forms, Tokens(starts, ends, breaks), types, prior, sizes, unknown, excluded, version)

@@ -1,0 +1,1 @@
+"""The process that runs the jobs and keeps the queue in order."""
