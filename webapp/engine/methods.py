@@ -7,7 +7,7 @@ import numpy as np
 from webapp.engine import duck, ranker
 from webapp.engine.affixes import Affixes, affixes_for
 from webapp.engine.arrays import Floats, Ints, softmax
-from webapp.engine.corpus import Corpus, duck_over, duck_scores
+from webapp.engine.corpus import Corpus, duck_scores
 from webapp.engine.document import Document
 from webapp.engine.hmm import Hmm
 from webapp.engine.levels import LEVELS, Levels
@@ -15,8 +15,6 @@ from webapp.engine.published import published
 from webapp.engine.segmented import Segmented
 from webapp.engine.self_training import self_trained_weights
 from webapp.engine.unknown import resegmented
-
-__all__ = ["METHODS", "duck_over", "segment", "self_trained_weights"]
 
 Method = Callable[[Corpus, Ints, Levels], Floats]
 """Probabilities for the candidates of the given tokens of a corpus."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from webapp.engine.arrays import Floats, Ints, Keys, firsts, take_rows
-from webapp.engine.ranker.letters import SPREAD, Letters, joined
+from webapp.engine.hashing import SPREAD
+from webapp.engine.ranker.letters import Letters, joined
 from webapp.engine.ranker.lexicon import FREQUENCY_STEPS, PREFIXES, USAGE_STEPS, Lexicon
 from webapp.engine.ranker.tables import Table
 from webapp.engine.vocabulary import Vocabulary

@@ -6,8 +6,9 @@ import numpy as np
 
 from webapp.engine.arrays import Floats, Ints, Keys, Mask, firsts, sums, take_rows
 from webapp.engine.document import Break
+from webapp.engine.hashing import SPREAD
 from webapp.engine.ranker.features import Features, Spans
-from webapp.engine.ranker.letters import SPREAD, key_of
+from webapp.engine.ranker.letters import key_of
 from webapp.engine.ranker.lexicon import USAGE_STEPS
 
 _OFFSETS = np.array([-2, -1, 1, 2])

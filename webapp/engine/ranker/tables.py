@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from webapp.engine.arrays import Keys, Mask
-from webapp.engine.ranker.letters import SPREAD
+from webapp.engine.hashing import SPREAD
 
 _DIGEST_BITS = 31
 _FINER = 2
