@@ -6,7 +6,9 @@ import pytest
 
 from tests.formats.helpers import assert_valid, cause, gold_pieces, only, read, segmented, written
 from webapp.engine.document import Break, Document, Tokens, pieces_of
+from webapp.formats.filetypes.conllu import tree
 from webapp.formats.filetypes.conllu.projection import project
+from webapp.formats.filetypes.conllu.rows import COLUMNS
 
 TREEBANK = """\
 # newdoc id = trip
@@ -52,12 +54,29 @@ def test_changed_cut_leaves_the_rest_of_the_tree():
 def test_marks_of_an_earlier_export_do_not_linger():
     scored = segmented(Document("a", "ישבנו בצל", gold={(0, 5): ()}))
     scored.remarks[0] = {"Provenance": "single", "CorrectForm": "ישבנו | כאן"}
+    scored.remarks[1] = {"Review": "unsure"}
     again = segmented(only("a.conllu", written("conllu", scored), gold=True))
     again.gold = {1: again.cuts(1)}
     output = written("conllu", again)
     assert output.count("Segmentation=") == 2
     assert "Provenance" not in output
+    assert "Review" not in output
     assert gold_pieces(only("a.conllu", output, gold=True)) == ["|".join(pieces_of("בצל", again.cuts(1)))]
+
+
+def test_declared_columns_stay_the_first_line_and_other_columns_are_refused():
+    declared = f"# global.columns = {COLUMNS}\n{TREEBANK}"
+    document = only("a.conllu", declared)
+    output = written("conllu", document, document)
+    assert (output.index("# global.columns"), output.count("# global.columns")) == (0, 1)
+    assert "CoNLL-U Plus" in cause("a.conllu", declared.replace("FORM LEMMA", "LEMMA FORM"))
+
+
+def test_the_quick_flat_tree_is_the_rebuilt_one():
+    forms, pieces = ["ובצל", "עץ", "שלו"], [["ו", "ב", "צל"], ["עץ"], ["של", "ו"]]
+    tokens = [tree.Token(0, 0, rows, False) for rows in map(tree.new_rows, forms, pieces)]
+    tree.rebuild(tokens, None)
+    assert tree.flat_lines(forms, pieces, "___") == ["\t".join(row) for each in tokens for row in each.rows]
 
 
 def test_sentence_ids_outlive_changes_to_other_sentences():

@@ -22,9 +22,9 @@ class Export:
 
     def sentences(self, segmented: Segmented) -> Iterator[tuple[bool, Sequence[int]]]:
         """For each sentence to write: whether it opens a paragraph, and its tokens."""
-        opens_paragraph = False
+        opens_paragraph, is_opening = False, (segmented.tokens.breaks == Break.PARAGRAPH).tolist()
         for sentence in segmented.tokens.sentences():
-            opens_paragraph |= bool(segmented.tokens.breaks[sentence.start] == Break.PARAGRAPH)
+            opens_paragraph |= is_opening[sentence.start]
             tokens: Sequence[int] = sentence
             if self.gold_only:
                 tokens = [token for token in sentence if token not in segmented.excluded]
@@ -42,6 +42,10 @@ def all_cuts(segmented: Segmented) -> list[Cuts]:
     for token, gold in segmented.gold.items():
         cuts[token] = gold
     return cuts
+
+
+def all_statuses(segmented: Segmented) -> list[str]:
+    return list(map(segmented.status, range(len(segmented.words))))
 
 
 def one_line(text: str) -> str:

@@ -27,7 +27,7 @@ def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> 
             input=data,
             capture_output=True,
             timeout=_BUSY_MACHINE * seconds,
-            cwd=Path(__file__).parents[2],  # `-m` imports from there, so it must not be the user's folder.
+            cwd=Path(__file__).parents[3],  # `-m` imports from there, so it must not be the user's folder.
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             check=True,
         )

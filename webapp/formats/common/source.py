@@ -14,6 +14,7 @@ from webapp.engine.document import Document
 from webapp.errors import TooLarge, UserError
 from webapp.formats.limits import MAX_LINES, MAX_UPLOAD_BYTES, megabytes
 
+_SMALL_FILE = 65_536
 _ENDING = re.compile(r"\.(?:[A-Za-z][A-Za-z0-9]*|7z)\Z")
 
 
@@ -53,7 +54,9 @@ class Source:
         return posixpath.dirname(self.name)
 
     def data(self, limit: int = MAX_UPLOAD_BYTES) -> bytes:
-        data = self.file.read(limit + 1)
+        # `read` sets aside all that it is asked for, which costs more than reading a small file.
+        data = self.file.read(min(_SMALL_FILE, limit + 1))
+        data += self.file.read(limit + 1 - len(data)) if len(data) == _SMALL_FILE else b""
         if len(data) > limit:
             raise TooLarge(f"the file is larger than {megabytes(limit)}; split it")
         return data

@@ -2,22 +2,23 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from functools import cache
-from operator import itemgetter
+from functools import lru_cache
+from itertools import chain, pairwise
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from webapp.engine.arrays import Floats
-from webapp.engine.document import Break, Document, Tokens, cuts_of, pieces_of
+from webapp.engine.document import Break, Cuts, Document, Tokens, cuts_of, pieces_of
 from webapp.engine.segmented import Segmented
 from webapp.errors import TooLarge, UserError
-from webapp.formats.common.export import Export
+from webapp.formats.common.export import Export, all_cuts, all_statuses
 from webapp.formats.common.records import document_of
 from webapp.formats.common.source import Results, Source
 from webapp.formats.limits import MAX_JSON_CONTAINERS
 
+_MOST_CACHED_WORDS = 30_000
 _OPENS = {Break.SENTENCE.value: "sentence", Break.PARAGRAPH.value: "paragraph"}
 _BREAKS = {name: value for value, name in _OPENS.items()}
 
@@ -96,7 +97,7 @@ def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
 
 # A long document has a million of these, and they hold no cycle for the garbage collector to look for.
 class _Candidate(msgspec.Struct, gc=False):
-    pieces: tuple[str, ...]
+    pieces: msgspec.Raw
     p: float
 
 
@@ -104,7 +105,7 @@ class _Token(msgspec.Struct, gc=False, omit_defaults=True):
     start: int
     end: int
     candidates: tuple[_Candidate, ...]
-    gold: tuple[str, ...] | None
+    gold: list[str] | None
     status: str
     opens: str | None = None
     remarks: dict[str, str] | None = None
@@ -120,21 +121,21 @@ def _rounded(probabilities: Floats) -> Floats:
 def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
     """One document, for `msgspec.json.encode`."""
     segmented = segmented.with_own_tokens()
-    document, breaks = segmented.document, segmented.tokens.breaks.tolist()
-    probabilities, first = _rounded(segmented.probabilities).tolist(), segmented.first.tolist()
-    pieces = cache(lambda word, cuts: tuple(pieces_of(word, cuts)))
-    tokens = []
-    for token, (start, end) in enumerate(segmented.tokens.spans()):
-        word, status = segmented.words[token], segmented.status(token)
-        if not gold_only:
-            odds = probabilities[first[token] : first[token + 1]]
-            ranked = sorted(zip(segmented.options[token], odds, strict=True), key=itemgetter(1), reverse=True)
-        else:
-            ranked = [(segmented.cuts(token), 1.0)] if status in ("gold", "settled") else []
-        candidates = [_Candidate(pieces(word, cuts), p) for cuts, p in ranked]
-        gold = pieces(word, segmented.gold[token]) if status == "gold" else None
-        opens, remarks = _OPENS.get(breaks[token]), segmented.remarks.get(token)
-        tokens.append(_Token(start, end, tuple(candidates), gold, status, opens, remarks))
+    document, statuses = segmented.document, all_statuses(segmented)
+    gold = [
+        pieces_of(segmented.words[token], segmented.gold[token]) if status == "gold" else None
+        for token, status in enumerate(statuses)
+    ]
+    tokens = map(
+        _Token,
+        segmented.tokens.starts.tolist(),
+        segmented.tokens.ends.tolist(),
+        _certain(segmented, statuses) if gold_only else _ranked(segmented),
+        gold,
+        statuses,
+        map(_OPENS.get, segmented.tokens.breaks.tolist()),
+        map(segmented.remarks.get, range(len(statuses))),
+    )
     return {
         "id": document.id,
         "title": document.title,
@@ -142,5 +143,25 @@ def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
         "date": document.date,
         "wrapped": document.wrapped,
         "text": document.text,
-        "tokens": tokens,
+        "tokens": list(tokens),
     }
+
+
+def _ranked(segmented: Segmented) -> Iterator[tuple[_Candidate, ...]]:
+    """Each token's candidates, best first. One sort orders them all."""
+    probabilities, first = _rounded(segmented.probabilities), segmented.first
+    order = np.lexsort((-probabilities, np.repeat(first[:-1], np.diff(first))))
+    pieces = list(chain.from_iterable(map(_pieces, segmented.words, segmented.options)))
+    ranked = tuple(map(_Candidate, map(pieces.__getitem__, order.tolist()), probabilities[order].tolist()))
+    return (ranked[start:end] for start, end in pairwise(first.tolist()))
+
+
+def _certain(segmented: Segmented, statuses: list[str]) -> Iterator[tuple[_Candidate, ...]]:
+    """The one candidate of each token whose cuts are no guess."""
+    for word, cuts, status in zip(segmented.words, all_cuts(segmented), statuses, strict=True):
+        yield (_Candidate(_pieces(word, (cuts,))[0], 1.0),) if status in ("gold", "settled") else ()
+
+
+@lru_cache(_MOST_CACHED_WORDS)
+def _pieces(word: str, options: tuple[Cuts, ...]) -> tuple[msgspec.Raw, ...]:
+    return tuple(msgspec.Raw(msgspec.json.encode(pieces_of(word, cuts))) for cuts in options)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from io import StringIO
 
 import numpy as np
@@ -12,7 +13,7 @@ from webapp.engine.segmented import Segmented
 from webapp.errors import UserError
 from webapp.formats.common import bars
 from webapp.formats.common.builder import Builder, comment_parts, is_newdoc, metadata
-from webapp.formats.common.export import Export, all_cuts, one_line
+from webapp.formats.common.export import Export, all_cuts, all_statuses, one_line
 from webapp.formats.common.records import field_of
 from webapp.formats.common.source import Results, Source
 from webapp.formats.filetypes.conllu import misc
@@ -20,7 +21,7 @@ from webapp.formats.filetypes.csv import read_table
 
 MACHINE_COMMENT = "# cuts = machine"
 _NOT_GOLD = {"machine", "settled", "excluded"}
-_MOST_CACHED_ROWS = 500_000
+_MOST_CACHED_ROWS = 50_000
 _OTHER_SPACE = re.compile(r"[^\S ]")
 _HEADINGS = {"token", "word", "form", "מילה", "תמנית"}
 _QUOTED = re.compile(r'"((?>(?:[^"]|"")+))"')
@@ -127,47 +128,42 @@ def _gold(cells: list[str], is_machine: bool) -> Cuts | None:
     return cuts_of(pieces)
 
 
-class _Rows(dict[tuple[str, Cuts], str]):
-    """The first two columns, worked out once for each word and choice."""
-
-    def __missing__(self, key: tuple[str, Cuts]) -> str:
-        word, cuts = key
-        if word.isalpha():
-            pieces = word
-            for cut in reversed(cuts):
-                pieces = f"{pieces[:cut]}|{pieces[cut:]}"
-        else:
-            word = _OTHER_SPACE.sub(" ", word)
-            pieces = bars.joined(pieces_of(word, cuts))
-        row = self[key] = f"{word}\t{pieces}\n"
-        return row
-
-
 def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
-    cache = _Rows()
     for segmented in documents:
-        if len(cache) > _MOST_CACHED_ROWS:
-            cache.clear()
-        rows = list(map(cache.__getitem__, zip(segmented.words, all_cuts(segmented), strict=True)))
-        newdoc = f"# newdoc id = {one_line(segmented.document.id)}\n"
+        rows = _first_columns(segmented)
+        newdoc = f"# newdoc id = {one_line(segmented.document.id)}"
         if not export.marked and not export.gold_only:
             for last in np.flatnonzero(segmented.tokens.breaks[1:] >= Break.SENTENCE).tolist():
                 rows[last] += "\n"
-            yield f"{newdoc}{MACHINE_COMMENT}\n{''.join(rows)}\n"
-        elif body := "".join(_marked(segmented, rows, export)):
-            yield newdoc + _header(segmented.document) + body
+            yield "\n".join([newdoc, MACHINE_COMMENT, *rows, "\n"])
+        elif body := _marked(segmented, rows, export):
+            known = metadata(segmented.document, segmented.document.id).items()
+            yield "\n".join([newdoc, *(f"# {key} = {value}" for key, value in known if value), *body, ""])
 
 
-def _header(document: Document) -> str:
-    return "".join(f"# {key} = {value}\n" for key, value in metadata(document, document.id).items() if value)
+def _first_columns(segmented: Segmented) -> list[str]:
+    """Most tokens are plain letters with one cut at most, and writing those in place halves the time."""
+    return [
+        _row(word, cuts)
+        if len(cuts) > 1 or not word.isalpha()
+        else (f"{word}\t{word[: cuts[0]]}|{word[cuts[0] :]}" if cuts else f"{word}\t{word}")
+        for word, cuts in zip(segmented.words, all_cuts(segmented), strict=True)
+    ]
 
 
-def _marked(segmented: Segmented, rows: list[str], export: Export) -> Iterator[str]:
-    for position, (opens_paragraph, tokens) in enumerate(export.sentences(segmented)):
-        if opens_paragraph and position:
-            yield "# newpar\n"
-        for token in tokens:
-            remarks = segmented.remarks.get(token)
-            more = "\t" + "|".join(misc.entries(remarks)) if remarks else ""
-            yield f"{rows[token][:-1]}\t{segmented.status(token)}{more}\n"
-        yield "\n"
+@lru_cache(_MOST_CACHED_ROWS)
+def _row(word: str, cuts: Cuts) -> str:
+    word = _OTHER_SPACE.sub(" ", word)
+    return f"{word}\t{bars.joined(pieces_of(word, cuts))}"
+
+
+def _marked(segmented: Segmented, rows: list[str], export: Export) -> list[str]:
+    rows = [f"{row}\t{status}" for row, status in zip(rows, all_statuses(segmented), strict=True)]
+    for token, remarks in segmented.remarks.items():
+        rows[token] += "\t" + "|".join(misc.entries(remarks))
+    lines: list[str] = []
+    for opens_paragraph, tokens in export.sentences(segmented):
+        if opens_paragraph and lines:
+            lines.append("# newpar")
+        lines += [*map(rows.__getitem__, tokens), ""]
+    return lines

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 STATUS = "Segmentation"
 UNPROJECTED = "unprojected"
 """The status of a treebank's words that could not be turned into cuts, and are written back as they came."""
-OURS = frozenset({STATUS, "TokenRange", "Provenance", "SpaceAfter", "SpacesAfter", "SpacesBefore"})
+OURS = frozenset({STATUS, "TokenRange", "Provenance", "Review", "SpaceAfter", "SpacesAfter", "SpacesBefore"})
 """Written anew by every export, so that an imported value never outlives its truth."""
 
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}

@@ -13,6 +13,8 @@ from webapp.formats.common.source import Results, Source
 from webapp.formats.filetypes.conllu import misc
 from webapp.formats.filetypes.conllu.projection import project
 from webapp.formats.filetypes.conllu.rows import (
+    COLUMNS,
+    COLUMNS_COMMENT,
     FORM,
     ID,
     MISC,
@@ -39,6 +41,8 @@ def read(source: Source) -> Results:
     count = 0
     for block in _blocks(source.lines()):
         for key, value in map(comment_parts, block.comments):
+            if key == COLUMNS_COMMENT and value.split() != COLUMNS.split():
+                raise UserError(f"this is CoNLL-U Plus with other columns; keep just {COLUMNS}")
             if is_newdoc(key):
                 if draft and draft.builder:
                     yield draft.document()

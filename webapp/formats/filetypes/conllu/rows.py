@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+COLUMNS_COMMENT = "global.columns"
+COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 Row = list[str]
 

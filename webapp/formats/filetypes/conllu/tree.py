@@ -1,5 +1,6 @@
 """Gives a sentence a valid tree: the treebank's own as far as it still holds, else a flat placeholder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -20,9 +21,23 @@ class Token:
     """Its rows are the treebank's, still with the treebank's ids and heads."""
 
 
-def new_rows(form: str, pieces: list[str]) -> list[Row]:
+def new_rows(form: str, pieces: Sequence[str]) -> list[Row]:
     words = [["0", piece, "_", "X", "_", "_", "_", "_", "_", "_"] for piece in pieces]
     return [["0-0", form, *"________"], *words] if len(words) > 1 else words
+
+
+def flat_lines(forms: Sequence[str], pieces: Sequence[Sequence[str]], marks: Sequence[str]) -> list[str]:
+    """What `rebuild` makes of `new_rows` alone, several times as fast. `marks` are the tokens' MISC."""
+    lines, count, arc = [], 0, "0\troot"
+    for form, words, mark in zip(forms, pieces, marks, strict=True):
+        if len(words) > 1:
+            lines.append(f"{count + 1}-{count + len(words)}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{mark}")
+            mark = "_"
+        for word in words:
+            count += 1
+            lines.append(f"{count}\t{word}\t_\tX\t_\t_\t{arc}\t_\t{mark}")
+            arc = "1\tdep"
+    return lines
 
 
 def rebuild(tokens: list[Token], original: list[Token] | None) -> None:
