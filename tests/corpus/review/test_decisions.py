@@ -141,9 +141,7 @@ def test_unsure_takes_a_token_out_of_gold_and_keeps_its_note(space):
 def test_a_token_in_dispute_is_not_gold_and_trains_nothing(space):
     document = add(space, SHADE)
     before = weights_of(space)
-    colleague = workspace_by_id(
-        space.db, space.project, space.db.run("INSERT INTO people (name) VALUES ('b')")
-    )
+    colleague = workspace_by_id(space.db, space.project, space.db.insert("people", name="b"))
     choose(space, document, "בצל")
     choose(colleague, document, "ב|צל")
     assert verdicts_of(space, document) == {6: "disputed"}

@@ -97,7 +97,7 @@ def test_a_typo_is_exported_with_its_correct_form_and_the_text_stays(space):
 def test_only_an_adjudicator_retokenizes_what_a_colleague_decided(space):
     document = add(space, "פלזמהקפואה")
     choose(space, document, "פלזמהקפואה")
-    colleague = replace(space, person=space.db.run("INSERT INTO people (name) VALUES ('b')"))
+    colleague = replace(space, person=space.db.insert("people", name="b"))
     with pytest.raises(UserError, match="A colleague"):
         edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"])
     edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"], may_overrule=True)

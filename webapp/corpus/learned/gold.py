@@ -78,10 +78,16 @@ def add_labels(db: Database, entries: Iterable[Entry]) -> None:
         if entry.kind in LABEL_KINDS:
             # A dispute over tokens is no one's opinion, so only an adjudication sets it aside.
             person = NO_ONE if entry.kind == "dispute" else entry.person
-            for start, end, *said in entry.body["tokens" if entry.kind == "choice" else "spans"]:
-                cuts = cuts_text(tuple(said[0])) if said else None
-                rows.append((entry.document, start, entry.id, end, person, entry.how, cuts))
-    db.run_in_batches("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            cuts = {said.start: cuts_text(said.cuts) for said in entry.choices}
+            rows += [
+                (entry.document, start, end, entry.id, person, entry.how, cuts.get(start))
+                for start, end in entry.spans
+            ]
+    db.run_in_batches(
+        "INSERT OR REPLACE INTO labels (document, start, end, entry, person, how, cuts)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        rows,
+    )
 
 
 def labels_on(

@@ -65,11 +65,10 @@ def last_checkpoint(space: Workspace) -> Checkpoint:
 
 def checkpoint(space: Workspace, kind: str, weights: Floats, entry: int) -> None:
     """Starts afresh from these weights. Decisions after the log entry still move them."""
-    rounded = np.round(weights, 6)
+    named = to_json(duck.named(np.round(weights, 6), space.affixes))
     with space.db.write():
-        space.db.run(
-            "INSERT INTO checkpoints (project, time, kind, entry, weights) VALUES (?, ?, ?, ?, ?)",
-            *(space.project, time.time(), kind, entry, to_json(duck.named(rounded, space.affixes))),
+        space.db.insert(
+            "checkpoints", project=space.project, time=time.time(), kind=kind, entry=entry, weights=named
         )
         recompute(space)
 
@@ -146,12 +145,10 @@ def reconcile(space: Workspace, entries: Iterable[int]) -> None:
         space, last = space.reopened(), last_checkpoint(space)
         units = _units(space.weights)
         for entry, delta, holds in changed:
-            db.run(
-                "INSERT INTO deltas_in_force VALUES (?)"
-                if holds
-                else "DELETE FROM deltas_in_force WHERE entry = ?",
-                entry,
-            )
+            if holds:
+                db.run("INSERT INTO deltas_in_force (entry) VALUES (?)", entry)
+            else:
+                db.run("DELETE FROM deltas_in_force WHERE entry = ?", entry)
             if entry > last.entry:
                 add_delta(units, json.loads(delta), space.affixes, 1 if holds else -1)
             else:

@@ -22,23 +22,15 @@ def checked_name(text: str, what: str) -> str:
 
 
 def describe(space: Workspace, document: int, title: str, category: str, date: str) -> Header:
-    title, category, date = (
-        checked_name(title, "title"),
-        checked_name(category, "category"),
-        checked_date(date),
-    )
+    title, category = checked_name(title, "title"), checked_name(category, "category")
+    date = checked_date(date)
     if not title:
         raise UserError("A document needs a title.")
     with space.db.write():
         old = documents.find(space, document)
         new = old._replace(title=title, category=category, date=date)
-        space.db.run(
-            "UPDATE documents SET title = ?, category = ?, date = ? WHERE id = ?",
-            title,
-            category,
-            date,
-            document,
-        )
+        sql = "UPDATE documents SET title = ?, category = ?, date = ? WHERE id = ?"
+        space.db.run(sql, title, category, date, document)
         layout = layouts.load(space.db, document, SHARED)
         counts.apply(space, counts.change([(new, layout)], [(old, layout)]))
     return new

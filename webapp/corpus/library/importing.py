@@ -10,7 +10,7 @@ from more_itertools import constrained_batches
 from webapp.corpus.learned import gold
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs, log
-from webapp.corpus.storage.log import Draft
+from webapp.corpus.storage.log import Draft, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.copies import Copy
@@ -106,13 +106,8 @@ def _new_documents(space: Workspace, wave: Sequence[Document | Problem], errors:
         if twin is None:
             fresh[digest] = item
         else:
-            errors.append(
-                str(
-                    Problem(
-                        item.origin or item.title, f"a duplicate of “{twin}”, which is already in the project"
-                    )
-                )
-            )
+            cause = f"a duplicate of “{twin}”, which is already in the project"
+            errors.append(str(Problem(item.origin or item.title, cause)))
     return list(fresh.values())
 
 
@@ -149,19 +144,25 @@ def _insert(space: Workspace, source: Document) -> Header:
     while space.db.value("SELECT 1 FROM documents WHERE project = ? AND name = ?", space.project, name):
         number = max(number + 1, space.db.value("SELECT max(id) + 1 FROM documents"))
         name = f"{base}~{number}"
-    fields = (name, source.title or name, source.category, source.date, source.wrapped)
-    document = space.db.run(
-        "INSERT INTO documents (name, title, category, date, wrapped, digest, project, state)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, 'staged')",
-        *(*fields, digest_of(source.text), space.project),
+    title = source.title or name
+    document = space.db.insert(
+        "documents",
+        project=space.project,
+        state="staged",
+        name=name,
+        title=title,
+        category=source.category,
+        date=source.date,
+        wrapped=source.wrapped,
+        digest=digest_of(source.text),
     )
     documents.store_text(space.db, document, source)
-    return Header(document, *fields, blind=False, state="live")
+    return Header(document, name, title, source.category, source.date, source.wrapped, False, "live")
 
 
 def _stage_gold(space: Workspace, source: Document, copy: Copy) -> None:
     # No model proposed anything here, and the weights learn from it only by a refit.
-    said = [[*span, cuts, None, 0] for span, cuts in sorted(source.gold.items())]
+    said = [Said(*span, cuts) for span, cuts in sorted(source.gold.items())]
     with space.db.write():
         entries = log.append(space, [Draft(copy.id, "choice", {"tokens": said}, "imported")])
     gold.add_labels(space.db, entries)

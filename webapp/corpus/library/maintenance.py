@@ -79,7 +79,7 @@ def _recount(space: Workspace) -> None:
         for table in ("counts", "document_votes", "corpus_votes"):
             db.run(f"DELETE FROM {table} WHERE project = ?", space.project)
         db.run(
-            "INSERT INTO document_votes"
+            "INSERT INTO document_votes (document, holder, form, cuts, project, tokens)"
             " SELECT document, holder, form, form_cuts, project, count(*) FROM verdicts"
             " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4",
             space.project,

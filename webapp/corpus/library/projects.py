@@ -42,9 +42,7 @@ def create(db: Database, name: str, person: int = LOCAL_PERSON) -> Workspace:
     with db.write():
         if db.value("SELECT 1 FROM projects WHERE name = ?", name):
             raise Conflict(f"There is already a project '{name}'.")
-        project = db.run(
-            "INSERT INTO projects (name, settings) VALUES (?, ?)", name, to_json(asdict(Settings()))
-        )
+        project = db.insert("projects", name=name, settings=to_json(asdict(Settings())))
         weights.reset(workspace_by_id(db, project), "shipped")
     return workspace_by_id(db, project, person)
 

@@ -61,7 +61,8 @@ def check(space: Workspace) -> Iterator[float]:
                 if copy.id in live:
                     _mark_checked(space, copy, unchecked[copy.id])
             db.run_many(
-                "INSERT OR REPLACE INTO rejections VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO rejections (document, start, cuts, proposed, probability)"
+                " VALUES (?, ?, ?, ?, ?)",
                 [row for row in found if row[0] in live],
             )
         done += len(wave)
@@ -71,7 +72,7 @@ def check(space: Workspace) -> Iterator[float]:
 def _mark_checked(space: Workspace, copy: Copy, entry: int) -> None:
     if space.db.value("SELECT version FROM linted WHERE document = ?", copy.id) != copy.layout.version:
         space.db.run("DELETE FROM rejections WHERE document = ?", copy.id)
-    space.db.run("INSERT OR REPLACE INTO linted VALUES (?, ?, ?)", copy.id, copy.layout.version, entry)
+    space.db.insert("linted", replace=True, document=copy.id, version=copy.layout.version, entry=entry)
 
 
 def _rejected(space: Workspace, copies: Sequence[Copy]) -> Iterator[_Rejection]:

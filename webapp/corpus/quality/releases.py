@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.errors import Conflict, NotFound, UserError
 
@@ -78,14 +79,21 @@ def keep(space: Workspace, job: jobs.Job, time: float, sizes: dict[str, Size], a
     """Stores the archive in short transactions, and a last one shows it."""
     db, digest = space.db, hashlib.sha256()
     db.run("DELETE FROM releases WHERE project = ? AND state = 'staged'", space.project)
-    release = db.run(
-        "INSERT INTO releases VALUES (NULL, ?, ?, 'staged', ?, ?, 0, '', ?)",
-        *(space.project, job.payload["name"], job.id, time, msgspec.json.encode(sizes).decode()),
+    release = db.insert(
+        "releases",
+        project=space.project,
+        name=job.payload["name"],
+        state="staged",
+        job=job.id,
+        time=time,
+        bytes=0,
+        sha256="",
+        sizes=to_json(sizes),
     )
     archive.seek(0)
     for number, part in enumerate(iter(lambda: archive.read(_PART_BYTES), b"")):
         digest.update(part)
-        db.run("INSERT INTO release_parts VALUES (?, ?, ?)", release, number, part)
+        db.insert("release_parts", release=release, number=number, content=part)
     db.run(
         "UPDATE releases SET state = 'live', bytes = ?, sha256 = ? WHERE id = ?",
         *(archive.tell(), digest.hexdigest(), release),

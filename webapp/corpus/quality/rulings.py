@@ -63,10 +63,17 @@ def rule(space: Workspace, cut: str, reason: str, example: str = "") -> None:
         raise UserError("A ruling needs a reason.")
     if max(len(reason), len(example)) > LONGEST_TEXT:
         raise TooLarge(f"A reason or an example has at most {LONGEST_TEXT:,} characters.")
-    space.db.run(
-        "INSERT OR REPLACE INTO rulings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        *(space.project, key_of(word), form_of(word), cuts_text(cuts)),
-        *(reason, example, space.person, time.time()),
+    space.db.insert(
+        "rulings",
+        replace=True,
+        project=space.project,
+        form=key_of(word),
+        letters=form_of(word),
+        cuts=cuts_text(cuts),
+        reason=reason,
+        example=example,
+        person=space.person,
+        time=time.time(),
     )
 
 

@@ -52,13 +52,11 @@ def draw(space: Workspace, job: Job) -> Iterator[float]:
     if not items:
         raise UserError("There is nothing to audit yet.")
     with space.db.write():
-        audit = space.db.run(
-            "INSERT INTO audits (project, time, sizes) VALUES (?, ?, ?)",
-            *(space.project, time.time(), to_json(sizes)),
-        )
+        audit = space.db.insert("audits", project=space.project, time=time.time(), sizes=to_json(sizes))
+        # A document may have been erased since the sample was drawn.
         space.db.run_many(
-            "INSERT INTO audit_items SELECT ?1, ?2, id, ?4, ?5, ?6, ?7, NULL, NULL, NULL"
-            " FROM documents WHERE id = ?3",
+            "INSERT INTO audit_items (audit, position, document, start, end, stratum, cuts)"
+            " SELECT ?1, ?2, id, ?4, ?5, ?6, ?7 FROM documents WHERE id = ?3",
             [
                 (audit, position, *items[index])
                 for position, index in enumerate(random.permutation(len(items)))

@@ -63,7 +63,7 @@ def seat(space: Workspace, entrants: Mapping[int, Entrant]) -> dict[int, Seat]:
             names[each.digest] = _free_name(each, taken)
             taken.add(names[each.digest])
     db.run_in_batches(
-        "INSERT INTO released_documents VALUES (?, ?, ?, ?)",
+        "INSERT INTO released_documents (project, digest, name, split) VALUES (?, ?, ?, ?)",
         [(space.project, digest, names[digest], split) for digest, split in dealt.items()],
     )
     splits |= dealt
@@ -87,7 +87,7 @@ def _claim(space: Workspace, entrant: Entrant, name: str, taken: set[str]) -> se
         id for id in entrant.sentence_ids if (stem := id.rpartition("-")[0]) == name or stem not in taken
     ]
     space.db.run_in_batches(
-        "INSERT OR IGNORE INTO released_sentences VALUES (?, ?, ?)",
+        "INSERT OR IGNORE INTO released_sentences (project, id, name) VALUES (?, ?, ?)",
         [(space.project, id, name) for id in wanted],
     )
     return set(

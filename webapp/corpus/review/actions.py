@@ -9,13 +9,13 @@ from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
-from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Step
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
 from webapp.corpus.text.layouts import Layout
-from webapp.corpus.text.replay import Step, replay_exclusions, replay_tokens
+from webapp.corpus.text.replay import replay_exclusions, replay_tokens
 from webapp.engine.arrays import Floats, Ints
 from webapp.errors import Conflict
 

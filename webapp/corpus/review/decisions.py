@@ -10,7 +10,7 @@ from webapp.corpus.learned import weights
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage import log
-from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_to_change
 from webapp.engine.arrays import Ints
@@ -91,15 +91,15 @@ def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) 
     for index, (copy, tokens) in enumerate(scored.selections):
         places = range(*scored.first[index : index + 2])
         said = [
-            [
+            Said(
                 *scored.span(place),
                 cuts[place],
-                scored.options(place)[scored.best[place]],
-                round(1 - float(scored.doubt[place]), 4),
-            ]
+                guess=scored.options(place)[scored.best[place]],
+                sureness=round(1 - float(scored.doubt[place]), 4),
+            )
             for place in places
         ]
-        draft = Draft(copy.id, "choice", {"tokens": said}, how, delta if index == 0 else {})
+        draft = Draft(copy.id, "choice", {"tokens": said}, how, delta=delta if index == 0 else {})
         changes.append(Change(copy, [draft], tokens, scored.doubt[places.start : places.stop]))
     return changes
 

@@ -53,13 +53,13 @@ def edit(
     else:
         draft = _token_edit(copy, kind, int(copy.tokens_at(spans[:1])[0]), pieces)
         if not may_overrule:
-            _respect_colleagues(space, copy, draft.body.get("spans", []))
+            _respect_colleagues(space, copy, draft.spans)
     return reshape(space, copy, [draft], request)
 
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
     layout = layout_after(space, copy, [*copy.shaping_entries(space), *drafts])
-    tokens = copy.tokens_under([span for draft in drafts for span in draft.body.get("spans", ())])
+    tokens = copy.tokens_under([span for draft in drafts for span in draft.spans])
     return commit(space, [Change(copy, drafts, tokens, layout=layout)], request)
 
 

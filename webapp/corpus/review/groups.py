@@ -73,8 +73,9 @@ def of_project(space: Workspace) -> Iterator[tuple[int, Groups]]:
 def save(space: Workspace, copy: Copy, groups: Groups) -> None:
     waiting = groups.open > 0
     space.db.run(
-        "INSERT INTO queue VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE"
-        " SET top = ?4, top_unknown = ?5, errors = ?6, open = ?7, arrays = ?8",
+        "INSERT INTO queue (document, holder, project, top, top_unknown, errors, open, arrays)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
+        " ON CONFLICT DO UPDATE SET (top, top_unknown, errors, open, arrays) = (?4, ?5, ?6, ?7, ?8)",
         *(copy.id, copy.holder, space.project),
         float(groups.worth.max(initial=_NOTHING, where=waiting)),
         float(groups.worth.max(initial=_NOTHING, where=waiting & groups.unknown)),

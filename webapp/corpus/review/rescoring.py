@@ -168,11 +168,8 @@ def _forms_under(copy: Copy, spans: Sequence[tuple[int, int]]) -> Ints:
 def _informative(entry: log.Entry) -> list[tuple[int, int]]:
     """The spans whose forms may now score otherwise elsewhere. Agreeing with a sure model changes little."""
     if entry.kind == "choice" and entry.how != "imported":
-        return [
-            (start, end)
-            for start, end, cuts, guess, p in entry.body["tokens"]
-            if cuts != guess or p < _ROUTINE
-        ]
+        surprises = (said for said in entry.choices if said.cuts != said.guess or said.sureness < _ROUTINE)
+        return [(said.start, said.end) for said in surprises]
     return entry.spans if entry.kind == "undo" else []
 
 

@@ -99,6 +99,6 @@ def _change(space: Workspace, header: documents.Header, holder: int, entries: li
     if reshapes:
         steps = [entry for entry in copy.shaping_entries(space) if entry.id not in withdrawn]
         return Change(copy, drafts, tokens, layout=layout_after(space, copy, steps), withdrawn=withdrawn)
-    sureness = {start: p for entry in entries for start, _, _, _, p in entry.body.get("tokens", ())}
+    sureness = {said.start: said.sureness for entry in entries for said in entry.choices}
     doubt = np.array([1 - sureness.get(start, 0.5) for start, _ in copy.spans(tokens)])
     return Change(copy, drafts, tokens, doubt, withdrawn=withdrawn)

@@ -134,9 +134,12 @@ def covering(space: Workspace, copies: Sequence[Copy]) -> Dictionary:
         part = pack(_TYPES, *_describe(list(map(form_of, examples.values())), space.affixes))
         with space.db.write():
             if _parts(space) == parts:  # Else another process has just added forms, perhaps the same.
-                space.db.run(
-                    "INSERT INTO search_dictionary VALUES (NULL, ?, ?, ?, ?)",
-                    *(space.project, space.edition, new_version(), part),
+                space.db.insert(
+                    "search_dictionary",
+                    project=space.project,
+                    edition=space.edition,
+                    version=new_version(),
+                    arrays=part,
                 )
 
 

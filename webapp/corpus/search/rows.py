@@ -30,6 +30,7 @@ MARKS = {
 """The marks of each status. The higher a mark, the more its token needs a look."""
 _POINTED = re.compile(f"[{POINTS}\ufb1d-\ufb4e]\\S*")
 _ARRAYS = ("<i4", "u1", "<i4", "u1", "u1")
+_COLUMNS = "dictionary, layout, logged, free, analyses, marks, pointed, guesses, doubts"
 
 
 @dataclass
@@ -112,10 +113,10 @@ def parse_free(text: str) -> dict[int, tuple[str, str]]:
 
 
 def load(db: Database, document: int) -> Row | None:
-    stored = db.row("SELECT * FROM search_rows WHERE document = ?", document)
+    stored = db.row(f"SELECT {_COLUMNS} FROM search_rows WHERE document = ?", document)
     if stored is None:
         return None
-    _, dictionary, layout, logged, free, *blobs = stored
+    dictionary, layout, logged, free, *blobs = stored
     arrays = (np.frombuffer(blob, dtype).copy() for blob, dtype in zip(blobs, _ARRAYS, strict=True))
     return Row(dictionary, layout, logged, parse_free(free), *arrays)
 
@@ -124,9 +125,8 @@ def save(db: Database, document: int, row: Row) -> None:
     arrays = (row.analyses, row.marks, row.pointed, row.guesses, row.doubts)
     # Unlike a replacement, an update of the same size writes only the pages that differ.
     db.run(
-        "INSERT INTO search_rows VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE"
-        " SET (dictionary, layout, logged, free, analyses, marks, pointed, guesses, doubts)"
-        " = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+        f"INSERT INTO search_rows (document, {_COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        f" ON CONFLICT DO UPDATE SET ({_COLUMNS}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         *(document, row.dictionary, row.layout, row.logged, to_json(row.free)),
         *(array.astype(dtype, copy=False).tobytes() for array, dtype in zip(arrays, _ARRAYS, strict=True)),
     )

@@ -93,8 +93,7 @@ class Database(sqlite_utils.Database):
         super().__init__(sqlite3.connect(store.folder / FILE_NAME, _LONGEST_WAIT), execute_plugins=False)
         self.store = store
         self._only_reading = False
-        self.polite = False
-        """Whether to pause after each write, so that bulk work never starves a decision."""
+        self._yields_to_decisions = False
         self.execute("PRAGMA foreign_keys = ON")
         self.execute("PRAGMA synchronous = FULL")
         self.execute("PRAGMA secure_delete = FAST")
@@ -118,10 +117,14 @@ class Database(sqlite_utils.Database):
     def column(self, sql: str, *parameters: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
 
-    def run(self, sql: str, *parameters: object) -> int:
-        """Executes a change, and returns the id of the last row inserted."""
+    def insert(self, table: str, /, replace: bool = False, **columns: object) -> int:
+        """Adds one row, and returns its id."""
         with self.write():
-            return self.execute(sql, parameters).lastrowid or 0
+            return self.table(table).insert(columns, replace=replace).last_rowid or 0
+
+    def run(self, sql: str, *parameters: object) -> None:
+        with self.write():
+            self.execute(sql, parameters)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.write():
@@ -147,7 +150,7 @@ class Database(sqlite_utils.Database):
             except BaseException:
                 self.conn.rollback()
                 raise
-        if self.polite:
+        if self._yields_to_decisions:
             time.sleep(0.0006)
 
     def _begin(self) -> None:
@@ -195,6 +198,6 @@ class Database(sqlite_utils.Database):
 
     def work_in_bulk(self) -> None:
         """Makes this connection yield to decisions, and take over their checkpoints."""
-        self.polite = True
+        self._yields_to_decisions = True
         self.execute("PRAGMA wal_autocheckpoint = 1000")
         self.execute("PRAGMA cache_size = -32000")

@@ -58,10 +58,8 @@ def _select(db: Database, clauses: str, *parameters: object) -> list[Job]:
 
 
 def enqueue(space: Workspace, kind: str, payload: dict[str, Any] | None = None, delay: float = 0) -> int:
-    return space.db.run(
-        "INSERT INTO jobs (project, kind, due, payload) VALUES (?, ?, ?, ?)",
-        *(space.project, kind, time.time() + delay, to_json({"person": space.person, **(payload or {})})),
-    )
+    stored = to_json({"person": space.person, **(payload or {})})
+    return space.db.insert("jobs", project=space.project, kind=kind, due=time.time() + delay, payload=stored)
 
 
 def enqueue_once(space: Workspace, kind: str, delay: float = 0) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
+from webapp.engine.document import Cuts, Span
 
 Delta = dict[str, dict[str, int]]
 """A weight update by level and affix, in `WEIGHT_UNIT`s."""
@@ -19,26 +20,72 @@ BY_HAND = "how != 'imported' AND kind != 'dispute'"
 """SQL for the entries that their person made as a decision of their own."""
 HOWS = ("adjudicated", "single", "imported", "group", "bulk", "sweep")
 """How a label came about, most deliberate first."""
+_COLUMNS = "id, action, person, time, document, kind, body, how, undoes"
+
+
+class Said(NamedTuple):
+    """What a choice says of one token. The log keeps it as a JSON array, in this order."""
+
+    start: int
+    end: int
+    cuts: Cuts
+    guess: Cuts | None = None
+    """The model's cuts, if it proposed any."""
+    sureness: float = 0
+    """Their probability."""
 
 
 @dataclass(frozen=True)
-class Draft:
-    """An entry before it is written. The body of each kind:
+class Step:
+    """Something done in one document. The body of each kind:
 
-    choice: {"tokens": [[start, end, cuts, the model's cuts, their probability], ...]}
+    choice: {"tokens": [a `Said`, ...]}
     unsure, typo, note: {"spans": [[start, end], ...], "text": ...}
     tokens, exclude, include: {"spans": [[start, end], ...]}
+    break: {"at": a token's start, "break": a `Break`}
     dismiss: {"spans": [[start, end, the gold's cuts, the ruling's cuts], ...]}
     dispute: {"spans": ..., "sides": [[person, starts a sentence, [[start, end, cuts], ...]], ...]}
-    break: {"at": a token's start, "break": a `Break`}
+    undo: {"spans": those of the undone entry, "reshapes": whether tokens or exclusions may have changed}
     """
 
     document: int
     kind: str
     body: dict[str, Any]
     how: str = "single"
-    delta: Delta | None = None
     undoes: int | None = None
+    """The action that an undo takes back."""
+
+    @property
+    def spans(self) -> list[Span]:
+        return [(span[0], span[1]) for span in self.body.get("tokens") or self.body.get("spans", ())]
+
+    @property
+    def choices(self) -> list[Said]:
+        return [
+            Said(start, end, tuple(cuts), None if guess is None else tuple(guess), sureness)
+            for start, end, cuts, guess, sureness in self.body.get("tokens", ())
+        ]
+
+    @property
+    def reshapes(self) -> bool:
+        return self.kind in LAYOUT_KINDS or bool(self.body.get("reshapes"))
+
+
+@dataclass(frozen=True)
+class Draft(Step):
+    """A step that is yet to be written."""
+
+    delta: Delta | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry(Step):
+    """A step in the log."""
+
+    id: int
+    action: int
+    person: int
+    time: float
 
 
 @dataclass(frozen=True)
@@ -56,66 +103,43 @@ class Request:
 NO_REQUEST = Request()
 
 
-class Entry(NamedTuple):
-    id: int
-    action: int
-    document: int
-    person: int
-    time: float
-    kind: str
-    how: str
-    body: dict[str, Any]
-
-    @property
-    def spans(self) -> list[tuple[int, int]]:
-        return [(span[0], span[1]) for span in self.body.get("tokens") or self.body.get("spans", ())]
-
-
 def head(db: Database) -> int:
     return db.value("SELECT seq FROM sqlite_sequence WHERE name = 'log'") or 0
 
 
 def action_with_key(space: Workspace, key: str | None) -> int | None:
-    action: int | None = space.db.value(
-        "SELECT action FROM log WHERE project = ? AND person = ? AND key = ?",
-        space.project,
-        space.person,
-        key,
-    )
+    sql = "SELECT action FROM log WHERE project = ? AND person = ? AND key = ?"
+    action: int | None = space.db.value(sql, space.project, space.person, key)
     return action
 
 
 def append(space: Workspace, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> list[Entry]:
     """Writes the drafts as one action. Call it inside the transaction that derives from them."""
     action, now = head(space.db) + 1, time.time()
-    entries = [
-        Entry(action + index, action, draft.document, space.person, now, draft.kind, draft.how, draft.body)
-        for index, draft in enumerate(drafts)
-    ]
-    space.db.run_many(
-        "INSERT INTO log"
-        " (id, action, document, person, time, kind, how, project, undoes, key, tab, body, delta)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                *entry[:7],
-                space.project,
-                draft.undoes,
-                (request.key or None) if entry.id == action else None,
-                request.tab,
-                to_json(draft.body),
-                None if draft.delta is None else to_json(draft.delta),
-            )
-            for entry, draft in zip(entries, drafts, strict=True)
-        ],
-    )
+    entries = []
+    for id, draft in enumerate(drafts, action):
+        key = (request.key or None) if id == action else None
+        delta = None if draft.delta is None else to_json(draft.delta)
+        space.db.run(
+            f"INSERT INTO log ({_COLUMNS}, project, key, tab, delta)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(id, action, space.person, now),
+            *(draft.document, draft.kind, to_json(draft.body), draft.how, draft.undoes),
+            *(space.project, key, request.tab, delta),
+        )
+        step = (draft.document, draft.kind, draft.body, draft.how, draft.undoes)
+        entries.append(Entry(*step, id=id, action=action, person=space.person, time=now))
     return entries
 
 
 def select(db: Database, source: str, *parameters: object) -> list[Entry]:
     """Entries from `log` or `standing`, given the SQL that follows FROM."""
-    rows = db.rows(f"SELECT id, action, document, person, time, kind, how, body FROM {source}", *parameters)
-    return [Entry._make((*row[:7], json.loads(row[7]))) for row in rows]
+    return [
+        Entry(document, kind, json.loads(body), how, undoes, id=id, action=action, person=person, time=when)
+        for id, action, person, when, document, kind, body, how, undoes in db.rows(
+            f"SELECT {_COLUMNS} FROM {source}", *parameters
+        )
+    ]
 
 
 def standing(db: Database, document: int, kinds: Iterable[str], person: int | None = None) -> list[Entry]:

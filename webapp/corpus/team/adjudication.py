@@ -7,7 +7,7 @@ from typing import NamedTuple
 from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.review.decisions import Choice, cuts_for
 from webapp.corpus.storage import log
-from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_to_change
 from webapp.engine.document import Break, Span, pieces_of
@@ -38,8 +38,7 @@ def settle(
         return decisions.decide(space, choices, "adjudicated", request)
     # The model proposed nothing for tokens that it had not seen.
     said = [
-        [*each, cuts_for(word, pieces), None, 0]
-        for each, word, pieces in zip(spans, words, tokens, strict=True)
+        Said(*each, cuts_for(word, pieces)) for each, word, pieces in zip(spans, words, tokens, strict=True)
     ]
     drafts = [
         Draft(document, "tokens", {"spans": spans}, "adjudicated"),

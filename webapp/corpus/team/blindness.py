@@ -42,7 +42,7 @@ def start(space: Workspace, document: int, hides_suggestion: Mapping[int, bool])
             raise Conflict(f"“{copy.header.title}” already has decisions, so it cannot be annotated blind.")
         db.run("UPDATE documents SET blind = 1 WHERE id = ?", document)
         for person, hide in hides_suggestion.items():
-            db.run("INSERT INTO holders VALUES (?, ?, ?)", document, person, frozen_model(space, copy, hide))
+            db.insert("holders", document=document, person=person, model=frozen_model(space, copy, hide))
             for table, columns in _COPIED_COLUMNS.items():
                 db.run(
                     f"INSERT INTO {table} (document, holder, {columns})"
@@ -101,9 +101,10 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
         layouts.save(space, header.id, SHARED, layout)
         gold.settle_document(space, merged)
         if tally.tokens[0]:
-            db.run(
-                "INSERT OR REPLACE INTO comparisons VALUES (?, ?, ?, ?)",
-                *(header.id, *(copy.holder for copy in own), to_json(asdict(tally))),
+            first, second = (copy.holder for copy in own)
+            counted = to_json(asdict(tally))
+            db.insert(
+                "comparisons", replace=True, document=header.id, first=first, second=second, tally=counted
             )
         if steps and space.settings.method != "self-trained":
             jobs.enqueue_once(space, "refit-weights", jobs.REFIT_DELAY)

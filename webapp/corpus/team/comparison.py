@@ -160,9 +160,9 @@ def _kind(form: str, first: list[Boundary], second: list[Boundary], affixes: Aff
 
 def _pull(space: Workspace, copy: Copy) -> tuple[bool, int, int]:
     followed = {
-        (start, end): cuts == guess
+        (said.start, said.end): said.cuts == said.guess
         for entry in copy.shaping_entries(space)
-        for start, end, cuts, guess, _ in entry.body.get("tokens", ())
+        for said in entry.choices
     }
     ambiguous = copy.spans(np.flatnonzero(copy.layout.ambiguous))
     matches = [followed[span] for span in ambiguous if span in followed]

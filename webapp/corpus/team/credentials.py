@@ -34,9 +34,8 @@ def issue(db: Database, person: int, kind: Kind, label: str = "") -> str:
     secret = f"duck_{secrets.token_urlsafe(32)}"
     with db.write():
         db.run("DELETE FROM credentials WHERE kind = 'session' AND time < ?", _oldest_session())
-        db.run(
-            "INSERT INTO credentials (person, kind, digest, label, time) VALUES (?, ?, ?, ?, ?)",
-            *(person, kind, _digest(secret), label, time.time()),
+        db.insert(
+            "credentials", person=person, kind=kind, digest=_digest(secret), label=label, time=time.time()
         )
     return secret
 

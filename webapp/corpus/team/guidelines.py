@@ -23,4 +23,4 @@ def save(space: Workspace, new: str, seen_version: int) -> None:
             raise Conflict(
                 "Someone changed the guidelines meanwhile. Copy your text, reload, and merge the two."
             )
-        space.db.run("INSERT OR REPLACE INTO guidelines (project, text) VALUES (?, ?)", space.project, new)
+        space.db.insert("guidelines", replace=True, project=space.project, text=new)

@@ -71,7 +71,7 @@ def add(db: Database, name: str, password: str, may_return: bool = False) -> Acc
         if not have_accounts(db):
             db.run("UPDATE people SET name = ?, password = ? WHERE id = ?", name, hashed, ADMINISTRATOR)
         elif not db.value("SELECT 1 FROM people WHERE name = ?", name):
-            db.run("INSERT INTO people (name, password) VALUES (?, ?)", name, hashed)
+            db.insert("people", name=name, password=hashed)
         elif may_return:
             db.run("UPDATE people SET password = ? WHERE name = ?", hashed, name)
         else:

@@ -55,4 +55,4 @@ def grant(space: Workspace, person: int, role: str | None) -> None:
         space.db.run("DELETE FROM roles WHERE project = ? AND person = ?", space.project, person)
     else:
         check_role(role)
-        space.db.run("INSERT OR REPLACE INTO roles VALUES (?, ?, ?)", space.project, person, role)
+        space.db.insert("roles", replace=True, project=space.project, person=person, role=role)

@@ -76,7 +76,7 @@ def change(
         forms, index = np.unique(np.concatenate([forms for forms, _ in pairs]), return_inverse=True)
         counts = sums(index, np.concatenate([counts for _, counts in pairs])).astype(np.int32)
         if counts.any():
-            changes[context] = Counts(forms, counts)
+            changes[context] = Counts(forms[counts != 0], counts[counts != 0])
     return changes
 
 
@@ -84,9 +84,11 @@ def apply(space: Workspace, changes: Change) -> None:
     with space.db.write():
         for (level, name), difference in changes.items():
             total = load(space, level, name).plus(difference)
-            space.db.run(f"DELETE FROM counts {_WHERE}", space.project, level, name)
             if total.size:
                 space.db.run(
-                    "INSERT INTO counts VALUES (?, ?, ?, ?, ?)",
+                    "INSERT INTO counts (project, level, name, version, arrays) VALUES (?1, ?2, ?3, ?4, ?5)"
+                    " ON CONFLICT DO UPDATE SET (version, arrays) = (?4, ?5)",
                     *(space.project, level, name, new_version(), pack(_TYPES, total.forms, total.counts)),
                 )
+            else:
+                space.db.run(f"DELETE FROM counts {_WHERE}", space.project, level, name)

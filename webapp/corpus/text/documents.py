@@ -82,13 +82,13 @@ def holder_for(space: Workspace, header: Header) -> int:
 
 def store_text(db: Database, document: int, source: Document) -> None:
     tokens = source.tokens
-    db.run(
-        "INSERT INTO texts VALUES (?, ?, ?, ?, ?)",
-        document,
-        source.text,
-        None if tokens is None else pack(_OWN_TOKENS, tokens.starts, tokens.ends, tokens.breaks),
-        to_json([[*span, length] for span, length in source.links.items()]) if source.links else None,
-        None if source.treebank is None else to_json(source.treebank),
+    db.insert(
+        "texts",
+        document=document,
+        text=source.text,
+        own_tokens=None if tokens is None else pack(_OWN_TOKENS, tokens.starts, tokens.ends, tokens.breaks),
+        links=to_json([[*span, length] for span, length in source.links.items()]) if source.links else None,
+        treebank=None if source.treebank is None else to_json(source.treebank),
     )
 
 

@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.log import Step
 from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text.replay import Step, replay_exclusions, replay_tokens
+from webapp.corpus.text.replay import replay_exclusions, replay_tokens
 from webapp.engine import ranker
 from webapp.engine.arrays import Floats, Ints, Mask, firsts
 from webapp.engine.corpus import Corpus
@@ -127,15 +128,10 @@ def save(space: Workspace, document: int, holder: int, layout: Layout) -> None:
     tokens = layout.tokens
     arrays = (layout.forms, tokens.starts, tokens.ends, layout.type, layout.prior, tokens.breaks)
     space.db.run(
-        "INSERT OR REPLACE INTO layouts VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(
-            document,
-            holder,
-            layout.version,
-            recipe(space),
-            layout.size,
-            int(layout.ambiguous.sum()),
-        ),
+        "INSERT INTO layouts (document, holder, version, recipe, tokens, ambiguous, arrays)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        " ON CONFLICT DO UPDATE SET (version, recipe, tokens, ambiguous, arrays) = (?3, ?4, ?5, ?6, ?7)",
+        *(document, holder, layout.version, recipe(space), layout.size, int(layout.ambiguous.sum())),
         pack(_TYPES, *arrays, layout.sizes, layout.unknown, layout.excluded),
     )
 

@@ -25,9 +25,14 @@ def register(space: Workspace, vocabulary: Vocabulary) -> None:
     )
     # In key order a batch touches few pages. Forms go last, since they mark their readings as done.
     values = f"VALUES ({space.project}, {space.edition}, ?, ?)"
-    space.db.run_in_batches(f"INSERT OR IGNORE INTO readings {values}", rows[np.argsort(rows[:, 0])].tolist())
-    forms = sorted((int(keys[form]), vocabulary.forms[form]) for form in np.flatnonzero(is_new).tolist())
-    space.db.run_in_batches(f"INSERT OR IGNORE INTO forms {values}", forms)
+    space.db.run_in_batches(
+        f"INSERT OR IGNORE INTO readings (project, edition, cell, form) {values}",
+        rows[np.argsort(rows[:, 0])].tolist(),
+    )
+    space.db.run_in_batches(
+        f"INSERT OR IGNORE INTO forms (project, edition, form, letters) {values}",
+        sorted((int(keys[form]), vocabulary.forms[form]) for form in np.flatnonzero(is_new).tolist()),
+    )
 
 
 def relatives(space: Workspace, cells: Keys) -> tuple[Keys, Ints]:

@@ -7,13 +7,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import regex
 
-from webapp.corpus.storage.log import EXCLUSION_KINDS, Draft, Entry
+from webapp.corpus.storage.log import EXCLUSION_KINDS, Step
 from webapp.engine.arrays import Mask
 from webapp.engine.document import Break, Document, Span, Tokens
 from webapp.engine.tokenizer import tokens_of
 from webapp.errors import UserError
 
-Step = Entry | Draft
 _LINE = re.compile("[^\n\r]+")
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n(?=[^\S\n]*\S)[^\n]+)*")
 
@@ -26,7 +25,7 @@ def replay_tokens(source: Document, steps: Sequence[Step]) -> Tokens:
     starts, ends, breaks = tokens.starts.tolist(), tokens.ends.tolist(), tokens.breaks.tolist()
     for step in steps:
         if step.kind in ("choice", "tokens"):
-            for start, end, *_ in step.body["tokens" if step.kind == "choice" else "spans"]:
+            for start, end in step.spans:
                 _impose(starts, ends, breaks, start, end)
         elif step.kind == "break":
             index = bisect_left(starts, step.body["at"])
@@ -55,9 +54,7 @@ def replay_exclusions(
 ) -> Mask:
     excluded = np.zeros(len(tokens), bool)
     changes = [(matching_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
-    changes += [
-        (step.body["spans"], step.kind == "exclude") for step in steps if step.kind in EXCLUSION_KINDS
-    ]
+    changes += [(step.spans, step.kind == "exclude") for step in steps if step.kind in EXCLUSION_KINDS]
     for spans, value in changes:
         for first, last in np.searchsorted(tokens.starts, spans).tolist():
             excluded[first:last] = value
