@@ -1,3 +1,4 @@
+import bz2
 import json
 import subprocess
 import sys
@@ -75,6 +76,17 @@ def test_evaluate_prints_text_and_json(tmp_path):
 def test_evaluate_scores_links(tmp_path):
     page = written(tmp_path / "page.wikitext", "גרנו ב[[ירושלים]] ליד [[חיפה]].")
     assert json.loads(run("evaluate", page, "--json").stdout)["links"]["all"]["right"] == 2
+
+
+def test_evaluate_finds_gold_in_an_archive_and_beside_a_wiki_page(tmp_path):
+    written(tmp_path / "page.wikitext", "גרנו ב[[ירושלים]].")
+    (tmp_path / "gold.tsv.bz2").write_bytes(bz2.compress(GOLD.encode()))
+    report = json.loads(run("evaluate", tmp_path, "--json").stdout)
+    assert (report["tokens"]["all"]["total"], report["links"]["all"]["total"]) == (4, 1)
+
+
+def test_a_files_name_is_no_formula_in_the_table_of_types(tmp_path):
+    assert "\n'=1+1\t" in run("segment", written(tmp_path / "=1+1.txt", "בצל"), "--format", "types").stdout
 
 
 def test_evaluate_names_a_file_without_gold(tmp_path):

@@ -64,6 +64,9 @@ def test_scan_says_what_to_do():
         ("(ףסונ) ISO 8859 (Latin) ןקת", "תקן ISO 8859 (Latin) (נוסף)"),
         (")ףסונ( 1990-1995 םינשב", "בשנים 1990-1995 (נוסף)"),
         (".12:30-ב (םי)הרומ", "מורה(ים) ב-12:30."),
+        ("דבלב GPa 10 קזוח", "חוזק 10 GPa בלבד"),
+        ("דבלב 2.5 kg/m2 סמוע", "עומס 2.5 kg/m2 בלבד"),
+        ("דבלב Windows 10 לע", "על Windows 10 בלבד"),
         ("ןושאר (א", "א) ראשון"),
     ],
 )
@@ -72,8 +75,8 @@ def test_visual_order_is_undone_whichever_way_brackets_face(visual, expected):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium to print a PDF")
-def test_pointed_text_printed_by_a_browser(tmp_path):
-    text = "הַיֶּלֶד יָשַׁב בְּצֵל הָעֵץ (כְּמוֹ תָּמִיד) וְשָׁתָה מַיִם."
+def test_text_printed_by_a_browser(tmp_path):
+    text = "הַיֶּלֶד יָשַׁב בְּצֵל הָעֵץ (כְּמוֹ תָּמִיד) וְשָׁתָה 250 ml מַיִם."
     (tmp_path / "a.html").write_text(f"<meta charset=utf-8><p dir=rtl>{text}", "utf-8")
     options = ["--headless", "--no-sandbox", "--disable-background-networking", "--no-pdf-header-footer"]
     command = ["chromium", *options, f"--user-data-dir={tmp_path}", "--print-to-pdf=a.pdf", "a.html"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from webapp.cli.batch import progress
+from webapp.cli.progress import Progress
 from webapp.cli.store import data_option, existing_store
 from webapp.corpus.library.maintenance import backup
 
@@ -18,6 +18,6 @@ def command(target: Path, data: Path) -> None:
 
     To restore, serve that folder with --data, or put the file in an empty folder as duck.sqlite.
     """
-    with progress("Backing up"):
+    with Progress("Backing up"):
         written = backup(existing_store(data), target)
     click.echo(f"Wrote {written}")

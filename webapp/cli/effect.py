@@ -8,6 +8,7 @@ import click
 import msgspec
 
 from webapp.cli import batch
+from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus import effect
 from webapp.engine.effect import report
@@ -40,8 +41,11 @@ def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data:
     """
     reader = batch.Reader()
     if treebanks:
-        return _rebuild(reader, treebanks)
-    with batch.progress("Counting"):
+        with Progress("Counting"):
+            _rebuild(reader, treebanks)
+        click.echo(f"Wrote {report.SHIPPED}.", err=True)
+        return
+    with Progress("Counting"):
         if gold:
             documents = reader.read(gold, gold=True)
             if not documents:
@@ -63,7 +67,7 @@ def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data:
     else:
         lines = [*_recurrence(counts, sources["counts"]), *_accuracy(accuracy, sources["accuracy"])]
         click.echo("\n".join([*lines, "", credit] if credit else lines))
-    return reader.exit_if_failed()
+    reader.exit_if_failed()
 
 
 def _rebuild(reader: batch.Reader, folder: Path) -> None:
@@ -80,7 +84,6 @@ def _rebuild(reader: batch.Reader, folder: Path) -> None:
         report.SHIPPED.write_bytes(figures)
     except OSError as error:
         raise UserError(f"Cannot write to {report.SHIPPED}: {error.strerror}.") from None
-    click.echo(f"Wrote {report.SHIPPED}.", err=True)
 
 
 def _recurrence(counts: Counts, source: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from webapp.cli import batch
+from webapp.cli.progress import Progress
 from webapp.engine.evaluation import SURE, Report, Share, evaluate
 from webapp.engine.levels import Levels
 
@@ -31,21 +32,14 @@ def command(
     Unknown tokens are Hebrew forms that the IAHLT training files lack.
     """
     reader = batch.Reader()
-    with batch.progress("Reading") as stage:
-        documents = [each for path in gold for each in reader.read([path], gold=not _may_have_links(path))]
-        more = reader.read(context)
+    with Progress("Reading") as progress:
+        documents, more = reader.read(gold, gold=True, links=True), reader.read(context)
         if not documents:
             reader.exit_if_failed()
-        stage("Scoring")
+        progress.stage = "Scoring"
         report = evaluate(documents, method, levels, more, unknown_words)
     click.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
     reader.exit_if_failed()
-
-
-def _may_have_links(path: Path) -> bool:
-    return any(
-        each.suffix.lower() in (".wikitext", ".wiki", ".xml", ".bz2") for each in (path, *path.rglob("*"))
-    )
 
 
 def _lines(report: Report) -> Iterator[str]:

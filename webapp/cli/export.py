@@ -1,13 +1,13 @@
 """duck export"""
 
-import sys
 from pathlib import Path
 
 import click
 
-from webapp.cli.batch import progress
+from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.exporting import export
+from webapp.corpus.text import documents
 from webapp.formats.writing import FORMATS, LeftOut
 
 
@@ -18,8 +18,9 @@ from webapp.formats.writing import FORMATS, LeftOut
 def command(format: str, gold_only: bool, data: Path, project: str) -> None:
     """Write a project to standard output, each token marked as gold, settled or machine."""
     left_out = LeftOut()
-    with opened(data, project) as space, progress("Exporting"):
-        sys.stdout.writelines(export(space, format, gold_only, left_out=left_out))
-        sys.stdout.flush()
+    with Progress("Exporting") as progress, opened(data, project) as space, space.db.snapshot():
+        headers = documents.live(space)
+        counted = progress.counted("Exporting", headers, len(headers))
+        progress.write(export(space, format, gold_only, counted, left_out))
     if gold_only and format != "jsonl":
         click.echo(f"Left out {left_out.sentences:,} sentences that are not complete.", err=True)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from webapp.cli.batch import PATH, progress
+from webapp.cli.batch import PATH, is_typed
+from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.scoring import refits
@@ -18,13 +19,15 @@ from webapp.formats.reading import read_paths
 def command(paths: tuple[Path, ...], gold: bool, data: Path, project: str) -> None:
     """Add files or folders to a project. A folder's subfolders are categories."""
     report = Report()
-    with opened(data, project, create=True) as space, progress("Importing") as show:
+    with Progress("Importing", is_typed(paths)) as progress, opened(data, project, create=True) as space:
         for _ in import_items(space, read_paths(paths, gold), report):
-            show(f"Importing: {len(report.documents):,} documents so far")
+            progress.stage = f"Importing: {len(report.documents):,} documents so far"
         if space.settings.method == "self-trained":
+            progress.stage = "Training on the text"
             refits.self_train(space)
-    for message in (*report.notes, *report.errors):
-        click.echo(message, err=True)
+    for kind, messages in (("Note", report.notes), ("Error", report.errors)):
+        for message in messages:
+            click.echo(f"{kind}: {message}", err=True)
     count = len(report.documents)
     click.echo(f"Imported {count:,} document{'s' * (count != 1)} into '{space.name}'.")
     if report.errors:

@@ -1,5 +1,6 @@
 """What the commands that use the store share: where it is, and which project."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -59,5 +60,5 @@ def opened(data: Path, project: str, create: bool = False, may_be_empty: bool = 
             if not create:
                 raise
             space = projects.create(store.db, project)
-            click.echo(f"Made the project '{space.name}'.", err=True)
+            print(f"Made the project '{space.name}'.", file=sys.stderr)
         yield space

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from webapp.cli.batch import progress
+from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.learned import weight_history, weights
 from webapp.corpus.scoring import refits
@@ -23,7 +23,7 @@ def command(reset: str | None, refit: bool, format: str, data: Path, project: st
         if reset:
             weights.reset_and_rescore(space, "untrained" if reset == "0.5" else reset)
         if refit:
-            with progress("Refitting"):
+            with Progress("Refitting"):
                 message = refits.refit_weights(space.reopened())
             click.echo(message, err=True)
         space = space.reopened()

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -26,18 +27,30 @@ _ADVICE = {
 }
 
 
-def read_paths(paths: Iterable[Path], gold: bool = False) -> Results:
-    """Reads files, folders and `-` for standard input, in order. Subfolders are categories."""
-    paths = list(paths)
+def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -> Results:
+    """Reads files, folders and `-` for standard input, in order. Subfolders are categories.
+
+    With `gold` each file must have some, unless it is a wiki page and `links` will do.
+    """
+    paths, source = list(paths), partial(Source, gold=gold, links=links)
     several_folders = sum(map(os.path.isdir, paths)) > 1
     for path in paths:
         if str(path) == "-":
-            yield from _read(Source("standard input", "stdin", sys.stdin.buffer, gold))
-        elif os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
+            yield from _read(source("standard input", "stdin", sys.stdin.buffer))
+            continue
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
             # `corpus/*` then gives the same categories as `corpus`.
-            yield from _read_folder(path, path.resolve().name if several_folders else "", gold)
+            files = _files_in(path, path.resolve().name if several_folders else "")
         else:
-            yield from _read_path(str(path), path.name, gold)
+            files = [(str(path), path.name)]
+        if not files:
+            yield Problem(_label(str(path)), "the folder has no files")
+        for location, name in files:
+            try:
+                with open(location, "rb") as file:  # noqa: PTH123 (a Path costs as much as a small file)
+                    yield from _read(source(_label(location), readable(name), file))
+            except OSError as error:
+                yield Problem(_label(location), (error.strerror or "cannot be opened").lower())
 
 
 def read_file(name: str, file: IO[bytes], gold: bool = False) -> Results:
@@ -47,13 +60,10 @@ def read_file(name: str, file: IO[bytes], gold: bool = False) -> Results:
         yield from _read(Source(name, name, file, gold))
 
 
-def _read_folder(folder: Path, category: str, gold: bool) -> Results:
-    is_empty = True
-    for path, name in _walk(str(folder), "", set()):
-        is_empty = False
-        yield from _read_path(path, f"{category}/{name}" if category and "/" not in name else name, gold)
-    if is_empty:
-        yield Problem(_label(str(folder)), "the folder has no files")
+def _files_in(folder: Path, category: str) -> list[tuple[str, str]]:
+    """The category goes to the files that lie in no subfolder."""
+    found = _walk(str(folder), "", set())
+    return [(path, f"{category}/{name}" if category and "/" not in name else name) for path, name in found]
 
 
 def _walk(folder: str, prefix: str, above: set[Path]) -> Iterator[tuple[str, str]]:
@@ -75,14 +85,6 @@ def _walk(folder: str, prefix: str, above: set[Path]) -> Iterator[tuple[str, str
             yield entry.path, prefix + entry.name
 
 
-def _read_path(path: str, name: str, gold: bool) -> Results:
-    try:
-        with open(path, "rb") as file:  # noqa: PTH123 (a Path costs as much as reading a small file)
-            yield from _read(Source(_label(path), readable(name), file, gold))
-    except OSError as error:
-        yield Problem(_label(path), (error.strerror or "cannot be opened").lower())
-
-
 def _label(path: str) -> str:
     return path.encode(errors="backslashreplace").decode()
 
@@ -95,8 +97,7 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
             for member in members(source):
                 yield from [member] if isinstance(member, Problem) else _read(member, may_unpack=False)
         else:
-            results = _checked_each(source, _parsed(source))
-            yield from _with_some_gold(results) if source.gold else results
+            yield from _documents(source)
     except UserError as error:
         yield source.problem(error)
     except MemoryError:
@@ -107,14 +108,17 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
         )
 
 
-def _parsed(source: Source) -> Results:
+def _documents(source: Source) -> Results:
     reader = READERS.get(source.ending or ".txt")
     if reader is None:
         advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
         raise UserError(f"{source.ending} files cannot be read; {advice}")
-    if source.gold and reader.labels != "gold":
+    results = _checked_each(source, reader.read(source))
+    if not source.gold or (source.links and reader.labels == "links"):
+        return results
+    if reader.labels != "gold":
         raise UserError("this kind of file cannot hold gold; gold comes as CoNLL-U, TSV or a JSONL export")
-    return reader.read(source)
+    return _with_some_gold(results)
 
 
 def _checked_each(source: Source, results: Results) -> Results:
@@ -148,8 +152,5 @@ def _with_some_gold(results: Results) -> Results:
         else:
             waiting.append(result)
     if waiting:
-        raise UserError(
-            " ".join(
-                ["the file holds no gold: its cuts are missing, or are the machine's.", *waiting[0].notes]
-            )
-        )
+        cause = "the file holds no gold: its cuts are missing, or are the machine's."
+        raise UserError(" ".join([cause, *waiting[0].notes]))

@@ -1,4 +1,4 @@
-"""Tables for download, as CSV that opens correctly in Excel."""
+"""Tables that open correctly in a spreadsheet."""
 
 import csv
 import re
@@ -9,7 +9,6 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
-    """Numbers stay numbers; text that a spreadsheet would run as a formula gets an apostrophe before it."""
     output = StringIO()
     # Text is always quoted: where the list separator is a semicolon, a bare `a;=b` would make a cell of `=b`.
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
@@ -18,5 +17,12 @@ def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> byt
     return output.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes a legacy encoding.
 
 
+def tab_separated(rows: Iterable[Iterable[object]]) -> str:
+    output = StringIO()
+    csv.writer(output, "excel-tab", lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return output.getvalue()
+
+
 def _cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

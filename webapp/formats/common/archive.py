@@ -3,6 +3,7 @@
 import bz2
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BufferedReader, BytesIO, RawIOBase
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -19,7 +20,7 @@ _ENTRY_SIGNATURE = b"PK\x01\x02"
 
 def members(source: Source) -> Iterator[Source | Problem]:
     if source.ending == ".bz2":
-        yield Source(source.label, source.id, BufferedReader(_Bzip2(source.file)), source.gold)
+        yield replace(source, name=source.id, file=BufferedReader(_Bzip2(source.file)))
         return
     data = source.data()
     archive = open_zip(data)
@@ -37,9 +38,8 @@ def members(source: Source) -> Iterator[Source | Problem]:
         except UserError as error:
             yield Problem(label, str(error))
         else:
-            yield Source(
-                label, posixpath.join(source.category, name.removeprefix(wrapper)), file, source.gold
-            )
+            within = posixpath.join(source.category, name.removeprefix(wrapper))
+            yield replace(source, label=label, name=within, file=file)
 
 
 def open_zip(data: bytes) -> ZipFile:

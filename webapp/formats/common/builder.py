@@ -1,10 +1,16 @@
-"""Builds a document from a file that lists tokens, and names the comments that TSV and CoNLL-U share."""
+"""Builds documents from a file that lists tokens, and names the comments that TSV and CoNLL-U share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Generic, NamedTuple, TypeVar
 
 from webapp.engine.document import Break, Cuts, Document, Span, Tokens
+from webapp.errors import UserError
 from webapp.formats.common.checks import check_count
 from webapp.formats.common.export import one_line
-from webapp.formats.common.source import Source
+from webapp.formats.common.source import Results, Source
 
+Part = TypeVar("Part")
 _FIELDS = {"meta::title": "title", "meta::domain": "category", "meta::date": "date"}
 
 
@@ -32,9 +38,15 @@ def default_gap(before: int) -> str:
     return "\n" if before == Break.PARAGRAPH else " "
 
 
-class Builder:
-    def __init__(self, source: Source, id: str = "") -> None:
-        self._source = source
+class NewDocument(NamedTuple):
+    id: str
+
+
+class Builder(ABC, Generic[Part]):
+    """One document in the making. A format says what each part of its file adds."""
+
+    def __init__(self, source: Source, id: str) -> None:
+        self.source = source
         self._fields = {"id": id}
         self._parts: list[str] = []
         self._rows: list[tuple[int, int, int]] = []
@@ -46,6 +58,10 @@ class Builder:
 
     def __len__(self) -> int:
         return len(self._rows)
+
+    @abstractmethod
+    def take(self, part: Part) -> None:
+        """Raises a UserError that names the line, if the part is malformed."""
 
     def comment(self, key: str, value: str) -> None:
         if is_newpar(key):
@@ -63,12 +79,32 @@ class Builder:
         self._parts.append(gap + word)
         self._rows.append((start, self._length, self._break))
         check_count(len(self._rows))
-        if cuts is not None and self._source.gold:
+        if cuts is not None and self.source.gold:
             self._gold[start, self._length] = cuts
         self._break, self.gap = Break.NONE, None
         return start, self._length
 
     def document(self) -> Document:
-        document = self._source.document("".join(self._parts) + (self.gap or ""), **self._fields)
+        document = self.source.document("".join(self._parts) + (self.gap or ""), **self._fields)
         document.tokens, document.gold = Tokens.of(self._rows), self._gold
         return document
+
+
+def build(source: Source, kind: type[Builder[Part]], parts: Iterable[NewDocument | Part]) -> Results:
+    """After a malformed part the rest of its document is skipped, and the next one is read."""
+    builder: Builder[Part] | None = kind(source, "")
+    count = 0
+    for part in parts:
+        if isinstance(part, NewDocument):
+            if builder:
+                yield builder.document()
+            count += 1
+            builder = kind(source, part.id or f"{source.id}-{count}")
+        elif builder is not None:
+            try:
+                builder.take(part)
+            except UserError as error:
+                yield source.problem(error)
+                builder = None
+    if builder:
+        yield builder.document()

@@ -38,6 +38,8 @@ class Source:
     """Its path within the corpus, with forward slashes. The folder is its category."""
     file: IO[bytes]
     gold: bool = False
+    links: bool = False
+    """With `gold`: a wiki page's links may stand in for it."""
 
     @cached_property
     def ending(self) -> str:

@@ -17,7 +17,14 @@ _LEFT_TO_RIGHT_RUN = (
     f"(?:\\d++[-./]?)?[{_LATIN}](?>(?:{_BETWEEN}(?:[{_LATIN}\\d]++|{_BRACKETED}))*)%?|{_NUMBER}"
 )
 _RIGHT_TO_LEFT_RUN = re.compile(f"[{_RIGHT_TO_LEFT}](?>(?:[^{_RIGHT_TO_LEFT}{_LATIN}]*+[{_RIGHT_TO_LEFT}])*)")
-_UNIT = re.compile(f"{_LEFT_TO_RIGHT_RUN}|.[{POINTS}]*+", re.DOTALL)
+_MEASURE = (
+    "(?:[kMGTcmµμn]?(?:m[23²³]?|g|Hz|Pa|Wh|eV|bps)|[kMGTmµμ](?:s|[lL]|W|V|Ah?|N|J|B)|dB|ppm|rpm|psi|kcal)"
+    "(?:/[A-Za-z]{1,3}[23²³]?)?"
+)
+# Hebrew puts "10 GPa" on the page just as it would "GPa 10", and only the word tells it from "Windows 10".
+_MEASURE_FIRST = re.compile(f"({_MEASURE}) ({_NUMBER})")
+_QUANTITY = f"{_NUMBER} {_MEASURE}(?![{_LATIN}\\d]| [{_LATIN}\\d])"
+_RUN = re.compile(f"{_QUANTITY}|{_LEFT_TO_RIGHT_RUN}|.[{POINTS}]*+", re.DOTALL)
 _PAIRS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
 _BRACKETS = re.compile(f"[{_SIDES}]+")
 _FINAL_FIRST = re.compile(r"(?<!\w)[ךםןףץ][א-ת]{2}")
@@ -38,8 +45,13 @@ def is_visual(text: str) -> bool:
 def logical(line: str, right_to_left: bool = True) -> str:
     """The line's characters, given from left to right with points after their letter, in reading order."""
     if right_to_left:
-        return "".join(reversed(_UNIT.findall(line)))
+        return "".join(map(_number_first, reversed(_RUN.findall(line))))
     return _RIGHT_TO_LEFT_RUN.sub(lambda run: logical(run[0]), line)
+
+
+def _number_first(run: str) -> str:
+    match = _MEASURE_FIRST.fullmatch(run)
+    return f"{match[2]} {match[1]}" if match else run
 
 
 def with_brackets_righted(text: str) -> str:

@@ -12,7 +12,7 @@ from webapp.engine.forms import has_hebrew
 from webapp.engine.segmented import Segmented
 from webapp.errors import UserError
 from webapp.formats.common import bars
-from webapp.formats.common.builder import Builder, comment_parts, is_newdoc, metadata
+from webapp.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc, metadata
 from webapp.formats.common.export import Export, all_cuts, all_statuses, one_line
 from webapp.formats.common.records import field_of
 from webapp.formats.common.source import Results, Source
@@ -28,34 +28,21 @@ _QUOTED = re.compile(r'"((?>(?:[^"]|"")+))"')
 _OTHER_SEPARATOR = re.compile("([^,;]+)([,;])([^,;]+)")
 _NEEDS_QUOTES = re.compile(r'""|^[\d.]*,[\d.,]*$')
 
+_Row = tuple[int, list[str]]
+"""A line's number and its cells."""
+
 
 def read(source: Source) -> Results:
     lines = source.lines()
     headings = {field_of(cell.strip('"')) for cell in lines.readline().strip().split("\t")} - {None}
     lines.seek(0)
     if "text" in headings and headings - {"text", "id"} and not source.gold:
-        yield from read_table(source, lines)
-        return
-    draft: _Draft | None = _Draft(source, "")
-    count = 0
-    for number, cells in _rows(lines):
-        if _is_comment(cells) and is_newdoc((parts := comment_parts(cells[0]))[0]):
-            if draft and draft.builder:
-                yield draft.document()
-            count += 1
-            draft = _Draft(source, parts[1] or f"{source.id}-{count}")
-        elif draft:
-            try:
-                draft.add(cells)
-            except UserError as error:
-                yield source.problem(f"line {number}: {error}")
-                draft = None  # The rest of this document is skipped; the next one is read.
-    if draft and draft.builder:
-        yield draft.document()
+        return read_table(source, lines)
+    return build(source, _Builder, _rows(lines))
 
 
-def _rows(lines: StringIO) -> Iterator[tuple[int, list[str]]]:
-    """Each line's number and cells, less a header row and the quotes that a spreadsheet adds."""
+def _rows(lines: StringIO) -> Iterator[NewDocument | _Row]:
+    """Without a header row, or the quotes that a spreadsheet adds."""
     is_all_quoted = False
     for number, line in enumerate(lines, 1):
         cells = [cell.strip() for cell in line.rstrip().split("\t")]
@@ -63,7 +50,9 @@ def _rows(lines: StringIO) -> Iterator[tuple[int, list[str]]]:
             is_all_quoted |= number == 1 and len(cells) > 1 and all(map(_QUOTED.fullmatch, cells))
             cells = [_unquoted(cell, is_all_quoted) for cell in cells]
         is_header = number == 1 and cells[0].lower() in _HEADINGS and len(set(cells[:2])) == 2
-        if not is_header or "|" in cells[1]:
+        if _is_comment(cells) and is_newdoc((comment := comment_parts(cells[0]))[0]):
+            yield NewDocument(comment[1])
+        elif not is_header or "|" in cells[1]:
             yield number, cells
 
 
@@ -80,25 +69,26 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("# ", "#newdoc", "#newpar")) and not any(cells[1:])
 
 
-class _Draft:
-    def __init__(self, source: Source, id: str) -> None:
-        self.builder, self._with_gold, self._is_machine = Builder(source, id), source.gold, False
+class _Builder(Builder[_Row]):
+    _is_machine = False
 
-    def add(self, cells: list[str]) -> None:
+    def take(self, part: _Row) -> None:
+        number, cells = part
         if not any(cells):
-            self.builder.end_sentence()
+            self.end_sentence()
         elif _is_comment(cells):
             self._is_machine |= cells[0] == MACHINE_COMMENT
-            self.builder.comment(*comment_parts(cells[0]))
-        elif not cells[0]:
-            raise UserError("the first column has no token")
+            self.comment(*comment_parts(cells[0]))
         else:
-            _refuse_misshapen(cells)
-            self.builder.add(cells[0], _gold(cells, self._is_machine) if self._with_gold else None)
+            try:
+                _refuse_misshapen(cells)
+                self.add(cells[0], _gold(cells, self._is_machine) if self.source.gold else None)
+            except UserError as error:
+                raise UserError(f"line {number}: {error}") from None
 
     def document(self) -> Document:
-        document = self.builder.document()
-        if self._is_machine and self._with_gold:
+        document = super().document()
+        if self._is_machine and self.source.gold:
             document.notes.append(f"Once you have checked every cut, delete the lines “{MACHINE_COMMENT}”.")
         return document
 
@@ -106,6 +96,8 @@ class _Draft:
 def _refuse_misshapen(cells: list[str]) -> None:
     """Rows that would otherwise pass for tokens without a word of warning."""
     word, written = [*cells, ""][:2]
+    if not word:
+        raise UserError("the first column has no token")
     if " " in word and not written:
         raise UserError(f"{word!r:.60} has a space, so it is no token; remove a title, or save prose as .txt")
     if "|" in word and has_hebrew(word) and word.replace("|", "") == written:

@@ -8,7 +8,7 @@ from conllu.parser import parse_dict_value, parse_id_value
 
 from webapp.engine.document import Document
 from webapp.errors import UserError
-from webapp.formats.common.builder import Builder, comment_parts, is_newdoc
+from webapp.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc
 from webapp.formats.common.source import Results, Source
 from webapp.formats.filetypes.conllu import misc
 from webapp.formats.filetypes.conllu.projection import project
@@ -37,25 +37,17 @@ class _Block:
 
 
 def read(source: Source) -> Results:
-    draft: _Draft | None = _Draft(source, "")
-    count = 0
-    for block in _blocks(source.lines()):
+    return build(source, _Builder, _parts(source.lines()))
+
+
+def _parts(lines: Iterable[str]) -> Iterator[NewDocument | _Block]:
+    for block in _blocks(lines):
         for key, value in map(comment_parts, block.comments):
             if key == COLUMNS_COMMENT and value.split() != COLUMNS.split():
                 raise UserError(f"this is CoNLL-U Plus with other columns; keep just {COLUMNS}")
             if is_newdoc(key):
-                if draft and draft.builder:
-                    yield draft.document()
-                count += 1
-                draft = _Draft(source, value or f"{source.id}-{count}")
-        try:
-            if draft:
-                draft.add(block)
-        except UserError as error:
-            yield source.problem(error)
-            draft = None  # The rest of this document is skipped; the next one is read.
-    if draft and draft.builder:
-        yield draft.document()
+                yield NewDocument(value)
+        yield block
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
@@ -113,28 +105,28 @@ def _gaps_in_text(text: str, forms: list[str]) -> list[str] | None:
     return gaps[1:]
 
 
-class _Draft:
+class _Builder(Builder[_Block]):
     def __init__(self, source: Source, id: str) -> None:
-        self.builder = Builder(source, id)
+        super().__init__(source, id)
         self.treebank = Treebank(id=id, comments=[], sentences=[], gold=source.gold)
         self.unprojected: list[str] = []
 
-    def add(self, block: _Block) -> None:
+    def take(self, part: _Block) -> None:
         kept = KeptSentence(comments=[], tokens=[])
         text = ""
-        for comment in block.comments:
+        for comment in part.comments:
             key, value = comment_parts(comment)
-            self.builder.comment(key, value)
+            self.comment(key, value)
             text = value if key == "text" else text
-            if key.startswith(("meta::", "global.")) and not self.builder:
+            if key.startswith(("meta::", "global.")) and not len(self):
                 self.treebank["comments"].append(comment)
             elif not is_newdoc(key):
                 kept["comments"].append(comment)
-        tokens = _tokens(block.lines)
+        tokens = _tokens(part.lines)
         gaps = _gaps_in_text(text, [token_row(rows)[FORM] for rows in tokens]) or []
         for position, rows in enumerate(tokens):
             self._add_token(rows, gaps[position] if position < len(gaps) else None, kept)
-        self.builder.end_sentence()
+        self.end_sentence()
         self.treebank["sentences"].append(kept)
 
     def _add_token(self, rows: list[Row], gap: str | None, kept: KeptSentence) -> None:
@@ -144,20 +136,20 @@ class _Draft:
         is_gold = entries.get(misc.STATUS, "gold") in ("gold", misc.UNPROJECTED)
         if cuts is None and is_gold:
             self.unprojected.append(f"{row[FORM]} ({' '.join(words)})")
-        if not self.builder:
-            self.builder.gap = misc.unescaped(entries.get("SpacesBefore") or "")
-        start, end = self.builder.add(row[FORM], cuts if is_gold else None)
+        if not len(self):
+            self.gap = misc.unescaped(entries.get("SpacesBefore") or "")
+        start, end = self.add(row[FORM], cuts if is_gold else None)
         if spaces := entries.get("SpacesAfter"):
             gap = misc.unescaped(spaces)
         elif gap is None and entries.get("SpaceAfter") == "No":
             gap = ""
-        self.builder.gap = gap
+        self.gap = gap
         kept["tokens"].append(
             (start, end, None if cuts is None else list(cuts), "\n".join(map("\t".join, rows)))
         )
 
     def document(self) -> Document:
-        document = self.builder.document()
+        document = super().document()
         document.treebank = dict(self.treebank)
         if self.unprojected and self.treebank["gold"]:
             examples = ", ".join(self.unprojected[:_MOST_EXAMPLES])

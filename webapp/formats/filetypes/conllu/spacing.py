@@ -1,4 +1,4 @@
-"""The text between tokens: as a sentence's `# text` shows it, and as MISC entries that give it back exactly."""
+"""The text between tokens: as `# text` shows it, and as MISC entries that give it back exactly."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
