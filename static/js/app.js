@@ -1,10 +1,9 @@
 // What every page does.
 
+import "./downloads.js";
 import { bind } from "./keys.js";
 import { acknowledge } from "./outbox.js";
-import { alertUser, count, find, findAll, make, toast } from "./page.js";
-
-const UNREACHABLE = "The server cannot be reached, so that was not done. Is DUCK still running?";
+import { UNREACHABLE, alertUser, find, findAll, reasonFor } from "./page.js";
 
 bind("Escape", () => {
   find("#alerts").replaceChildren();
@@ -32,31 +31,15 @@ find("#theme").addEventListener("click", () => {
   localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
 });
 
+document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => alertUser(reasonFor(ctx.response, ctx.text)));
+
 // htmx shows nothing when the network fails. What polls or only informs may fail quietly.
-document.addEventListener("htmx:error", (event) => {
-  const source = event.detail.ctx?.sourceElement;
-  if (event.detail.error?.name === "TypeError" && !source?.matches("[data-quiet]")) alertUser(UNREACHABLE);
+document.addEventListener("htmx:error", ({ detail: { ctx, error } }) => {
+  if (error?.name === "TypeError" && !ctx?.sourceElement.matches("[data-quiet]")) alertUser(UNREACHABLE);
 });
 
 document.addEventListener("htmx:after:swap", () => find("dialog[data-shows-itself]:not([open])")?.showModal());
 document.addEventListener("close", (event) => event.target.matches("[data-shows-itself]") && event.target.remove(), true);
 
-// A gold-only export has something to say, which a plain download could not show.
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (!form.matches("[data-export]")) return;
-  form.closest("details").open = false;
-  if (!form.gold_only.checked) return;
-  event.preventDefault();
-  toast("Preparing the export…");
-  const response = await fetch(`${form.action}?${new URLSearchParams(new FormData(form))}`).catch(() => null);
-  if (!response?.ok) return alertUser((await response?.json())?.error ?? UNREACHABLE);
-  const file = await response.blob();
-  const leftOut = count(Number(response.headers.get("X-Sentences-Left-Out")), "incomplete sentence");
-  if (!file.size) return alertUser(`No sentence is complete yet (${leftOut}). Sweep completes them; JSONL holds every gold token.`);
-  const link = make("a");
-  link.href = URL.createObjectURL(file);
-  link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-  link.click();
-  toast(form.format.value === "jsonl" ? "Exported the gold." : `Left out: ${leftOut}, with any gold in them. JSONL keeps every gold token.`);
-});
+// Loaded with `defer`, htmx starts on a timer, and a quick key or click would get in before it.
+htmx.process(document.body);

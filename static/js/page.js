@@ -1,6 +1,6 @@
 // Small helpers for every script.
 
-export const { api, person, store } = document.body.dataset;
+export const { api, pages, person, store } = document.body.dataset;
 
 export const find = (selector, root = document) => root.querySelector(selector);
 export const findAll = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -19,12 +19,16 @@ export const isolated = (text) => `\u2068${text}\u2069`;
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+export const urlOfToken = (document, offset, view = "") => `${pages}documents/${document}${view}?at=${offset}`;
+
 // An alert stays until it is dismissed: it reports something that was not done.
 export function alertUser(message) {
-  if (findAll("#alerts .alert p").some((shown) => shown.textContent === message)) return;
+  // Whatever lies under an open dialog is dimmed and out of reach.
+  const alerts = find("dialog[open] .alerts") ?? find("#alerts");
+  if (findAll("p", alerts).some((shown) => shown.textContent === message)) return;
   const alert = fromTemplate("alert-template");
   find("p", alert).textContent = message;
-  find("#alerts").replaceChildren(...findAll("#alerts .alert").slice(-1), alert);
+  alerts.replaceChildren(...[...alerts.children].slice(-1), alert);
 }
 
 let toastTimer;
@@ -34,10 +38,24 @@ export function toast(message) {
   toastTimer = setTimeout(() => (find("#toast").textContent = ""), 5000);
 }
 
-export async function fetchFragment(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { "HX-Request": "true" } });
+export const UNREACHABLE = "The server cannot be reached. Is DUCK still running?";
+
+// DUCK gives its reason as plain text, or from the API as JSON. A proxy's error page is not worth showing.
+export function reasonFor({ status, headers }, body) {
+  const type = headers.get("Content-Type");
+  if (type === "application/json") return JSON.parse(body).error;
+  return type?.startsWith("text/plain") ? body : `The server answered ${status}.`;
+}
+
+// Fails with a message that is fit for an alert.
+export async function request(url) {
+  const response = await fetch(url, { headers: { "HX-Request": "true" } }).catch(() => null);
+  if (!response?.ok) throw new Error(response ? reasonFor(response, await response.text()) : UNREACHABLE);
+  return response;
+}
+
+export async function fetchFragment(url) {
   const template = document.createElement("template");
-  template.innerHTML = await response.text();
-  if (!response.ok) throw new Error(find("p", template.content)?.textContent ?? response.statusText);
+  template.innerHTML = await (await request(url)).text();
   return template.content;
 }

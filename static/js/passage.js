@@ -3,7 +3,7 @@
 import { decide } from "./actions.js";
 import { holdKeys, lastPress } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { alertUser, count, fetchFragment, find, findAll, make } from "./page.js";
+import { alertUser, count, fetchFragment, find, findAll, make, urlOfToken } from "./page.js";
 import { cutWord, pieceSpans, samePieces, showCandidates, showEvidence } from "./panel.js";
 
 const QUIET_BEFORE_REFRESH = 200;
@@ -78,7 +78,7 @@ export class Passage {
       hasGroup,
       onPick: this.screen.onPick,
     });
-    showEvidence(`${this.root.dataset.evidence}?at=${startOf(token)}`, (witnesses) => {
+    showEvidence(urlOfToken(this.target.document, startOf(token), "/evidence"), (witnesses) => {
       for (const other of this.tokens) {
         const number = other.dataset.state !== "excluded" && witnesses.get(other.dataset.form);
         if (number) other.dataset.lit = number;
@@ -121,7 +121,7 @@ export class Passage {
     try {
       this.adopt((await fetched) || (await this.fetchPart(offset)));
     } catch (error) {
-      alertUser(error.name === "TypeError" ? "The server cannot be reached, so that part cannot be shown." : error.message);
+      alertUser(`That part could not be fetched: ${error.message}`);
       throw error;
     }
   }

@@ -4,13 +4,12 @@ import { decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind, bindDigits } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { alertUser, api, count, find, make, toast } from "./page.js";
+import { alertUser, api, count, find, make, toast, urlOfToken } from "./page.js";
 import { oneLine, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const AHEAD = 6;
 const MOST_SKIPPED = 150;
 const RETRY_AFTER = 1000;
-const documentsUrl = find("#review").dataset.documents;
 const items = [];
 let position = 0;
 let fetching = false;
@@ -62,7 +61,7 @@ function show() {
   if (!item) return;
   const row = item.rows[item.cursor];
   const source = find("#item-source");
-  source.href = `${documentsUrl}/${item.document}?at=${row.span[0]}`;
+  source.href = urlOfToken(item.document, row.span[0]);
   find("bdi", source).textContent = item.title;
   find("#item-count").textContent = count(item.rows.length, "occurrence");
   find("#item").dataset.place = placeOf(item);
@@ -70,7 +69,7 @@ function show() {
   find("#wider").replaceChildren(row.before, make("mark", "", row.pieces.join("")), row.after);
   const chosen = row.state === "gold" && row.pieces;
   showCandidates(item.candidates, { chosen, unsuggested: item.unsuggested, hasGroup: item.rows.length > 1, onPick: pick });
-  showEvidence(`${documentsUrl}/${item.document}/evidence?at=${row.span[0]}`);
+  showEvidence(urlOfToken(item.document, row.span[0], "/evidence"));
 }
 
 function moveCursor(index) {

@@ -4,7 +4,7 @@ import { decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind, bindDigits, holdKeys } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { api, count, find, findAll, make, toast } from "./page.js";
+import { api, count, find, findAll, make, toast, urlOfToken } from "./page.js";
 import { oneLine, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const ECHO = 2000;
@@ -17,7 +17,7 @@ let isUntouched = true;
 
 const isOpen = (hit) => hit.state === "machine";
 const included = () => hits.filter((hit) => isOpen(hit) && !hit.apart);
-const placeOf = (hit, view = "") => `${workbench.dataset.documents}/${hit.document}${view}?at=${hit.span[0]}`;
+const urlOf = (hit, view) => urlOfToken(hit.document, hit.span[0], view);
 const wordOf = (hit) => hit.pieces.join("");
 const candidateOf = (hit) => hit.candidates.find(({ pieces }) => samePieces(pieces, hit.pieces));
 
@@ -44,7 +44,7 @@ function show() {
     const hit = hits[index];
     const status = make("small", "", isOpen(hit) ? percent(candidateOf(hit).p) : hit.state);
     Object.assign(status, { dir: "ltr", lang: "en", title: isOpen(hit) ? "The machine's probability" : "" });
-    const source = Object.assign(make("a", "", hit.title), { href: placeOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
+    const source = Object.assign(make("a", "", hit.title), { href: urlOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
     source.addEventListener("click", (event) => event.stopPropagation());
     find("input", row).checked &&= isOpen(hit);
     row.append(status, source);
@@ -55,7 +55,7 @@ function show() {
     ? `${count(open, "machine cut")} will become gold. Space sets one apart.`
     : "No machine cut is left to confirm on this page.";
   showCandidates(hit.candidates, { chosen: hit.state === "gold" && hit.pieces, onPick: pick });
-  showEvidence(placeOf(hit, "/evidence"));
+  showEvidence(urlOf(hit, "/evidence"));
 }
 
 function moveCursor(index) {
@@ -149,7 +149,7 @@ if (workbench) {
     const hit = hits[cursor];
     markUnsure(wordOf(hit), { document: hit.document, spans: [hit.span], revision }, (saved) => settle([hit], "unsure", saved));
   });
-  onAction("read", () => location.assign(placeOf(hits[cursor])));
+  onAction("read", () => location.assign(urlOf(hits[cursor])));
   find("#next-page")?.addEventListener("click", turnPage);
   take(JSON.parse(find("script", workbench).textContent));
   // Choices that an earlier page left unsent are not in these hits yet.

@@ -1,8 +1,10 @@
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible
+from tests.support.pages import HOME, assert_accessible, delay
 from tests.support.store import ONION, SHADE, add
 from webapp.languages import HEBREW
+
+IS_WAITING = "() => getComputedStyle(document.querySelector('.top'), '::after').animationName === 'waiting'"
 
 
 def test_paste_rename_delete_and_restore(page, server):
@@ -17,7 +19,7 @@ def test_paste_rename_delete_and_restore(page, server):
     dialog.get_by_label("Title").fill("צהריים")
     dialog.get_by_label("Date").fill("soon")
     page.keyboard.press("Enter")
-    expect(page.locator("#alerts")).to_contain_text("soon")
+    expect(dialog.get_by_role("alert")).to_contain_text("soon")
     dialog.get_by_label("Date").fill("2024")
     dialog.get_by_label("Category").fill("טיולים")
     assert_accessible(page)
@@ -87,7 +89,7 @@ def test_weights_reset_refit_and_export(page, server, space):
     page.get_by_role("button", name="Refit").click()
     expect(page.locator("#weights")).to_contain_text("Refitted on 1 ambiguous gold token")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("link", name="Download CSV").click()
     assert '"document","ה־",' in download.value.path().read_text("utf-8-sig")
 
 
@@ -110,3 +112,27 @@ def test_settings_show_the_lines_that_a_pattern_would_exclude(page, space):
     page.get_by_label("Speaker labels").check()
     expect(page.locator("#preview")).to_contain_text("would exclude 2 lines")
     expect(page.locator("#preview li")).to_have_text(["משה לוי: ×2"])
+
+
+def test_a_slow_form_shows_the_wait_and_a_second_click_does_nothing(page):
+    page.goto("/")
+    release, sent = delay(page, "sample"), []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.get_by_role("button", name="Try the sample corpus").dblclick()
+    page.wait_for_function(IS_WAITING)
+    release()
+    expect(page.locator("#jobs")).to_contain_text("Added 10 documents")
+    assert len(sent) == 1
+
+
+def test_a_slow_export_shows_the_wait_until_it_is_answered(page, space):
+    add(space, SHADE)
+    page.goto("/")
+    release = delay(page, "export?*")
+    page.get_by_text("Export", exact=True).click()
+    page.get_by_label("Gold only").check()
+    page.get_by_role("button", name="Download").click()
+    page.wait_for_function(IS_WAITING)
+    release()
+    expect(page.locator("#alerts")).to_contain_text("No sentence is all gold yet")
+    assert not page.evaluate(IS_WAITING)

@@ -20,7 +20,7 @@ def activate(page, role, name):
 
 
 def verdict(page, side):
-    return page.locator("[data-outcome]").nth(side).locator(".effect-verdict .pieces > span")
+    return page.locator(".effect-verdict").nth(side).locator(".pieces > span")
 
 
 def test_a_witness_flips_the_word_and_one_key_resets_it(page):
@@ -28,17 +28,19 @@ def test_a_witness_flips_the_word_and_one_key_resets_it(page):
     box = page.get_by_label("Text of In the kitchen")
     start = box.input_value()
     expect(verdict(page, 0)).to_have_text(["ב", "צל"])
-    page.keyboard.press("1")
+    page.keyboard.press("a")
     expect(verdict(page, 0)).to_have_text(["בצל"])
     expect(verdict(page, 1)).to_have_text(["ב", "צל"])
     expect(page.locator("[data-lit]")).to_have_text(["הבצל"])
+    page.keyboard.press("Shift+A")
+    expect(page.locator("[data-lit='2']")).to_have_text(["הצל"])
     box.focus()
     page.keyboard.insert_text(" הצל, לצל ומהצל ")
     expect(verdict(page, 0)).to_have_text(["ב", "צל"])
     page.keyboard.press("Escape")
     expect(box).to_have_value(start)
     expect(page.locator("[data-lit]")).to_have_count(0)
-    page.keyboard.press("1")
+    page.keyboard.press("a")
     expect(verdict(page, 0)).to_have_text(["בצל"])
     page.reload()
     expect(box).to_have_value(start)
@@ -46,7 +48,7 @@ def test_a_witness_flips_the_word_and_one_key_resets_it(page):
 
 def test_closing_the_list_of_keys_does_not_reset_the_playground(page):
     page.goto(f"{HOME}/effect/playground")
-    for key in ("1", "?", "Escape"):
+    for key in ("a", "?", "Escape"):
         page.keyboard.press(key)
     expect(page.locator("#keys")).to_be_hidden()
     expect(page.get_by_label("Text of In the kitchen")).to_have_value(re.compile("הבצל"))

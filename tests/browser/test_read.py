@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, delay, press, press_in_hebrew, wait_until_saved
 from tests.support.store import SHADE, add, choose, verdicts_of
 from webapp.corpus.text.copies import open_copy
 from webapp.languages import HEBREW
@@ -12,11 +12,6 @@ SAMPLE = "\n".join(path.read_text("utf-8") for path in sorted((HEBREW / "sample"
 def read(page, document, at=None):
     page.goto(f"{HOME}/documents/{document}" + ("" if at is None else f"?at={at}"))
     expect(page.locator(".token.focus")).to_be_visible()
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def digit_for(page, reading):
@@ -92,19 +87,6 @@ def test_a_key_right_after_undo_lands_on_the_undone_token(page, space, shade):
     press(page, "Digit1", "z", "e")
     expect(page.locator("#toast")).to_contain_text("Undid")
     expect(page.locator("#cutter .letters")).to_have_text("ב1צ2ל")
-
-
-def delay(page, path):
-    """Holds the next request back. Returns a function that lets it go."""
-    held = []
-    page.route(f"**/{path}", lambda route: held.append(route), times=1)
-
-    def release():
-        while not held:
-            page.wait_for_timeout(20)
-        held[0].continue_()
-
-    return release
 
 
 def test_keys_meant_for_a_dialog_never_reach_the_page_under_it(page, space, shade):

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, press, press_in_hebrew, wait_until_saved
 from tests.support.store import ONION, SHADE
 
 
@@ -24,11 +24,6 @@ def expect_states(page, *states):
     expect(rows).to_have_count(len(states))
     for index, state in enumerate(states):
         expect(rows.nth(index)).to_have_attribute("data-state", state)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def test_hits_are_decided_in_bulk_and_undone_at_once(page, api, store):

@@ -25,3 +25,21 @@ def press_in_hebrew(page, code, key):
     session = page.context.new_cdp_session(page)
     for kind in ("keyDown", "keyUp"):
         session.send("Input.dispatchKeyEvent", {"type": kind, "code": code, "key": key, "text": key})
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def delay(page, path):
+    """Holds the next request back. Returns a function that lets it go."""
+    held = []
+    page.route(f"**/{path}", lambda route: held.append(route), times=1)
+
+    def release():
+        while not held:
+            page.wait_for_timeout(20)
+        held[0].continue_()
+
+    return release

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.store import add
+from webapp.corpus.library import projects
 
 API = "/api/projects/default"
 
@@ -38,3 +39,12 @@ def test_users_text_stays_text_under_a_strict_policy(client, space, page):
     assert response.status_code == 200
     assert "<img src=x" not in response.text
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
+
+
+def test_an_error_page_keeps_the_navigation_but_not_for_a_foreign_host(client, space):
+    projects.create(space.db, "secret")
+    missing = "/projects/secret/documents/9"
+    page = client.get(missing).text
+    assert 'href="/projects/secret/review"' in page
+    assert 'href="/projects/secret/">Back to the documents' in page
+    assert "secret" not in client.get("/projects/default/", headers={"Host": "duck.example"}).text

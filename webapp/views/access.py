@@ -101,8 +101,11 @@ def _ask_to_sign_in() -> ResponseReturnValue:
     if request.path.startswith("/api/"):
         message = "Sign in again, or send an API token. Choices that are not saved yet are kept until then."
         return {"error": message}, 401, {"WWW-Authenticate": "Bearer"}
-    is_page = request.method == "GET" and not is_fragment()
-    answer = go_to(url_for("account.sign_in_form", next=request.full_path.rstrip("?") if is_page else None))
     if is_fragment():
-        answer.status_code = 401
-    return answer
+        return (
+            "Sign in again.",
+            401,
+            {"Content-Type": "text/plain", "HX-Redirect": url_for("account.sign_in_form")},
+        )
+    back = request.full_path.rstrip("?") if request.method == "GET" else None
+    return go_to(url_for("account.sign_in_form", next=back))

@@ -1,8 +1,8 @@
-"""One way to fail: JSON for the API, an alert for a fragment, and a page otherwise."""
+"""One way to fail: JSON for the API, plain text for an alert, and a page otherwise."""
 
-from flask import Flask, current_app, render_template, request
+from flask import Flask, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from webapp.errors import UserError
 from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
@@ -18,12 +18,10 @@ def _answer(error: Exception) -> ResponseReturnValue:
     if request.path.startswith("/api/"):
         return {"error": message}, status
     if is_fragment():
-        return (
-            render_template("_alert.html", message=message),
-            status,
-            {"HX-Retarget": "#alerts", "HX-Reswap": "innerHTML"},
-        )
-    return render_template("error.html", message=message), status
+        return message, status, {"Content-Type": "text/plain; charset=utf-8"}
+    # The navigation names the projects, so it is only for someone who was let into this one.
+    is_inside = status < 500 and ("space" in g or g.get("role"))
+    return render_template("error.html", message=message, outside=not is_inside), status
 
 
 def _explain(error: Exception) -> tuple[str, int]:
@@ -31,6 +29,8 @@ def _explain(error: Exception) -> tuple[str, int]:
         most_files = current_app.config["MAX_FORM_PARTS"]
         limit = f"{megabytes(MAX_UPLOAD_BYTES)} and {most_files:,} files"
         return f"An upload is limited to {limit}. Send it in parts, or use `duck import`.", 413
+    if isinstance(error, NotFound):
+        return "There is nothing at this address.", 404
     if isinstance(error, HTTPException):
         return error.description or error.name, error.code or 400
     if known := error if isinstance(error, UserError) else store().explain(error):
