@@ -1,10 +1,15 @@
-"""What the store's benchmarks share."""
+"""What the benchmarks share."""
 
 import os
+import pty
 import statistics
 import subprocess
 import time
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
 
 from tests.support.server import DUCK
 
@@ -17,18 +22,44 @@ def print_table(header, rows):
     print()
 
 
-def run_command(*arguments):
-    """Seconds and peak megabytes of a whole `duck` process."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [*DUCK, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    # 1 is a batch with a file that was refused, such as a duplicate.
-    assert os.waitstatus_to_exitcode(status) in ((0, 1) if arguments[0] in ("import", "segment") else (0,)), (
-        arguments
-    )
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    """At its peak, which is never reported below this process's own."""
+    silence: float
+    """The most seconds in which it wrote nothing to standard error."""
+    output: str
+
+
+def run_command(*arguments, program=DUCK, text="", keep_output=False, on_terminal=False, cwd=None):
+    """Measures a whole process, with `text` as its input. `on_terminal` is for its standard error."""
+    screen, errors = pty.openpty() if on_terminal else os.pipe()
+    with TemporaryFile() as source, TemporaryFile() as output:
+        source.write(text.encode())
+        source.seek(0)
+        moments, shown = [time.perf_counter()], b""
+        with subprocess.Popen(
+            [*program, *map(str, arguments)],
+            stdin=source,
+            stdout=output if keep_output else subprocess.DEVNULL,
+            stderr=errors,
+            cwd=cwd,
+            env=os.environ | {"TERM": "xterm"},
+        ) as process:
+            os.close(errors)
+            with suppress(OSError):  # Where a pipe ends, a terminal fails.
+                while chunk := os.read(screen, 65536):
+                    moments.append(time.perf_counter())
+                    shown = shown[-2000:] + chunk
+            _, status, usage = os.wait4(process.pid, 0)
+            moments.append(time.perf_counter())
+        os.close(screen)
+        # The raw text has a duplicate, which an import reports as it goes on.
+        if status and not (b"Error: " in shown and b"a duplicate of" in shown):
+            raise SystemExit(f"{process.args} failed:\n{shown.decode(errors='replace')}")
+        output.seek(0)
+        silence = max(later - earlier for earlier, later in pairwise(moments))
+        return Run(moments[-1] - moments[0], usage.ru_maxrss / 1024, silence, output.read().decode())
 
 
 def milliseconds(work):

@@ -31,10 +31,10 @@ def write_corpus(folder, share):
 
 
 def measure(texts, data):
-    importing, memory = run_command("import", texts, "--data", data)
+    importing, memory, *_ = run_command("import", texts, "--data", data)
     tokens = Shelf(open_project(Store(data).db)).totals()[1].tokens
     disk = sum(path.stat().st_size for path in data.glob("duck.sqlite*"))
-    exporting, _ = run_command("export", "--format", "tsv", "--data", data)
+    exporting = run_command("export", "--format", "tsv", "--data", data).seconds
     with Server(data) as server:
         client = server.client()
         times, _ = review_times(client, 300)
@@ -87,7 +87,7 @@ def under_load(data, texts):
 
 def main(folder):
     run_command("segment", DATA / "files/iso-8859-8.txt")  # Fills the language cache.
-    segmenting, _ = run_command("segment", "--format", "tsv", RAW)
+    segmenting = run_command("segment", "--format", "tsv", RAW).seconds
     small = measure(write_corpus(folder / "small", 0.25), folder / "small-data")
     whole = measure(RAW, folder / "whole-data")
     large = measure(write_corpus(folder / "large", 2.5), folder / "large-data")

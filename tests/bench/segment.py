@@ -5,15 +5,11 @@
 With no argument it prints them all. The first run installs and trains the peer in the user's cache folder.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
-import time
 from functools import cache
 
 from tests.bench import peer
-from tests.bench.common import DATA, print_table
+from tests.bench.common import DATA, print_table, run_command
 from webapp.engine.document import pieces_of
 from webapp.engine.evaluation import evaluate
 from webapp.engine.levels import LEVELS
@@ -22,7 +18,7 @@ from webapp.formats.reading import Problem, read_paths
 
 WIKIPEDIA = (DATA / "raw/wikipedia_articles", DATA / "raw/wikipedia_excerpts")
 TESTS = (DATA / "gold/wiki-test.conllu", DATA / "gold/knesset-test.conllu")
-SEGMENT = [sys.executable, "-m", "webapp", "segment", "--format", "tsv"]
+SEGMENT = ("segment", "--format", "tsv")
 SENTENCE = ["ישבתי", "ואכלתי", "בצל", "."]
 
 
@@ -43,22 +39,6 @@ def percents(*shares):
     return " / ".join(f"{share['percent']:.2f}" for share in shares)
 
 
-def timed(command, text=""):
-    """The seconds, peak megabytes and output of a whole process."""
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as output:
-        source.write(text.encode())
-        source.seek(0)
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdin=source, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"{command[0]} failed")
-        output.seek(0)
-        return seconds, usage.ru_maxrss / 1024, output.read().decode()
-
-
 def peer_accuracy(path):
     gold = [
         (each.text[start:end], cuts) for each in documents(path) for (start, end), cuts in each.gold.items()
@@ -71,11 +51,13 @@ def peer_accuracy(path):
 def against_peer():
     peer.set_up(DATA / "gold")
     # Timed first: a child's peak memory is never reported below its parent's. The median skips a cold cache.
-    our_start = sorted(timed([*SEGMENT, "-"], " ".join(SENTENCE))[0] for _ in range(5))[2]
-    peer_start = sorted(timed(peer.COMMAND, "\n".join(SENTENCE))[0] for _ in range(5))[2]
-    seconds, memory, output = timed([*SEGMENT, *WIKIPEDIA])
+    our_start = sorted(run_command(*SEGMENT, "-", text=" ".join(SENTENCE)).seconds for _ in range(5))[2]
+    peer_start = sorted(
+        run_command(program=peer.COMMAND, text="\n".join(SENTENCE)).seconds for _ in range(5)
+    )[2]
+    seconds, memory, _, output = run_command(*SEGMENT, *WIKIPEDIA, keep_output=True)
     words = [line.partition("\t")[0] for line in output.split("\n") if "\t" in line]
-    peer_seconds, peer_memory, _ = timed(peer.COMMAND, "\n".join(words))
+    peer_seconds, peer_memory, *_ = run_command(program=peer.COMMAND, text="\n".join(words), keep_output=True)
     reports = [evaluate(documents(path)) for path in TESTS]
     calibrations = [report["calibration"] for report in reports]
     unlabelled = evaluate(documents(TESTS[0]), "self-trained", LEVELS, documents(*WIKIPEDIA), words=False)

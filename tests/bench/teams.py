@@ -1,4 +1,4 @@
-"""What accounts and blindness add to a decision, and the team's pages, with all the raw text in a project.
+"""What accounts and blindness add to a decision, with all the raw text in a project.
 
 An argument names a data folder to copy in place of importing the text.
 """
@@ -12,7 +12,6 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from tests.bench.common import DATA, median_and_p95, milliseconds, print_table, review_times, run_command
-from tests.support.quality import sweep
 from tests.support.server import Server
 from tests.support.team import PASSWORD, Team, bearer
 from webapp.corpus.library.projects import open_project
@@ -48,16 +47,6 @@ def decisions(clients):
     )
 
 
-def pages(server):
-    lead = server.client(headers=cookie(server, "Orna"))
-    avi = server.client(headers=cookie(server, "Avi"))
-    rows = []
-    for client, page in ((avi, "work"), (lead, "assignments"), (lead, "adjudication"), (lead, "agreement")):
-        times = [milliseconds(lambda c=client, p=page: c.get(f"/projects/default/{p}")) for _ in range(7)]
-        rows.append((page, f"{times[0]:.0f}", f"{statistics.median(times):.0f}"))
-    print_table(("Page", "First ms", "Median ms"), rows)
-
-
 def wait_for_jobs(space):
     while any(job.kind in ("assign", "lift") for job in jobs.under_way(space)):
         time.sleep(0.1)
@@ -83,13 +72,6 @@ def main(alone, folder):
         longest = max(blind, key=lambda each: len(documents.text_of(team.owner.db, each)))
         where = f"&document={longest}"
         decisions({"No accounts, one document": (one[0], where), "The same, blind": (session, where)})
-
-        for document in blind[-20:]:
-            for space in (team.avi, team.bat):
-                sweep(space, document, [0])
-                assignments.set_finished(space, document, True)
-        wait_for_jobs(team.owner)
-        pages(server)
 
 
 if __name__ == "__main__":
