@@ -33,21 +33,12 @@ _KIND_OF = {
 """Group and bulk choices have one segmentation by construction, so they count for nothing."""
 
 
-def _labelled(space: Workspace) -> list[Header]:
-    return documents.select(
-        space.db,
-        "project = ? AND state = 'live'"
-        " AND EXISTS (SELECT 1 FROM gold WHERE document = documents.id) ORDER BY id",
-        space.project,
-    )
-
-
 def _state(space: Workspace) -> Hashable:
     """Changes with the gold, the text around it and the settings. Random versions tell stores apart."""
     return (
         space.db.value("SELECT max(id) FROM log WHERE project = ?", space.project),
         tuple(space.db.column("SELECT version FROM counts WHERE project = ?", space.project)),
-        tuple(_labelled(space)),
+        tuple(gold.documents_with(space)),
         space.settings_json,
     )
 
@@ -56,7 +47,7 @@ def _state(space: Workspace) -> Hashable:
 def _counts(space: Workspace) -> Counts:
     labels = Counter[str]()
     by_kind: dict[str, list[Document]] = {kind: [] for kind in report.KINDS_OF_LABEL}
-    for header in _labelled(space):
+    for header in gold.documents_with(space):
         by_how: dict[str, dict[Span, Cuts]] = defaultdict(dict)
         for start, end, cuts, how in space.db.rows(
             "SELECT start, end, cuts, how FROM gold WHERE document = ?", header.id
@@ -101,7 +92,7 @@ def _complete(space: Workspace, header: Header) -> Copy | None:
 @cached(LRUCache(8), key=_state, lock=threading.Lock())
 def _accuracy(space: Workspace) -> Accuracy | None:
     selections, room = [], MOST_SCORED
-    for header in _labelled(space):
+    for header in gold.documents_with(space):
         if room > 0 and (copy := _complete(space, header)):
             selections.append((copy, np.flatnonzero(copy.layout.ambiguous)[:room]))
             room -= len(selections[-1][1])

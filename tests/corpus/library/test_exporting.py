@@ -4,7 +4,9 @@ from tests.support.store import add, choose, import_all
 from webapp.corpus.library import exporting
 from webapp.corpus.review import decisions
 from webapp.corpus.review.decisions import Choice
+from webapp.corpus.review.edits import edit
 from webapp.formats.reading import read_file
+from webapp.formats.writing import LeftOut
 
 
 def gold_only(space):
@@ -34,3 +36,12 @@ def test_a_files_own_token_can_be_decided_as_it_is_exported(space):
     document = add_own_tokens(space, "וב-11\n")
     decisions.decide(space, [Choice(document, (0, 5), ["ו", "ב", "-", "11"])])
     assert "וב-11\tו|ב|-|11\tgold" in gold_only(space)
+
+
+def test_the_sentences_of_documents_with_no_gold_count_as_left_out(space):
+    choose(space, add(space, "עץ אדיר. ישבנו בצל.", "some"), "עץ")
+    edit(space, "exclude", add(space, "ירד גשם. היה קר. הלכנו לבית.", "none"), [(0, 8)])
+    left_out = LeftOut()
+    assert "".join(exporting.export(space, "text", gold_only=True, left_out=left_out)) == "עץ אדיר.\n"
+    assert left_out.sentences == 3
+    assert len(list(exporting.export(space, "jsonl", gold_only=True))) == 2

@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 
 from tests.support.store import ONION, SHADE, add, choose, import_all, verdicts_of
-from webapp.corpus.library import filing, maintenance
+from webapp.corpus.learned import gold
+from webapp.corpus.library import filing, maintenance, rebuilding
 from webapp.corpus.library.shelf import Shelf
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.decisions import Choice
+from webapp.corpus.search.frequencies import frequencies
+from webapp.corpus.search.hits import Hits
+from webapp.corpus.search.query import Query
 from webapp.corpus.text import counts, documents
 from webapp.corpus.worker.runner import Worker
 from webapp.engine.document import Document
@@ -107,3 +111,72 @@ def test_a_bulk_choice_stays_undoable_and_undone_whichever_document_is_erased(sp
     filing.empty_bin(space)
     maintenance.rebuild_project(space.reopened(), lambda _: None)
     assert verdicts_of(space, kept) == {}
+
+
+def recover(space):
+    worker = Worker(space.db)
+    worker.recover()
+    worker.finish()
+
+
+def test_a_rebuild_leaves_the_bin_alone(space):
+    document = add(space, SHADE)
+    choose(space, document, "בצל")
+    headers = documents.live(space)
+    filing.delete(space, document)
+    rebuilding.rebuild(space, headers)
+    assert (documents.live(space), counts.load(space, "corpus").size) == ([], 0)
+    assert not space.db.rows("SELECT * FROM verdicts")
+
+
+def test_a_restoring_that_is_cut_short_between_batches_is_finished_by_the_worker(space, monkeypatch):
+    document, settle = add(space, SHADE), gold.settle
+    choose(space, document, "בצל")
+    choose(space, document, "ה|צל")
+    before, weights = verdicts_of(space, document), space.reopened().weights
+    filing.delete(space, document)
+    with monkeypatch.context() as patch:
+        once = [settle]
+        patch.setattr(gold, "BATCH", 1)
+        patch.setattr(gold, "settle", lambda *arguments: once.pop()(*arguments))
+        with pytest.raises(IndexError):
+            filing.restore(space, document)
+    assert len(verdicts_of(space, document)) == 1
+    recover(space)
+    assert verdicts_of(space, document) == before
+    assert np.array_equal(space.reopened().weights, weights)
+
+
+def test_an_interrupted_check_is_finished_by_the_worker(space, monkeypatch):
+    add(space, SHADE)
+    with monkeypatch.context() as patch:
+        patch.setattr(rebuilding, "rebuild", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            maintenance.rebuild_project(space, lambda _: None)
+    recover(space)
+    assert frequencies(Hits(space, Query()), "forms").entries[0][:2] == ("בצל", 2)
+
+
+@pytest.mark.parametrize(
+    ("damage", "mended"),
+    [
+        ("DELETE FROM labels", []),
+        ("UPDATE labels SET cuts = '1'", []),
+        ("DELETE FROM verdicts", ["gold", "votes"]),
+        ("UPDATE verdicts SET start = 5, end = 6", ["gold"]),
+        ("UPDATE document_votes SET tokens = 7", []),
+        ("UPDATE corpus_votes SET documents = 7", ["votes"]),
+        ("DELETE FROM deltas_in_force", []),
+        ("DELETE FROM counts WHERE level = 'corpus'", ["word counts"]),
+    ],
+)
+def test_a_check_mends_each_derived_table(space, damage, mended):
+    def contents():
+        tables = ("labels", "verdicts", "document_votes", "corpus_votes", "deltas_in_force")
+        return [space.db.rows(f"SELECT * FROM {table}") for table in tables], space.reopened().packed_weights
+
+    choose(space, add(space, SHADE), "בצל")
+    before = contents()
+    space.db.run(damage)
+    assert maintenance.rebuild_project(space.reopened(), lambda _: None) == mended
+    assert contents() == before

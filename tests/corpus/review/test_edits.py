@@ -1,9 +1,11 @@
+from contextlib import nullcontext
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from tests.support.store import add, choose, spans_of, verdicts_of
-from webapp.corpus.library import exporting, projects
+from tests.support.store import ONION, add, choose, spans_of, verdicts_of
+from webapp.corpus.library import exporting, projects, rebuilding
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.edits import edit
 from webapp.corpus.scoring import explaining
@@ -125,3 +127,35 @@ def test_an_edit_just_after_new_settings_keeps_the_documents_witnesses(space):
 def test_a_pattern_that_would_never_finish_is_refused(space):
     with pytest.raises(UserError, match="too long"):
         projects.configure(space, replace(space.settings, excluded_lines=[r"^(\w|\w\w|\s)+:$"]))
+
+
+def test_an_edit_ranks_only_its_tokens_and_the_worker_makes_the_scores_exact(space):
+    document = add(space, ONION)
+    before = open_copy(space, document)
+    edit(space, "split", document, spans_of(space, document, "בשוק"), ["ב", "שוק"])
+    rough = open_copy(space, document).layout
+    [exact] = (copy.layout for copy in rebuilding.derive(space, [(before.header, 0)]))
+    for name in ("forms", "type", "sizes", "unknown", "first"):
+        assert np.array_equal(getattr(rough, name), getattr(exact, name))
+    assert np.array_equal(rough.prior[rough.first[4] :], before.layout.prior[before.layout.first[3] :])
+    assert not np.array_equal(rough.prior, exact.prior)
+    Worker(space.db).finish()
+    assert np.array_equal(open_copy(space, document).layout.prior, exact.prior)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_decision_is_refused_if_the_tokens_changed_meanwhile_but_not_if_the_scores_did(
+    space, monkeypatch, edited
+):
+    document, commit = add(space, ONION), decisions.commit
+
+    def late(*arguments):
+        rebuilding.renew(space, [(open_copy(space, document).header, 0)])
+        if edited:
+            edit(space, "split", document, [(0, 5)], ["קני", "תי"])
+        return commit(*arguments)
+
+    monkeypatch.setattr(decisions, "commit", late)
+    with pytest.raises(UserError, match="changed just now") if edited else nullcontext():
+        choose(space, document, "בצל")
+    assert verdicts_of(space, document) == ({} if edited else {6: "בצל"})

@@ -139,8 +139,8 @@ def test_a_failure_at_any_statement_changes_nothing(team, monkeypatch, step):
 
 def test_a_decision_made_while_it_opens_is_not_lost(team, blind, monkeypatch):
     late = iter([lambda: choose(team.avi, blind, "ב|שוק")])
-    after = blindness.layout_after
-    monkeypatch.setattr(blindness, "layout_after", lambda *each: (next(late, int)(), after(*each))[1])
+    derive = layouts.derive
+    monkeypatch.setattr(layouts, "derive", lambda *each: (next(late, int)(), derive(*each))[1])
     choose(team.bat, blind, "בשוק")
     blindness.lift(team.owner, blind)
     assert verdicts_of(team.owner, blind) == {10: "disputed"}

@@ -2,9 +2,10 @@ import io
 
 import pytest
 
-from tests.support.store import ONION, SHADE
+from tests.support.store import ONION, SHADE, add
 from webapp.corpus.library import uploads
 from webapp.corpus.storage import jobs
+from webapp.corpus.storage.database import Database
 from webapp.corpus.text import documents
 from webapp.corpus.worker.runner import Worker
 
@@ -62,3 +63,15 @@ def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_
         assert not jobs.get(space, job).finished
         jobs.blame_crash(space.db)
     assert jobs.get(space, job).state == "failed"
+
+
+def test_an_idle_worker_looks_for_undone_work_only_after_someone_has_written(space, store):
+    add(space, SHADE)
+    worker, statements = Worker(Database(store)), []
+    worker.recover()
+    with worker.db.tracer(lambda sql, _: statements.append(sql)):
+        worker.recover()
+    assert not any("layouts" in sql for sql in statements)
+    space.db.run("DELETE FROM search_rows")
+    worker.recover()
+    assert [job.kind for job in jobs.under_way(space)] == ["rebuild"]

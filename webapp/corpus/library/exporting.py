@@ -10,7 +10,7 @@ from webapp.corpus.review.rescoring import copies_in_waves
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
-from webapp.corpus.text.copies import Copy, open_copy
+from webapp.corpus.text.copies import Copy, copy_of, open_copy
 from webapp.corpus.text.documents import Header
 from webapp.engine.arrays import Floats, take_rows
 from webapp.engine.segmented import Segmented
@@ -28,9 +28,18 @@ def export(
     left_out: LeftOut | None = None,
 ) -> Iterator[str]:
     """One consistent state of the project, streamed. Blind documents show no one's choices."""
-    return write(
-        format, segmented(space, headers, gold_only), marked=True, gold_only=gold_only, left_out=left_out
-    )
+    left_out = left_out or LeftOut()
+
+    def wanted() -> Iterator[Header]:
+        for header in documents.live(space) if headers is None else headers:
+            # JSON lines hold every document. In the other formats, one with no gold has nothing to write.
+            if not gold_only or format == "jsonl" or gold.is_in(space.db, header.id):
+                yield header
+            else:
+                left_out.sentences += copy_of(space, header).layout.sentences
+
+    found = segmented(space, wanted(), gold_only)
+    return write(format, found, marked=True, gold_only=gold_only, left_out=left_out)
 
 
 def segmented(

@@ -1,7 +1,9 @@
 """Describing a document, moving it to the bin and back, and erasing it."""
 
 from webapp.corpus.learned import gold, weights
+from webapp.corpus.learned.mending import mend
 from webapp.corpus.library import importing, rebuilding
+from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, layouts
@@ -45,8 +47,7 @@ def delete(space: Workspace, document: int) -> None:
         gold.withdraw_document(space, document)
         for table in ("layouts", "queue", "search_rows"):
             space.db.run(f"DELETE FROM {table} WHERE document = ?", document)
-        if first := space.db.value("SELECT min(entry) FROM labels WHERE document = ?", document):
-            weights.refit_if_absorbed(space, first)
+        _refit_if_absorbed(space, document)
 
 
 def binned(space: Workspace) -> list[Header]:
@@ -54,12 +55,27 @@ def binned(space: Workspace) -> list[Header]:
 
 
 def restore(space: Workspace, document: int) -> None:
-    header = documents.find(space, document, "binned")
-    if twin := importing.twin_of(
-        space, space.db.value("SELECT digest FROM documents WHERE id = ?", document)
-    ):
-        raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
-    rebuilding.rebuild(space, [header])
+    """The document shows first, and its gold follows in short transactions."""
+    db = space.db
+    with db.store.bulk_lock:
+        space = space.reopened()
+        header = documents.find(space, document, "binned")
+        if twin := importing.twin_of(space, db.value("SELECT digest FROM documents WHERE id = ?", document)):
+            raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
+        copies = rebuilding.derive(space, rebuilding.every_copy(space, [header]))
+        change = counts.change([(header, copy.layout) for copy in copies if copy.holder == SHARED])
+        with db.write():
+            documents.find(space, document, "binned")  # The bin may have been emptied meanwhile.
+            db.run("UPDATE documents SET state = 'live' WHERE id = ?", document)
+            for copy in copies:
+                layouts.save(space, document, copy.holder, copy.layout)
+            counts.apply(space, change)
+            _refit_if_absorbed(space, document)
+        mend(space, document)
+        rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
+
+
+def _refit_if_absorbed(space: Workspace, document: int) -> None:
     if first := space.db.value("SELECT min(entry) FROM labels WHERE document = ?", document):
         weights.refit_if_absorbed(space, first)
 

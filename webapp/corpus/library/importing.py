@@ -8,6 +8,9 @@ from dataclasses import dataclass, field
 from more_itertools import constrained_batches
 
 from webapp.corpus.learned import gold
+from webapp.corpus.learned.labels import (
+    add_labels,
+)
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.log import Draft, Said
@@ -43,7 +46,7 @@ def import_items(
 ) -> Iterator[None]:
     """Yields after each wave of documents. `on_publish` runs in the transaction that shows them."""
     for wave in constrained_batches(items, wave_size, get_len=_characters, strict=False):
-        with space.db.store.bulk_lock():
+        with space.db.store.bulk_lock:
             sweep_staged(space)
             space = space.reopened()
             errors: list[str] = []
@@ -165,5 +168,5 @@ def _stage_gold(space: Workspace, source: Document, copy: Copy) -> None:
     said = [Said(*span, cuts) for span, cuts in sorted(source.gold.items())]
     with space.db.write():
         entries = log.append(space, [Draft(copy.id, "choice", {"tokens": said}, "imported")])
-    gold.add_labels(space.db, entries)
+    add_labels(space.db, entries)
     gold.settle(space, copy, copy.tokens_under(list(source.gold)))

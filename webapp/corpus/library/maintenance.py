@@ -15,6 +15,17 @@ from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.documents import SHARED
 from webapp.errors import UserError
 
+_LONG_WAVE = 600_000
+"""Tokens rebuilt at once. A longer wave does each distinct form's work less often."""
+_DOCUMENT_VOTES = (
+    "SELECT document, holder, form, form_cuts, project, count(*) FROM verdicts"
+    " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4"
+)
+_CORPUS_VOTES = (
+    "SELECT form, cuts, count(*) FROM document_votes WHERE project = ? AND holder = 0 GROUP BY 1, 2"
+)
+_VOTE_COLUMNS = "document, holder, form, cuts, project, tokens"
+
 
 def backup(store: Store, target: Path) -> Path:
     """One consistent copy, also while the store is in use. A folder with that file in it is a data folder."""
@@ -57,37 +68,49 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
     """Derives everything again from the text and the log. Returns what had been wrong."""
     db = space.db
     before = _fingerprints(space)
-    with db.store.bulk_lock():
+    with db.store.bulk_lock:
         importing.sweep_staged(space)
         weights.recompute(space)
         lexicon.forget_forms(space)
         dictionary.forget(space)
-        for share in rebuilding.rebuild_all(space, documents.live(space)):
-            on_progress(share * 0.7)
-        _recount(space)
-    rebuilding.prune_lexicon(space)
-    for share in rescoring.rescore_project(space):
-        on_progress(0.7 + share * 0.3)
+        for wave, share in rebuilding.in_waves(space, documents.live(space), _LONG_WAVE):
+            rebuilding.rebuild(space, wave)
+            on_progress(share * 0.6)
+        _mend_tallies(space)
+        rebuilding.prune_lexicon(space)
+        for share in rescoring.rescore_project(space, wave=_LONG_WAVE):
+            on_progress(0.6 + share * 0.4)
     after = _fingerprints(space)
     # Decisions that were made meanwhile explain any difference.
     return [name for name in before if before[name] != after[name]] if before["log"] == after["log"] else []
 
 
-def _recount(space: Workspace) -> None:
+def _mend_tallies(space: Workspace) -> None:
+    """Counting again holds up all writers, so it is done only if a tally is wrong."""
     db = space.db
+    with db.snapshot():
+        if _votes_agree(space) and counts.are_stored(space, _counted(space)):
+            return
     with db.write():
         for table in ("counts", "document_votes", "corpus_votes"):
             db.run(f"DELETE FROM {table} WHERE project = ?", space.project)
-        db.run(
-            "INSERT INTO document_votes (document, holder, form, cuts, project, tokens)"
-            " SELECT document, holder, form, form_cuts, project, count(*) FROM verdicts"
-            " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4",
-            space.project,
-        )
-        counts.apply(
-            space, counts.change((each, layouts.load(db, each.id, SHARED)) for each in documents.live(space))
-        )
-        weights.recompute(space)
+        db.run(f"INSERT INTO document_votes ({_VOTE_COLUMNS}) {_DOCUMENT_VOTES}", space.project)
+        counts.apply(space, _counted(space))
+
+
+def _votes_agree(space: Workspace) -> bool:
+    pairs = (
+        (_DOCUMENT_VOTES, f"SELECT {_VOTE_COLUMNS} FROM document_votes WHERE project = ?"),
+        (_CORPUS_VOTES, "SELECT form, cuts, documents FROM corpus_votes WHERE project = ?"),
+    )
+    return all(
+        set(space.db.rows(due, space.project)) == set(space.db.rows(stored, space.project))
+        for due, stored in pairs
+    )
+
+
+def _counted(space: Workspace) -> counts.Change:
+    return counts.change((each, layouts.load(space.db, each.id, SHARED)) for each in documents.live(space))
 
 
 def _fingerprints(space: Workspace) -> dict[str, int]:

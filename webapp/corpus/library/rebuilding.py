@@ -7,93 +7,119 @@ import numpy as np
 from more_itertools import constrained_batches
 
 from webapp.corpus.learned import gold
+from webapp.corpus.learned.mending import mend
 from webapp.corpus.review import rescoring
 from webapp.corpus.search import dictionary
-from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.copies import Copy, shaping_entries
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.corpus.text.layouts import Layout
+
+Held = tuple[Header, int]
+"""A document and a holder: what names a copy."""
 
 
-def rebuild(space: Workspace, headers: Sequence[Header], trust_labels: bool = False) -> None:
-    """Derives every copy of the documents again. Decisions may go on meanwhile.
+def every_copy(space: Workspace, headers: Sequence[Header]) -> list[Held]:
+    return [(header, holder) for header in headers for holder in documents.holders(space.db, header)]
 
-    A document in the bin has no layout, and is live once it has one. With `trust_labels`, only the
-    tokens that changed are settled again, which keeps the transactions short.
-    """
-    space, db = space.reopened(), space.db
-    with db.snapshot():
-        wanted = [(header, holder) for header in headers for holder in documents.holders(db, header)]
-        stamps = [layouts.stamp(db, header.id, holder) for header, holder in wanted]
-        sources = [
-            (documents.source_of(db, header), shaping_entries(space, header, holder))
+
+def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
+    """The copies as the text and the log make them. Only their forms are stored."""
+    with space.db.snapshot():
+        sources = {
+            (header, holder): (documents.source_of(space.db, header), shaping_entries(space, header, holder))
             for header, holder in wanted
-        ]
+        }
     # A blind copy is derived alone: even the rounding of a batch must not depend on a colleague's edits.
-    shared = [index for index, (_, holder) in enumerate(wanted) if holder == SHARED]
-    derived: dict[int, Layout] = {}
-    for together in (shared, *([index] for index, (_, holder) in enumerate(wanted) if holder != SHARED)):
-        found, vocabulary = layouts.derive(space, [sources[index] for index in together])
+    shared = [(header, holder) for header, holder in wanted if holder == SHARED]
+    alone = ([(header, holder)] for header, holder in wanted if holder != SHARED)
+    copies = []
+    for together in filter(None, (shared, *alone)):
+        found, vocabulary = layouts.derive(space, [sources[each] for each in together])
         lexicon.register(space, vocabulary)
-        derived.update(zip(together, found, strict=True))
-    copies = [Copy(*wanted[index], sources[index][0].text, derived[index]) for index in range(len(wanted))]
+        copies += [
+            Copy(*each, sources[each][0].text, layout) for each, layout in zip(together, found, strict=True)
+        ]
+    return copies
+
+
+def renew(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
+    """Derives the copies again and stores them. Decisions may go on meanwhile. Returns those stored."""
+    db, renewed = space.db, []
+    stamps = {(header.id, holder): layouts.stamp(db, header.id, holder) for header, holder in wanted}
+    copies = derive(space, wanted)
     for batch in rescoring.in_batches([len(copy) for copy in copies]):
         with db.write():
             added, removed = [], []
-            for index in batch:
-                copy = copies[index]
-                now = next(iter(documents.select(db, "id = ?", copy.id)), None)
-                # An edit or a deletion made meanwhile has already brought the copy up to date.
-                if now is None or layouts.stamp(db, copy.id, copy.holder) != stamps[index]:
+            for copy in (copies[index] for index in batch):
+                stamp, live = layouts.stamp(db, copy.id, copy.holder), documents.live_among(space, [copy.id])
+                # After an edit, a deletion or an opening made meanwhile, this copy is the older one.
+                if (
+                    not live
+                    or stamp != stamps[copy.id, copy.holder]
+                    or copy.holder not in documents.holders(db, live[0])
+                ):
                     continue
-                old = layouts.load(db, copy.id, copy.holder) if stamps[index] else None
+                # It may have gone blind meanwhile, or to another category.
+                copy = replace(copy, header=live[0])
+                old = stamp and layouts.load(db, copy.id, copy.holder)
+                layouts.save(space, copy.id, copy.holder, copy.layout)
+                if old:
+                    gold.settle(space, copy, copy.layout.differences_from(old))
                 if copy.holder == SHARED:
-                    added.append((now, copy.layout))
-                    removed += [(now, old)] if old else []
-                # It may have gone blind meanwhile.
-                _install(space, replace(copy, header=now), old if trust_labels else None)
+                    added.append((copy.header, copy.layout))
+                    removed += [(copy.header, old)] if old else []
+                renewed.append(copy)
             counts.apply(space, counts.change(added, removed))
-    rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
+    return renewed
 
 
-def _install(space: Workspace, copy: Copy, trusted: Layout | None) -> None:
-    db = space.db
-    layouts.save(space, copy.id, copy.holder, copy.layout)
-    if trusted:
-        gold.settle(space, copy, copy.layout.differences_from(trusted))
-        return
-    db.run("UPDATE documents SET state = 'live' WHERE id = ?", copy.id)
-    db.run("DELETE FROM labels WHERE document = ?", copy.id)
-    gold.add_labels(db, log.standing(db, copy.id, log.LABEL_KINDS))
-    gold.settle_document(space, copy)
+def rebuild(space: Workspace, headers: Sequence[Header]) -> list[Copy]:
+    """Renews the documents' copies and mends their gold. Returns the copies, which are yet to be rescored."""
+    space = space.reopened()
+    copies = renew(space, every_copy(space, headers))
+    for header in headers:
+        mend(space, header.id)
+    return copies
 
 
-def stale_documents(space: Workspace) -> list[Header]:
-    """Those with a layout made under other settings, or by another release."""
-    stale = "SELECT document FROM layouts INDEXED BY layout_sizes WHERE recipe != ?"
-    return documents.live_among(space, space.db.column(stale, layouts.recipe(space)))
-
-
-def rebuild_all(space: Workspace, headers: Sequence[Header], trust_labels: bool = False) -> Iterator[float]:
-    """Yields the share done."""
+def in_waves(
+    space: Workspace, headers: Sequence[Header], tokens: int
+) -> Iterator[tuple[list[Header], float]]:
+    """Runs of about that many tokens, each with the share done after it. Deleted documents drop out."""
 
     def size(document: int) -> int:
         return 100 + (space.db.value("SELECT max(tokens) FROM layouts WHERE document = ?", document) or 0)
 
     done = 0
-    for wave in constrained_batches(
-        [each.id for each in headers], rescoring.WAVE, get_len=size, strict=False
-    ):
-        if still_live := documents.live_among(space, wave):
-            rebuild(space, still_live, trust_labels)
+    for wave in constrained_batches([each.id for each in headers], tokens, get_len=size, strict=False):
         done += len(wave)
-        yield done / len(headers)
+        yield documents.live_among(space, wave), done / len(headers)
 
 
-def apply_settings(space: Workspace) -> Iterator[float]:
-    for share in rebuild_all(space, stale_documents(space), trust_labels=True):
+def outdated(space: Workspace) -> list[Header]:
+    """Documents derived under other settings or by another release, and those that a crash left half done.
+
+    An import, a restoring, an opening and a check all end by writing the document's row of the search index.
+    """
+    return documents.select(
+        space.db,
+        """
+        project = ?1 AND state = 'live' AND (
+            id IN (SELECT document FROM layouts INDEXED BY layout_sizes WHERE recipe != ?2)
+            OR NOT EXISTS (SELECT 1 FROM search_rows WHERE document = id AND dictionary = (
+                SELECT min(part.id) FROM search_dictionary AS part WHERE project = ?1 AND edition = ?3))
+        ) ORDER BY id
+        """,
+        *(space.project, layouts.recipe(space), space.edition),
+    )
+
+
+def bring_up_to_date(space: Workspace) -> Iterator[float]:
+    """Yields the share done."""
+    for wave, share in in_waves(space, outdated(space), rescoring.WAVE):
+        copies = rebuild(space, wave)
+        rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
         yield share * 0.7
     prune_lexicon(space)
     # The first waves were scored before the later ones had their forms indexed.
@@ -102,7 +128,7 @@ def apply_settings(space: Workspace) -> Iterator[float]:
 
 
 def prune_lexicon(space: Workspace) -> None:
-    with space.db.store.bulk_lock():
+    with space.db.store.bulk_lock:
         space = space.reopened()
         stored = (
             "SELECT document, holder FROM layouts CROSS JOIN documents ON id = document WHERE project = ?"

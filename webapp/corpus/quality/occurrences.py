@@ -6,6 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from webapp.corpus.learned import gold
+from webapp.corpus.learned.labels import (
+    decided_by_another,
+    labels_on,
+)
 from webapp.corpus.quality.lint import Finding, Lint
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.storage.packing import cuts_text, parse_cuts, positions_in
@@ -60,8 +64,7 @@ def show(lint: Lint, finding: Finding) -> Shown | None:
         readings.append(cuts)
         kept, most = (suspects, MOST_SHOWN) if proposed else (others, _MOST_FOR_COMPARISON)
         if len(kept) < most:
-            held = gold.opinions(gold.labels_on(space.db, copy.id, [span], copy.author)[0])
-            is_a_colleagues = any(label.person != space.person and label.how != "imported" for label in held)
+            is_a_colleagues = decided_by_another(space, labels_on(space.db, copy.id, [span], copy.author)[0])
             context, pieces = copy.around(token, _CONTEXT_TOKENS), pieces_of(word, verdict.cuts)
             kept.append(
                 Occurrence(span, *context, pieces, proposed, probability, verdict.how, is_a_colleagues)

@@ -3,20 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from webapp.corpus.learned import gold
+from webapp.corpus.learned.labels import (
+    labels_on,
+    opinions,
+)
 from webapp.corpus.library import exporting
 from webapp.corpus.quality.splits import Seat
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents
 from webapp.corpus.text.documents import Header
 from webapp.engine.segmented import Segmented
 from webapp.formats.common.builder import comment_parts
-
-
-def with_gold(space: Workspace) -> list[Header]:
-    sql = "SELECT DISTINCT document FROM document_votes WHERE project = ? AND holder = 0"
-    found = documents.live_among(space, space.db.column(sql, space.project))
-    return [header for header in found if not header.blind]
 
 
 def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Header, Segmented]]:
@@ -33,11 +29,11 @@ def credited(space: Workspace, header: Header, segmented: Segmented) -> Segmente
     """Names the people behind each gold token. Whoever imported gold did not label it, so is named apart."""
     names = dict(space.db.rows("SELECT id, iif(password IS NULL AND id = 1, 'local', name) FROM people"))
     tokens, spans = sorted(segmented.gold.keys() - segmented.excluded), segmented.tokens.spans()
-    labels = gold.labels_on(space.db, header.id, [spans[token] for token in tokens])
+    labels = labels_on(space.db, header.id, [spans[token] for token in tokens])
     for token, said in zip(tokens, labels, strict=True):
         remarks = segmented.remarks[token]
         role = "ImportedBy" if remarks["Provenance"] == "imported" else "Annotator"
-        remarks[role] = ",".join(sorted(names[label.person] for label in gold.opinions(said)))
+        remarks[role] = ",".join(sorted(names[label.person] for label in opinions(said)))
     return segmented
 
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from tempfile import TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from webapp.corpus.learned import weight_history
+from webapp.corpus.learned import gold, weight_history
 from webapp.corpus.quality import released_gold, releases, rulings, splits, statement
 from webapp.corpus.quality.releases import Size
 from webapp.corpus.quality.splits import SHARES, Entrant, Seat
@@ -44,7 +44,7 @@ class _Maker:
     def __init__(self, space: Workspace, name: str, archive: ZipFile) -> None:
         self.space, self.name, self.archive = space, name, archive
         self.census = Census(name, time.time())
-        self.headers = released_gold.with_gold(space)
+        self.headers = gold.documents_with(space)
         self._visits = 0
 
     @property

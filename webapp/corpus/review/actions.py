@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from webapp.corpus.learned import gold
+from webapp.corpus.learned.labels import (
+    add_labels,
+)
 from webapp.corpus.review import groups
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
-from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Step
+from webapp.corpus.storage.log import NO_REQUEST, Draft, Entry, Request
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text import counts, documents, layouts
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
 from webapp.corpus.text.layouts import Layout
-from webapp.corpus.text.replay import replay_exclusions, replay_tokens
 from webapp.engine.arrays import Floats, Ints
 from webapp.errors import Conflict
 
@@ -34,17 +36,22 @@ class Change:
     """The copy's new layout, if its tokens or exclusions change."""
     withdrawn: Collection[int] = ()
     """Entries that are undone."""
+    reinstated: Sequence[Entry] = ()
+    """Entries that stand again."""
 
 
-def commit(space: Workspace, changes: Sequence[Change], request: Request = NO_REQUEST) -> int:
-    """Returns the action's id, once it is on disk."""
+def commit(
+    space: Workspace, changes: Sequence[Change], request: Request = NO_REQUEST, binned: Sequence[Draft] = ()
+) -> int:
+    """Returns the action's id, once it is on disk. `binned` is its part in documents that are in the bin."""
     with space.db.write():
         if repeated := log.action_with_key(space, request.key):
             return repeated
         for change in changes:
             _refuse_if_stale(space, change, request)
-        entries = log.append(space, [draft for change in changes for draft in change.drafts], request)
-        gold.add_labels(space.db, entries)
+        drafts = [draft for change in changes for draft in change.drafts]
+        entries = log.append(space, [*drafts, *binned], request)
+        add_labels(space.db, [*entries, *(entry for change in changes for entry in change.reinstated)])
         for change in changes:
             space.db.run_many("DELETE FROM labels WHERE entry = ?", [(entry,) for entry in change.withdrawn])
             if change.layout is None:
@@ -56,22 +63,25 @@ def commit(space: Workspace, changes: Sequence[Change], request: Request = NO_RE
 
 def _refuse_if_stale(space: Workspace, change: Change, request: Request) -> None:
     copy, db = change.copy, space.db
-    stamp = layouts.stamp(db, copy.id, copy.holder)
-    if (
-        documents.find(space, copy.id).blind != copy.header.blind
-        or not stamp
-        or stamp[0] != copy.layout.version
-    ):
+    if documents.find(space, copy.id).blind != copy.header.blind or not _has_stored_tokens(db, copy):
         raise Conflict("The document's tokens changed just now, so this was not saved. Look again.")
-    if any(
-        db.value("SELECT 1 FROM log WHERE undoes = (SELECT action FROM log WHERE id = ?)", entry)
-        for entry in change.withdrawn
-    ):
+    undone = {draft.undoes for draft in change.drafts} - {None}
+    if not all(db.value("SELECT 1 FROM standing WHERE action = ?", action) for action in undone):
         raise Conflict("That decision is already undone.")
     if copy.header.blind and any(draft.how == "adjudicated" for draft in change.drafts):
         raise Conflict("A blind document cannot be adjudicated until it is opened.")
     if request.revision is not None:
         _refuse_if_overtaken(db, change, request.revision, request.tab)
+
+
+def _has_stored_tokens(db: Database, copy: Copy) -> bool:
+    """The worker's new scores make a new version of a layout too, which is no reason to refuse."""
+    stamp = layouts.stamp(db, copy.id, copy.holder)
+    if stamp is None:
+        return False
+    return stamp.version == copy.layout.version or layouts.load(db, copy.id, copy.holder).reads_like(
+        copy.layout
+    )
 
 
 def _refuse_if_overtaken(db: Database, change: Change, revision: int, tab: str | None) -> None:
@@ -104,21 +114,6 @@ def _relabel(space: Workspace, change: Change) -> None:
         if moved:
             mask = np.fromiter((token in moved for token in tokens.tolist()), bool, len(tokens))
             groups.adjust(space, copy, tokens[mask], doubt[mask], sign)
-
-
-def layout_after(space: Workspace, copy: Copy, steps: Sequence[Step]) -> Layout:
-    """The copy's layout under another history. Call it outside the transaction: it may run the model."""
-    source = documents.source_of(space.db, copy.header)
-    tokens, old = replay_tokens(source, steps), copy.layout.tokens
-    pairs = ((tokens.starts, old.starts), (tokens.ends, old.ends), (tokens.breaks, old.breaks))
-    # Under new settings the document's forms have yet to be indexed, which deriving does.
-    is_current = layouts.stamp(space.db, copy.id, copy.holder) == (copy.layout.version, layouts.recipe(space))
-    if is_current and all(np.array_equal(*pair) for pair in pairs):
-        excluded = replay_exclusions(source, tokens, space.settings.excluded_lines, steps)
-        return copy.layout.with_exclusions(excluded)
-    [layout], vocabulary = layouts.derive(space, [(source, steps)])
-    lexicon.register(space, vocabulary)
-    return layout
 
 
 def _reshape(space: Workspace, change: Change, layout: Layout) -> None:

@@ -6,14 +6,17 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from webapp.corpus.learned import gold
-from webapp.corpus.review.actions import Change, commit, layout_after
+from webapp.corpus.learned.labels import (
+    decided_by_another,
+    labels_on,
+)
+from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
 from webapp.corpus.storage.settings import checked_pattern
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents
+from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, open_to_change
 from webapp.corpus.text.replay import matching_lines
 from webapp.engine.document import Break, Span, pieces_of
@@ -58,15 +61,15 @@ def edit(
 
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
-    layout = layout_after(space, copy, [*copy.shaping_entries(space), *drafts])
+    layout = revising.with_steps(space, copy, drafts)
     tokens = copy.tokens_under([span for draft in drafts for span in draft.spans])
     return commit(space, [Change(copy, drafts, tokens, layout=layout)], request)
 
 
 def _respect_colleagues(space: Workspace, copy: Copy, spans: Sequence[Span]) -> None:
     """New tokens would set a colleague's choice aside with no dispute to show for it."""
-    for labels in gold.labels_on(space.db, copy.id, spans, copy.author):
-        if any(label.person != space.person and label.how != "imported" for label in gold.opinions(labels)):
+    for labels in labels_on(space.db, copy.id, spans, copy.author):
+        if decided_by_another(space, labels):
             raise Forbidden(
                 "A colleague has decided this token. Mark it unsure, for an adjudicator to re-cut."
             )

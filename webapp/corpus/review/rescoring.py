@@ -1,6 +1,5 @@
 """Keeps the stored scores, which order the queue, in step with the model."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -10,7 +9,6 @@ from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.search import dictionary, rows
-from webapp.corpus.storage import log
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, layouts
@@ -22,7 +20,6 @@ WAVE = 150_000
 """Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
 _SURE = 0.005
 """Under `best`, a token with less doubt than this in its prior is ordered by the prior alone."""
-_ROUTINE = 0.99
 _WRITE_BATCH = 15_000
 
 Work = tuple[Copy, Ints | None]
@@ -30,7 +27,7 @@ Work = tuple[Copy, Ints | None]
 
 
 def copies_in_waves(
-    space: Workspace, headers: Iterable[Header], only_shared: bool = False
+    space: Workspace, headers: Iterable[Header], only_shared: bool = False, wave: int = WAVE
 ) -> Iterator[Sequence[Copy]]:
     copies = (
         copy_of(space, header, holder)
@@ -38,7 +35,7 @@ def copies_in_waves(
         for holder in ([SHARED] if only_shared else documents.holders(space.db, header))
         if layouts.stamp(space.db, header.id, holder)
     )
-    return constrained_batches(copies, WAVE, get_len=lambda copy: len(copy) + 100, strict=False)
+    return constrained_batches(copies, wave, get_len=lambda copy: len(copy) + 100, strict=False)
 
 
 def in_batches(sizes: Sequence[int]) -> Iterator[Sequence[int]]:
@@ -108,7 +105,7 @@ class _Plan:
     def save(self, fresh: groups.Groups, row: rows.Row | None) -> None:
         db, copy = self.space.db, self.copy
         stamp = layouts.stamp(db, copy.id, copy.holder)
-        if stamp is None or stamp[0] != copy.layout.version:
+        if stamp is None or stamp.version != copy.layout.version:
             return  # It was edited or deleted meanwhile, which brings its own rescoring.
         if self.forms is not None:
             stored = groups.load(db, copy.id, copy.holder)
@@ -120,67 +117,10 @@ class _Plan:
             rows.save(db, copy.id, row)
 
 
-def rescore_project(space: Workspace, done: float = 0) -> Iterator[float]:
+def rescore_project(space: Workspace, done: float = 0, wave: int = WAVE) -> Iterator[float]:
     """Yields the share done, from which an interrupted run can resume."""
     headers = documents.live(space)
     position = {header.id: index for index, header in enumerate(headers, 1)}
-    for wave in copies_in_waves(space, headers[int(done * len(headers)) :]):
-        rescore(space.reopened(), [(copy, None) for copy in wave])
-        yield position[wave[-1].id] / len(headers)
-
-
-def has_unscored(space: Workspace) -> bool:
-    """Whether a crash came between a document's appearing and its first scores."""
-    sql = "SELECT 1 FROM documents WHERE project = ? AND state = 'live'"
-    return bool(space.db.value(f"{sql} AND id NOT IN (SELECT document FROM queue) LIMIT 1", space.project))
-
-
-def follow(space: Workspace, entries: Sequence[log.Entry]) -> Iterator[None]:
-    """Rescores what these entries bear on: first in their own documents, then their forms elsewhere."""
-    by_document = defaultdict(list)
-    for entry in entries:
-        by_document[entry.document].append(entry)
-    headers = documents.live_among(space, by_document)
-    news: list[Ints] = [np.zeros(0, np.int64)]
-    for wave in copies_in_waves(space, headers):
-        work: list[Work] = []
-        for copy in wave:
-            own = by_document[copy.id]
-            reshaped = any(entry.kind in log.LAYOUT_KINDS or entry.body.get("reshapes") for entry in own)
-            work.append(
-                (
-                    copy,
-                    None if reshaped else _forms_under(copy, [span for entry in own for span in entry.spans]),
-                )
-            )
-            if not copy.header.blind:
-                news.append(_forms_under(copy, [span for entry in own for span in _informative(entry)]))
-        rescore(space, work)
-        yield
-    if space.settings.method == "best":
-        yield from _spread(space, np.unique(np.concatenate(news)))
-
-
-def _forms_under(copy: Copy, spans: Sequence[tuple[int, int]]) -> Ints:
-    return np.unique(copy.layout.forms[copy.layout.type[copy.tokens_under(spans)]])
-
-
-def _informative(entry: log.Entry) -> list[tuple[int, int]]:
-    """The spans whose forms may now score otherwise elsewhere. Agreeing with a sure model changes little."""
-    if entry.kind == "choice" and entry.how != "imported":
-        surprises = (said for said in entry.choices if said.cuts != said.guess or said.sureness < _ROUTINE)
-        return [(said.start, said.end) for said in surprises]
-    return entry.spans if entry.kind == "undo" else []
-
-
-def _spread(space: Workspace, forms: Ints) -> Iterator[None]:
-    if not len(forms):
-        return
-    waiting = [
-        document
-        for document, stored in groups.of_project(space)
-        if (positions_in(stored.forms, forms) >= 0).any()
-    ]
-    for wave in copies_in_waves(space, documents.live_among(space, waiting), only_shared=True):
-        rescore(space.reopened(), [(copy, forms) for copy in wave])
-        yield
+    for copies in copies_in_waves(space, headers[int(done * len(headers)) :], wave=wave):
+        rescore(space.reopened(), [(copy, None) for copy in copies])
+        yield position[copies[-1].id] / len(headers)

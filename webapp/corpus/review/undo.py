@@ -6,14 +6,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from webapp.corpus.learned import weights
-from webapp.corpus.review.actions import Change, commit, layout_after
+from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Entry, Request
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents
+from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
+from webapp.engine.arrays import Ints
 from webapp.errors import Conflict, NotFound
 
 
@@ -23,11 +24,16 @@ def undo(space: Workspace, action: int, request: Request = NO_REQUEST) -> list[E
         return log.select(space.db, "log WHERE action IN (SELECT undoes FROM log WHERE action = ?)", repeated)
     own = (
         "SELECT 1 FROM log WHERE action = ? AND +project = ? AND person = ?"
-        " AND kind NOT IN ('undo', 'dispute')"
+        f" AND (kind NOT IN ('undo', 'dispute') OR how = '{log.WITHDRAWAL}')"
     )
     if not 0 < action < 2**63 or not space.db.value(own, action, space.project, space.person):
         raise NotFound(f"You have no decision {action} in this project.")
-    return withdraw(space, [action], request)
+    entries = _standing(space, [action])
+    if entries[0].how == log.WITHDRAWAL:
+        _reinstate(space, entries, request)
+    else:
+        _take_back(space, entries, "single", request)
+    return entries
 
 
 def undo_last(space: Workspace, document: int | None = None, request: Request = NO_REQUEST) -> list[Entry]:
@@ -47,8 +53,12 @@ def undo_by_key(space: Workspace, key: str, request: Request = NO_REQUEST) -> li
     return undo(space, action, request)
 
 
-def withdraw(space: Workspace, actions: Iterable[int], request: Request = NO_REQUEST) -> list[Entry]:
-    """Takes back these actions, whoever made them, in one step. Returns their entries."""
+def withdraw(space: Workspace, actions: Iterable[int]) -> None:
+    """Takes back these actions, whoever made them, in one action that can be undone."""
+    _take_back(space, _standing(space, actions), log.WITHDRAWAL, NO_REQUEST)
+
+
+def _standing(space: Workspace, actions: Iterable[int]) -> list[Entry]:
     entries = log.select(
         space.db,
         "standing WHERE action IN (SELECT value FROM json_each(?)) AND +project = ? ORDER BY id",
@@ -56,27 +66,61 @@ def withdraw(space: Workspace, actions: Iterable[int], request: Request = NO_REQ
     )
     if not entries:
         raise Conflict("That decision is already undone.")
-    live = {each.id: each for each in documents.live_among(space, {entry.document for entry in entries})}
-    by_copy, binned = defaultdict(list), []
-    for entry in entries:
-        if header := live.get(entry.document):
-            holder = entry.person if entry.person in documents.holders(space.db, header) else SHARED
-            by_copy[header, holder].append(entry)
-        else:
-            binned.append(entry)
-    if not by_copy:
-        raise Conflict("That decision's document is in the bin, so it already counts for nothing.")
-    changes = [_change(space, header, holder, own) for (header, holder), own in by_copy.items()]
-    with space.db.write():
-        commit(space, changes, request)
-        # Each document keeps the undo in its own log, since the others may be erased.
-        log.append(space, [_draft(entry, reshapes=False) for entry in binned])
-        weights.refit_if_absorbed(space, entries[0].id)
     return entries
 
 
-def _draft(entry: Entry, reshapes: bool) -> Draft:
-    return Draft(entry.document, "undo", {"spans": entry.spans, "reshapes": reshapes}, undoes=entry.action)
+def _by_copy(space: Workspace, entries: list[Entry]) -> tuple[dict[Copy, list[Entry]], list[Entry]]:
+    """The entries by the copy that they were made in, and those whose document is in the bin."""
+    live = {each.id: each for each in documents.live_among(space, {entry.document for entry in entries})}
+    held, binned = defaultdict(list), []
+    for entry in entries:
+        if header := live.get(entry.document):
+            holder = entry.person if entry.person in documents.holders(space.db, header) else SHARED
+            held[header, holder].append(entry)
+        else:
+            binned.append(entry)
+    if not held:
+        raise Conflict("That decision's document is in the bin, so it already counts for nothing.")
+    return {copy_of(space, *each): own for each, own in held.items()}, binned
+
+
+def _take_back(space: Workspace, entries: list[Entry], how: str, request: Request) -> None:
+    by_copy, binned = _by_copy(space, entries)
+    changes = [_without(space, copy, own, how) for copy, own in by_copy.items()]
+    with space.db.write():
+        # Each document keeps the undo in its own log, since the others may be erased.
+        commit(
+            space, changes, request, [_draft(entry, entry.action, how, reshapes=False) for entry in binned]
+        )
+        weights.refit_if_absorbed(space, entries[0].id)
+
+
+def _reinstate(space: Workspace, withdrawal: list[Entry], request: Request) -> None:
+    """The withdrawn entries return to their places in the log's order, so later ones still overrule them."""
+    action = withdrawal[0].action
+    entries = log.select(
+        space.db, "log WHERE action IN (SELECT undoes FROM log WHERE action = ?) ORDER BY id", action
+    )
+    by_copy, binned = _by_copy(space, entries)
+    changes = []
+    for copy, own in by_copy.items():
+        if copy.header.blind and copy.holder == SHARED:
+            raise Conflict(f"“{copy.header.title}” is being annotated blind. Undo this once it is opened.")
+        steps = sorted([*copy.shaping_entries(space), *own], key=lambda entry: entry.id)
+        drafts = [_draft(entry, action, log.REINSTATEMENT, reshapes=True) for entry in own]
+        layout = revising.with_history(space, copy, steps)
+        changes.append(Change(copy, drafts, _tokens_of(copy, own), layout=layout, reinstated=own))
+    with space.db.write():
+        commit(space, changes, request, [_draft(each, action, log.REINSTATEMENT, False) for each in binned])
+        weights.refit_if_absorbed(space, entries[0].id)
+
+
+def _draft(entry: Entry, undoes: int, how: str, reshapes: bool) -> Draft:
+    return Draft(entry.document, "undo", {"spans": entry.spans, "reshapes": reshapes}, how, undoes)
+
+
+def _tokens_of(copy: Copy, entries: list[Entry]) -> Ints:
+    return copy.tokens_under([span for entry in entries for span in entry.spans])
 
 
 def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
@@ -90,15 +134,16 @@ def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
     return bool(space.db.value(undone_since, copy.id, entries[0].id))
 
 
-def _change(space: Workspace, header: documents.Header, holder: int, entries: list[Entry]) -> Change:
-    copy = copy_of(space, header, holder)
+def _without(space: Workspace, copy: Copy, entries: list[Entry], how: str) -> Change:
     withdrawn = {entry.id for entry in entries}
     reshapes = _may_reshape(space, copy, entries)
-    drafts = [_draft(entry, reshapes) for entry in entries]
-    tokens = copy.tokens_under([span for entry in entries for span in entry.spans])
+    drafts = [_draft(entry, entry.action, how, reshapes) for entry in entries]
+    tokens = _tokens_of(copy, entries)
     if reshapes:
         steps = [entry for entry in copy.shaping_entries(space) if entry.id not in withdrawn]
-        return Change(copy, drafts, tokens, layout=layout_after(space, copy, steps), withdrawn=withdrawn)
+        return Change(
+            copy, drafts, tokens, layout=revising.with_history(space, copy, steps), withdrawn=withdrawn
+        )
     sureness = {said.start: said.sureness for entry in entries for said in entry.choices}
     doubt = np.array([1 - sureness.get(start, 0.5) for start, _ in copy.spans(tokens)])
     return Change(copy, drafts, tokens, doubt, withdrawn=withdrawn)

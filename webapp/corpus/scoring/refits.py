@@ -23,11 +23,8 @@ _MOST_TEXT = 500_000
 
 def scored_gold(space: Workspace, most: int = _MOST_GOLD) -> Scored | None:
     """The project's ambiguous gold tokens, newest documents first."""
-    with_gold = (
-        "SELECT id FROM documents WHERE project = ? AND EXISTS (SELECT 1 FROM gold WHERE document = id)"
-    )
     selections = []
-    for header in reversed(documents.live_among(space, space.db.column(with_gold, space.project))):
+    for header in reversed(gold.documents_with(space)):
         copy = copy_of(space, header)
         verdicts = gold.verdicts(space.db, copy)
         tokens = np.array([token for token, verdict in verdicts.items() if verdict.state == "gold"], np.int64)

@@ -38,6 +38,11 @@ def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def values_of(columns: Sequence[str]) -> str:
+    """The part of an INSERT that follows the table's name."""
+    return f"({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
 class Store:
     """A data folder, made or brought up to date on opening."""
 
@@ -46,6 +51,9 @@ class Store:
         self.tag = f"{zlib.crc32(bytes(self.folder)):x}"
         """Tells this folder from others in a browser, which keeps its cookies and storage by address."""
         self.writer = threading.Lock()
+        self.bulk_lock = FileLock(self.folder / "import.lock")
+        """Held while documents are staged, restored, checked or pruned. Whoever takes it knows that
+        half-done work was cut short, and is not under way."""
         self._local = threading.local()
         with self.faults():
             # The folder holds unpublished texts and password hashes.
@@ -66,10 +74,6 @@ class Store:
             self._local.db = Database(self)
         db: Database = self._local.db
         return db
-
-    def bulk_lock(self) -> FileLock:
-        """Held while staging documents or pruning, so whoever holds it knows that staged rows are litter."""
-        return FileLock(self.folder / "import.lock")
 
     @contextmanager
     def faults(self) -> Iterator[None]:

@@ -14,7 +14,7 @@ KINDS = {
     "lift": "Opening blind documents",
     "assign": "Assigning documents",
     "erase": "Emptying the bin",
-    "rebuild": "Applying the new settings",
+    "rebuild": "Bringing documents up to date",
     "lint": "Checking the gold",
     "audit": "Drawing the sample",
     "release": "Making the release",

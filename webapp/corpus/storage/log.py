@@ -20,6 +20,8 @@ BY_HAND = "how != 'imported' AND kind != 'dispute'"
 """SQL for the entries that their person made as a decision of their own."""
 HOWS = ("adjudicated", "single", "imported", "group", "bulk", "sweep")
 """How a label came about, most deliberate first."""
+WITHDRAWAL, REINSTATEMENT = "withdrawal", "reinstatement"
+"""The `how` of an undo of anyone's work, which unlike other undos can be undone; and of the undo of that."""
 _COLUMNS = "id, action, person, time, document, kind, body, how, undoes"
 
 

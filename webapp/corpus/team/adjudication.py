@@ -63,13 +63,13 @@ def actions_in(space: Workspace, period: Period) -> list[int]:
     return space.db.column(
         "SELECT DISTINCT action FROM standing CROSS JOIN documents ON documents.id = document"
         " WHERE standing.project = ? AND person = ? AND time >= ? AND time < ?"
-        f" AND {log.BY_HAND} AND state = 'live'",
+        f" AND {log.BY_HAND} AND kind != 'undo' AND state = 'live'",
         *(space.project, *period),
     )
 
 
 def withdraw(space: Workspace, period: Period) -> int:
-    """Returns how many actions were taken back."""
+    """Returns how many actions were taken back. Undoing the withdrawal makes them stand again."""
     actions = actions_in(space, period)
     if not actions:
         raise UserError("That person has no standing decision in that time.")

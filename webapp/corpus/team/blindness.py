@@ -1,26 +1,28 @@
 """Starting and lifting blind annotation. Each is one transaction, so a crash leaves a document as it was."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from webapp.corpus.learned import gold
+from webapp.corpus.learned.labels import (
+    add_labels,
+    labelled_tokens,
+)
 from webapp.corpus.review import rescoring
-from webapp.corpus.review.actions import layout_after
 from webapp.corpus.scoring.scored import frozen_model
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.log import Draft
-from webapp.corpus.storage.packing import new_version
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import comparison
 from webapp.corpus.team.comparison import Stretch
-from webapp.corpus.text import counts, documents, layouts
+from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.copies import Copy, copy_of, shaping_entries
 from webapp.corpus.text.documents import SHARED, Header
 from webapp.errors import Conflict
 
-UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id)"
+UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id AND kind != 'undo')"
 _COPIED_COLUMNS = {
     "layouts": "version, recipe, tokens, ambiguous, arrays",
     "queue": "project, top, top_unknown, errors, open, arrays",
@@ -76,8 +78,9 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
         shared, *own = (copy_of(space, header, holder) for holder in documents.holders(db, header))
         stretches = list(comparison.stretches(*(comparison.words_of(space, copy) for copy in own)))
         tally = comparison.tally(space, own, stretches)
-        steps = shaping_entries(space, opened, SHARED)
-    layout = replace(layout_after(space, shared, steps), version=new_version())
+        source, steps = documents.source_of(db, header), shaping_entries(space, opened, SHARED)
+    [layout], vocabulary = layouts.derive(space, [(source, steps)])
+    lexicon.register(space, vocabulary)
     merged = Copy(opened, SHARED, shared.text, layout)
     disputes = [_dispute(merged, own, stretch) for stretch in stretches if stretch.differs_in_layout]
     with db.write():
@@ -93,13 +96,13 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
                 for each in own
             ],
         )
-        # With no row in the queue, the document is rescored after a crash too.
-        for table in ("holders", "layouts", "queue"):
+        # With no row in the search index, the document is rescored after a crash too.
+        for table in ("holders", "layouts", "queue", "search_rows"):
             db.run(f"DELETE FROM {table} WHERE document = ?", header.id)
         gold.withdraw_document(space, header.id)
-        gold.add_labels(db, log.append(space, disputes))
+        add_labels(db, log.append(space, disputes))
         layouts.save(space, header.id, SHARED, layout)
-        gold.settle_document(space, merged)
+        gold.settle(space, merged, labelled_tokens(db, merged))
         if tally.tokens[0]:
             first, second = (copy.holder for copy in own)
             counted = to_json(asdict(tally))

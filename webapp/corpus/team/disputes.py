@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from webapp.corpus.learned import gold
-from webapp.corpus.learned.gold import Label
+from webapp.corpus.learned.labels import (
+    NO_ONE,
+    Label,
+    labels_on,
+    opinions,
+)
 from webapp.corpus.review import decisions
 from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage import log
@@ -103,9 +107,7 @@ def _dispute(
         span,
         (copy.around(tokens[0], _CONTEXT_TOKENS)[0], copy.around(tokens[-1], _CONTEXT_TOKENS)[1]),
         list(options.values()),
-        sorted(
-            {names[label.person] for label in labels if label.cuts is None and label.person != gold.NO_ONE}
-        ),
+        sorted({names[label.person] for label in labels if label.cuts is None and label.person != NO_ONE}),
         [
             (names[entry.person], entry.body["text"])
             for (start, end), entries in remarks.items()
@@ -119,7 +121,7 @@ def _whole_stretch(space: Workspace, copy: Copy, span: Span) -> tuple[Span, list
     """Widens the span until no token and no label that counts sticks out of it."""
     while True:
         spans = copy.spans(copy.tokens_under([span]))
-        held = {label for said in gold.labels_on(space.db, copy.id, spans) for label in gold.opinions(said)}
+        held = {label for said in labels_on(space.db, copy.id, spans) for label in opinions(said)}
         spans += [(label.start, label.end) for label in held]
         spans += [each for entry in _marks(space, held) for each in entry.spans]
         edges = [edge for each in spans for edge in each]
@@ -130,7 +132,7 @@ def _whole_stretch(space: Workspace, copy: Copy, span: Span) -> tuple[Span, list
 
 def _marks(space: Workspace, labels: Iterable[Label]) -> list[log.Entry]:
     """The entries that keep each side of a dispute over tokens or sentences."""
-    wanted = sorted({label.entry for label in labels if label.person == gold.NO_ONE})
+    wanted = sorted({label.entry for label in labels if label.person == NO_ONE})
     return [entry for each in wanted for entry in log.select(space.db, "log WHERE id = ?", each)]
 
 

@@ -92,3 +92,10 @@ def apply(space: Workspace, changes: Change) -> None:
                 )
             else:
                 space.db.run(f"DELETE FROM counts {_WHERE}", space.project, level, name)
+
+
+def are_stored(space: Workspace, totals: Change) -> bool:
+    stored = space.db.rows("SELECT level, name, arrays FROM counts WHERE project = ?", space.project)
+    return {(level, name): blob for level, name, blob in stored} == {
+        context: pack(_TYPES, total.forms, total.counts) for context, total in totals.items()
+    }

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from webapp.engine.arrays import Floats, Ints, Mask, firsts
 from webapp.engine.corpus import Corpus
 from webapp.engine.document import Break, Document, Tokens
 from webapp.engine.shipped import in_training
+from webapp.engine.tokenizer import tokens_of
 from webapp.engine.vocabulary import Vocabulary
 
 _TYPES = ("<i8", "<i4", "<i4", "<i4", "<f2", "i1", "u1", "?", "?")
@@ -64,6 +66,11 @@ class Layout:
         """Each sentence's first token, and then the number of tokens."""
         return np.append(np.flatnonzero(self.tokens.breaks >= Break.SENTENCE), len(self.type))
 
+    @property
+    def sentences(self) -> int:
+        """How many are not wholly excluded."""
+        return int(np.logical_or.reduceat(~self.excluded, self.sentence_first[:-1]).sum())
+
     @cached_property
     def paragraph_first(self) -> Ints:
         return np.append(np.flatnonzero(self.tokens.breaks >= Break.PARAGRAPH), len(self.type))
@@ -78,12 +85,25 @@ class Layout:
 
     def differences_from(self, other: "Layout") -> Ints:
         """The tokens that the other lacks, or that only one of the two excludes."""
-        at = positions_in(other.tokens.starts, self.tokens.starts)
-        same = (at >= 0) & (other.tokens.ends[at] == self.tokens.ends) & (other.excluded[at] == self.excluded)
-        return np.flatnonzero(~same)
+        at = places_among(other.tokens, self.tokens)
+        return np.flatnonzero((at < 0) | (other.excluded[at] != self.excluded))
 
-    def with_exclusions(self, excluded: Mask) -> "Layout":
-        return replace(self, excluded=excluded, version=new_version())
+    def reads_like(self, other: "Layout") -> bool:
+        """Whether the two have the same tokens, sentences and exclusions."""
+        return np.array_equal(self.tokens.breaks, other.tokens.breaks) and not len(
+            self.differences_from(other)
+        )
+
+
+class Stamp(NamedTuple):
+    version: int
+    recipe: str
+
+
+def places_among(others: Tokens, tokens: Tokens) -> Ints:
+    """For each token, the index of the one with the same span among the others, or -1."""
+    at = positions_in(others.starts, tokens.starts)
+    return np.where(others.ends[at] == tokens.ends, at, -1)
 
 
 def recipe(space: Workspace) -> str:
@@ -96,29 +116,41 @@ def derive(
     space: Workspace, sources: Sequence[tuple[Document, Sequence[Step]]]
 ) -> tuple[list[Layout], Vocabulary]:
     """Layouts for documents, each with its log, and the vocabulary of them all."""
-    tokens = [replay_tokens(source, steps) for source, steps in sources]
-    corpus = Corpus([source for source, _ in sources], space.affixes, tokens)
+    tokens = [replay_tokens(tokens_of(source), steps) for source, steps in sources]
+    ranked, vocabulary = rank(space, [source for source, _ in sources], tokens)
+    patterns = space.settings.excluded_lines
+    return [
+        replace(layout, excluded=replay_exclusions(source, layout.tokens, patterns, steps))
+        for layout, (source, steps) in zip(ranked, sources, strict=True)
+    ], vocabulary
+
+
+def rank(
+    space: Workspace, sources: Sequence[Document], tokens: Sequence[Tokens]
+) -> tuple[list[Layout], Vocabulary]:
+    """Runs the ranker over these tokens of the documents. Nothing is excluded yet."""
+    corpus = Corpus(sources, space.affixes, tokens)
     vocabulary = corpus.vocabulary
     keys, unknown = form_keys(vocabulary.forms), ~in_training(vocabulary.forms)
     by_key = np.argsort(keys)
-    rank = np.argsort(by_key)
+    place = np.argsort(by_key)
     prior = np.maximum(ranker.prior(corpus), -60).astype(np.float16)
     prior_first = firsts(vocabulary.sizes[corpus.form])[corpus.first]
     layouts = []
-    for index, (source, steps) in enumerate(sources):
-        ranks, types = np.unique(
-            rank[corpus.form[corpus.first[index] : corpus.first[index + 1]]], return_inverse=True
+    for index, own in enumerate(tokens):
+        places, types = np.unique(
+            place[corpus.form[corpus.first[index] : corpus.first[index + 1]]], return_inverse=True
         )
-        forms = by_key[ranks]
+        forms = by_key[places]
         layouts.append(
             Layout(
                 forms=keys[forms],
-                tokens=tokens[index],
+                tokens=own,
                 type=types.astype(np.int32),
                 prior=prior[prior_first[index] : prior_first[index + 1]],
                 sizes=vocabulary.sizes[forms],
                 unknown=unknown[forms],
-                excluded=replay_exclusions(source, tokens[index], space.settings.excluded_lines, steps),
+                excluded=np.zeros(len(own), bool),
             )
         )
     return layouts, vocabulary
@@ -136,12 +168,10 @@ def save(space: Workspace, document: int, holder: int, layout: Layout) -> None:
     )
 
 
-def stamp(db: Database, document: int, holder: int) -> tuple[int, str] | None:
-    """The stored layout's version and recipe."""
-    found: tuple[int, str] | None = db.row(
-        "SELECT version, recipe FROM layouts WHERE document = ? AND holder = ?", document, holder
-    )
-    return found
+def stamp(db: Database, document: int, holder: int) -> Stamp | None:
+    """None while the document is in the bin."""
+    row = db.row("SELECT version, recipe FROM layouts WHERE document = ? AND holder = ?", document, holder)
+    return Stamp._make(row) if row else None
 
 
 def load(db: Database, document: int, holder: int) -> Layout:

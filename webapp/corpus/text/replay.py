@@ -1,8 +1,9 @@
 """A document's tokens and exclusions: the tokenizer's, with the log played over them."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, MutableSequence, Sequence
 
 import numpy as np
 import regex
@@ -10,19 +11,21 @@ import regex
 from webapp.corpus.storage.log import EXCLUSION_KINDS, Step
 from webapp.engine.arrays import Mask
 from webapp.engine.document import Break, Document, Span, Tokens
-from webapp.engine.tokenizer import tokens_of
 from webapp.errors import UserError
 
+_Column = MutableSequence[int]
 _LINE = re.compile("[^\n\r]+")
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n(?=[^\S\n]*\S)[^\n]+)*")
 
 
-def replay_tokens(source: Document, steps: Sequence[Step]) -> Tokens:
+def replay_tokens(tokens: Tokens, steps: Sequence[Step]) -> Tokens:
     """A choice insists on its span as a token, so gold outlives a change of tokenizer."""
-    tokens = tokens_of(source)
     if not steps:
         return tokens
-    starts, ends, breaks = tokens.starts.tolist(), tokens.ends.tolist(), tokens.breaks.tolist()
+    # Unlike NumPy's arrays these can be spliced, and unlike lists they are made with one copy.
+    starts, ends, breaks = (
+        array("i", column.astype(np.intc).tobytes()) for column in (tokens.starts, tokens.ends, tokens.breaks)
+    )
     for step in steps:
         if step.kind in ("choice", "tokens"):
             for start, end in step.spans:
@@ -31,10 +34,10 @@ def replay_tokens(source: Document, steps: Sequence[Step]) -> Tokens:
             index = bisect_left(starts, step.body["at"])
             if 0 < index < len(starts) and starts[index] == step.body["at"]:
                 breaks[index] = step.body["break"]
-    return Tokens.of(zip(starts, ends, breaks, strict=True))
+    return Tokens(np.array(starts, np.int32), np.array(ends, np.int32), np.array(breaks, np.int8))
 
 
-def _impose(starts: list[int], ends: list[int], breaks: list[int], start: int, end: int) -> None:
+def _impose(starts: _Column, ends: _Column, breaks: _Column, start: int, end: int) -> None:
     """Makes the span one token. What sticks out of the tokens that it overlaps stays as tokens."""
     first, last = bisect_right(ends, start), bisect_left(starts, end)
     if last == first + 1 and (starts[first], ends[first]) == (start, end):
@@ -45,8 +48,8 @@ def _impose(starts: list[int], ends: list[int], breaks: list[int], start: int, e
         before = Break(breaks[first])
         spans = [(starts[first], start), (start, end), (end, ends[last - 1])]
         spans = [span for span in spans if span[0] < span[1]]
-    starts[first:last], ends[first:last] = zip(*spans, strict=True)
-    breaks[first:last] = [before, *[Break.NONE] * (len(spans) - 1)]
+    starts[first:last], ends[first:last] = (array("i", column) for column in zip(*spans, strict=True))
+    breaks[first:last] = array("i", [before, *[Break.NONE] * (len(spans) - 1)])
 
 
 def replay_exclusions(

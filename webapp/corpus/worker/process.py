@@ -70,7 +70,7 @@ def main(folder: Path) -> None:
                     time.sleep(_IDLE)
                     # A `duck import` beside the server may have been killed meanwhile.
                     if time.monotonic() > recovered + _RECOVER_EVERY:
-                        worker.recover(retry_failed=False)
+                        worker.recover()
                         recovered = time.monotonic()
             except StorageFault as fault:
                 logging.error("%s", fault)

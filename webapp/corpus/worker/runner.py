@@ -12,44 +12,44 @@ from webapp.corpus.library import filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, releasing, sampling
 from webapp.corpus.review import rescoring
 from webapp.corpus.scoring import refits
-from webapp.corpus.storage import jobs, log
+from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
 from webapp.corpus.team import assignments, blindness
+from webapp.corpus.worker import following
 from webapp.errors import NotFound, UserError
 
 _logger = logging.getLogger(__name__)
-_FOLLOWED_AT_ONCE = 500
-_REFIT_EVERY = 100
 
 Steps = Iterator[float]
 """A job as it runs, yielding the share done."""
 
 
-def _in_one_step(work: Callable[[Workspace], str | None]) -> Callable[[Workspace, Job], Steps]:
-    def steps(space: Workspace, job: Job) -> Steps:
-        job.result["message"] = work(space)
-        # It ends in the same step, or a crash before its next turn would have it all done again.
-        yield from ()
-
-    return steps
-
-
-_JOBS: dict[str, Callable[[Workspace, Job], Steps]] = {
+_IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "import": uploads.run,
     "lift": blindness.run,
     "assign": assignments.run,
-    "erase": _in_one_step(filing.erase_traces),
-    "rebuild": lambda space, _: rebuilding.apply_settings(space),
+    "rebuild": lambda space, _: rebuilding.bring_up_to_date(space),
     "lint": lambda space, _: rejections.check(space),
     "audit": sampling.draw,
     "release": releasing.make,
     "rescore": lambda space, job: rescoring.rescore_project(space, job.progress),
-    "refit-weights": _in_one_step(refits.refit_weights),
-    "refit-model": _in_one_step(refits.refit_model),
-    "self-train": _in_one_step(refits.self_train),
 }
+_AT_ONCE: dict[str, Callable[[Workspace], str | None]] = {
+    "erase": filing.erase_traces,
+    "refit-weights": refits.refit_weights,
+    "refit-model": refits.refit_model,
+    "self-train": refits.self_train,
+}
+"""Each returns what to tell the user, and ends in the step that does its work."""
+
+
+def _steps(space: Workspace, job: Job) -> Steps:
+    if job.kind in _AT_ONCE:
+        job.result["message"] = _AT_ONCE[job.kind](space)
+    else:
+        yield from _IN_STEPS[job.kind](space, job)
 
 
 class Worker:
@@ -58,19 +58,24 @@ class Worker:
         self._running: dict[int, tuple[Job, Steps]] = {}
         self._following: Iterator[None] | None = None
         self._followed_last = False
+        self._recovered_at: int | None = None
 
-    def recover(self, retry_failed: bool = True) -> None:
+    def recover(self) -> None:
         """Clears up, and queues what a crash or an upgrade left undone. It waits for no import."""
         uploads.discard_abandoned(self.db)
-        with suppress(Timeout), self.db.store.bulk_lock().acquire(blocking=False):
+        # This changes whenever another connection commits, and nothing else can leave work behind.
+        version, is_first = self.db.value("PRAGMA data_version"), self._recovered_at is None
+        if version == self._recovered_at:
+            return
+        with suppress(Timeout), self.db.store.bulk_lock.acquire(blocking=False):
             for project in self.db.column("SELECT id FROM projects"):
                 space = workspace_by_id(self.db, project)
                 importing.sweep_staged(space)
-                kind = "rebuild" if rebuilding.stale_documents(space) else "rescore"
-                last = jobs.last_finished(space, kind)
-                is_hopeless = last is not None and last.state == "failed" and not retry_failed
-                if not is_hopeless and (kind == "rebuild" or rescoring.has_unscored(space)):
-                    jobs.enqueue_once(space, kind)
+                last = jobs.last_finished(space, "rebuild")
+                # What has failed is tried once more after each start, and not over and over.
+                if (is_first or last is None or last.state != "failed") and rebuilding.outdated(space):
+                    jobs.enqueue_once(space, "rebuild")
+            self._recovered_at = version
 
     def step(self, now: float | None = None) -> bool:
         """Does a little work. False if there was none."""
@@ -92,7 +97,7 @@ class Worker:
             if job.id not in self._running:
                 job.state = "running"
                 space = workspace_by_id(self.db, job.project, job.payload.get("person", LOCAL_PERSON))
-                self._running[job.id] = job, _JOBS[job.kind](space, job)
+                self._running[job.id] = job, _steps(space, job)
             job, steps = self._running[job.id]
             jobs.save(self.db, job)
             progress = next(steps, None)
@@ -126,33 +131,9 @@ class Worker:
             )
             if project is None:
                 return False
-            self._following = _catch_up(workspace_by_id(self.db, project))
+            self._following = following.catch_up(workspace_by_id(self.db, project))
         steps, self._following = self._following, None
         with suppress(NotFound):
             if next(steps, StopIteration) is not StopIteration:
                 self._following = steps
         return True
-
-
-def _catch_up(space: Workspace) -> Iterator[None]:
-    db = space.db
-    followed = db.value("SELECT followed FROM projects WHERE id = ?", space.project)
-    entries = log.select(
-        db, "log WHERE project = ? AND id > ? ORDER BY id LIMIT ?", space.project, followed, _FOLLOWED_AT_ONCE
-    )
-    if not entries:
-        return
-    try:
-        yield from rescoring.follow(space, [entry for entry in entries if entry.how != "imported"])
-    except Exception as error:
-        if db.store.explain(error):
-            raise
-        # Stored scores may lag, but one bad entry must not stop the worker for good.
-        _logger.exception("Rescoring after a decision failed")
-    with db.write():
-        db.run("UPDATE projects SET followed = ? WHERE id = ?", entries[-1].id, space.project)
-        if entries[-1].id // _REFIT_EVERY > followed // _REFIT_EVERY:
-            # The weights have drifted for every form, and there is new gold to learn from.
-            jobs.enqueue_once(
-                space, "refit-model" if space.settings.method == "best" else "rescore", jobs.REFIT_DELAY
-            )

@@ -1,0 +1,72 @@
+"""Brings a document's labels, verdicts and deltas in line with the log, while people go on working.
+
+It looks for differences in a snapshot and writes only those, in short transactions that each look again.
+"""
+
+from more_itertools import chunked
+
+from webapp.corpus.learned import gold, weights
+from webapp.corpus.learned.gold import VerdictRow
+from webapp.corpus.learned.labels import LabelRow, add_labels, label_rows, labelled_tokens, labels_on
+from webapp.corpus.storage import log
+from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.engine.document import Span
+
+_ENTRIES_AT_ONCE = 50
+
+
+def mend(space: Workspace, document: int) -> None:
+    db = space.db
+    for entry in _wrongly_labelled(db, document):
+        with db.write():
+            db.run("DELETE FROM labels WHERE entry = ? AND document = ?", entry, document)
+            add_labels(db, log.select(db, "standing WHERE id = ?", entry))
+    with db.snapshot():
+        wrong = {copy.holder: _wrongly_settled(space, copy) for copy in _copies(space, document)}
+    for holder, spans in wrong.items():
+        for batch in chunked(spans, gold.BATCH):
+            with db.write():
+                _settle(space, document, holder, batch)
+    for entries in chunked(gold.choices_in(db, document), _ENTRIES_AT_ONCE):
+        weights.reconcile(space, entries)
+
+
+def _copies(space: Workspace, document: int) -> list[Copy]:
+    """As they are now, which after a deletion is none."""
+    return [
+        copy_of(space, header, holder)
+        for header in documents.live_among(space, [document])
+        for holder in documents.holders(space.db, header)
+    ]
+
+
+def _wrongly_labelled(db: Database, document: int) -> set[int]:
+    with db.snapshot():
+        due = set(label_rows(log.standing(db, document, log.LABEL_KINDS)))
+        stored = db.rows(f"SELECT {', '.join(LabelRow._fields)} FROM labels WHERE document = ?", document)
+    return {row.entry for row in due.symmetric_difference(map(LabelRow._make, stored))}
+
+
+def _wrongly_settled(space: Workspace, copy: Copy) -> list[Span]:
+    tokens = labelled_tokens(space.db, copy)
+    labels = labels_on(space.db, copy.id, copy.spans(tokens), copy.author)
+    due = set(gold.verdict_rows(space, copy, tokens, labels))
+    stored = space.db.rows(
+        f"SELECT {', '.join(VerdictRow._fields)} FROM verdicts WHERE document = ? AND holder = ?",
+        *(copy.id, copy.holder),
+    )
+    return sorted({(row.start, row.end) for row in due.symmetric_difference(map(VerdictRow._make, stored))})
+
+
+def _settle(space: Workspace, document: int, holder: int, spans: list[Span]) -> None:
+    for copy in _copies(space, document):
+        if copy.holder == holder:
+            # A verdict that lies between tokens is out of the reach of settling them.
+            space.db.run_many(
+                "DELETE FROM verdicts WHERE document = ? AND holder = ? AND start = ?",
+                [(document, holder, start) for start, _ in spans],
+            )
+            gold.settle(space, copy, copy.tokens_under(spans))
