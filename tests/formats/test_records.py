@@ -84,3 +84,9 @@ def test_malformed_json_gold_is_refused(token):
 def test_download_is_never_a_formula_and_numbers_stay_numbers():
     data = csv_bytes(["=form", "count"], [["-ו", -2], [" @a", 0.5], ['a;=1"', None]])
     assert data.decode() == '\ufeff"\'=form","count"\r\n"\'-ו",-2\r\n"\' @a",0.5\r\n"a;=1""",""\r\n'
+
+
+def test_a_broken_json_list_gets_one_message_with_its_line():
+    assert cause("a.json", '[\n{"text": "בצל"},\n{text: "צל"}\n]').startswith(
+        "line 3: this is not valid JSON"
+    )

@@ -17,7 +17,7 @@ _FIELDS = {"meta::title": "title", "meta::domain": "category", "meta::date": "da
 def comment_parts(line: str) -> tuple[str, str]:
     """The key and value of `# key = value`."""
     key, _, value = line[1:].partition("=")
-    return key.strip(), value.strip()
+    return one_line(key), value.strip()
 
 
 def is_newdoc(key: str) -> bool:

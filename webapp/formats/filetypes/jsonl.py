@@ -1,6 +1,7 @@
 """A document a line: anyone's records with a text field, and our own export with its tokens and gold."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -19,42 +20,43 @@ from webapp.formats.common.source import Results, Source
 from webapp.formats.limits import MAX_JSON_CONTAINERS
 
 _MOST_CACHED_WORDS = 30_000
+_ONE_VALUE = re.compile(r'\s*+(?:\[|\{ *+\n\s*+")')
+"""A list of documents, or one document laid out over many lines."""
 _OPENS = {Break.SENTENCE.value: "sentence", Break.PARAGRAPH.value: "paragraph"}
 _BREAKS = {name: value for value, name in _OPENS.items()}
 
 
 def read(source: Source) -> Results:
     lines = source.lines()
-    text = lines.getvalue().strip()
+    text = lines.getvalue()
     if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
         raise TooLarge(f"the file has more than {MAX_JSON_CONTAINERS:,} objects and lists; split it")
-    # A list of documents, or one document laid out over many lines.
-    whole = _parsed(text) if text.startswith(("[", "{\n")) else None
-    records: Iterable[tuple[int, object]]
-    if whole is None:
-        unit, records = (
-            "line",
-            ((number, _parsed(line)) for number, line in enumerate(lines, 1) if line.strip()),
-        )
+    if is_one_value := bool(_ONE_VALUE.match(text)):
+        whole = _parsed(text, with_line=True)
+        records: Iterable[Any] = whole if isinstance(whole, list) else [whole]
     else:
-        unit, records = "item", enumerate(whole if isinstance(whole, list) else [whole], 1)
-    for number, fields in records:
+        records = lines
+    for number, each in enumerate(records, 1):
         try:
-            yield _document(source, number, fields)
+            if is_one_value or each.strip():
+                yield _document(source, number, each if is_one_value else _parsed(each))
         except UserError as error:
-            yield source.problem(f"{unit} {number}: {error}")
+            yield source.problem(f"{'item' if is_one_value else 'line'} {number}: {error}")
 
 
-def _parsed(text: str) -> object:
+def _parsed(text: str, with_line: bool = False) -> object:
     try:
         return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}: " if with_line else ""
+        raise UserError(f"{line}this is not valid JSON at column {error.colno} ({error.msg})") from None
     except (ValueError, RecursionError):
-        return None
+        raise UserError("the JSON has a number too long, or nests too deeply") from None
 
 
 def _document(source: Source, number: int, fields: object) -> Document:
     if not isinstance(fields, dict):
-        raise UserError("this is not a JSON object; each line must hold one whole document")
+        raise UserError('a document must be a JSON object, such as {"text": "…"}')
     document = document_of(source, number, fields)
     document.wrapped = fields.get("wrapped") is True
     tokens = fields.get("tokens")
