@@ -1,12 +1,15 @@
 """The stored side of the queue: for each copy, its undecided groups and what deciding them is worth."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
+from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.packing import pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
@@ -39,6 +42,16 @@ class Groups:
         kept = [array[keep[:-1]] for array in self.arrays()]
         gaps = np.searchsorted(kept[0], fresh.forms)
         return Groups(*(np.insert(old, gaps, new) for old, new in zip(kept, fresh.arrays(), strict=True)))
+
+
+def shown_together(scored: Scored, places: Ints, words: Sequence[str]) -> list[list[int]]:
+    """Splits the places where their words' spelling or the model's choice differs, most doubtful first."""
+    alike = defaultdict(list)
+    for index in np.argsort(-scored.doubt[places], kind="stable").tolist():
+        alike[words[index], scored.model.hides_suggestion or scored.best[places[index]]].append(
+            int(places[index])
+        )
+    return [group for each in alike.values() for group in chunked(each, MOST_SHOWN)]
 
 
 def from_doubts(copy: Copy, tokens: Ints, doubt: Floats, best: Ints | int = 0) -> Groups:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webapp.corpus.review import decisions
+from webapp.corpus.review import decisions, groups
 from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
@@ -36,6 +36,8 @@ class ShownToken(NamedTuple):
     opens: bool
     """Whether it starts a sentence."""
     remarks: list[str]
+    group: int | None = None
+    """The same for the undecided tokens that are shown together."""
 
 
 Sentence = list[ShownToken]
@@ -101,6 +103,12 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         shade = 0 if scored.model.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
         opens = copy.layout.tokens.breaks[tokens[place]] >= Break.SENTENCE
         shown.append(ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes))
+    waiting = np.flatnonzero([token.state == "machine" for token in shown])
+    for number, group in enumerate(
+        groups.shown_together(scored, waiting, copy.words(waiting + tokens.start))
+    ):
+        for place in group:
+            shown[place] = shown[place]._replace(group=number)
     return shown
 
 

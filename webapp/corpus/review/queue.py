@@ -1,7 +1,6 @@
 """The review queue: groups in order of the errors that deciding them is expected to remove."""
 
 import heapq
-from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ import numpy as np
 
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
-from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.scoring.scored import Scored, score_all
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
@@ -172,7 +170,8 @@ def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tu
     tokens = layout.occurrences(types[types >= 0])
     if decided := gold.verdicts(space.db, copy, tokens):
         marked = [token for token, verdict in decided.items() if verdict.state == "unsure"]
-        tokens = np.array(marked, np.int64) if unsure else tokens[~np.isin(tokens, list(decided))]
+        undecided = [token for token in tokens.tolist() if token not in decided]
+        tokens = np.array(marked if unsure else undecided, np.int64)
     if len(tokens) > _MOST_SCORED:
         surest = (
             layout.prior[take_rows(layout.first, tokens)[0]]
@@ -187,10 +186,5 @@ def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tu
 def _item(scored: Scored, selection: int) -> Item:
     places = np.arange(*scored.first[selection : selection + 2])
     copy, tokens = scored.selections[selection]
-    words, hidden = copy.words(tokens), scored.model.hides_suggestion
-    alike = defaultdict(list)
-    for index in np.argsort(-scored.doubt[places], kind="stable").tolist():
-        alike[words[index], hidden or scored.best[places[index]]].append(int(places[index]))
-    return Item(
-        scored, max((each[:MOST_SHOWN] for each in alike.values()), key=lambda each: scored.doubt[each].sum())
-    )
+    alike = groups.shown_together(scored, places, copy.words(tokens))
+    return Item(scored, max(alike, key=lambda each: scored.doubt[each].sum()))

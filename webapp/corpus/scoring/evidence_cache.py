@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 
+import numpy as np
 from cachetools import LRUCache
 
 from webapp.corpus.scoring.witnesses import Selection
@@ -32,7 +33,7 @@ def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Ca
     with _lock:
         known = _recent.get(key)
     if known and (places := positions_in(known[0], tokens)).min() >= 0:
-        return known[1].take(places)
+        return known[1] if np.array_equal(known[0], tokens) else known[1].take(places)
     found = gather()
     # While new affix lists are being applied, the witnesses are still being indexed.
     if len(tokens) <= _MOST_TOKENS and all(job.kind != "rebuild" for job in jobs.under_way(space)):

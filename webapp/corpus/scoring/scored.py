@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
 from webapp.engine import duck
+from webapp.engine.affixes import Affixes
 from webapp.engine.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
 from webapp.engine.document import Cuts
 from webapp.engine.forms import form_of
@@ -81,6 +82,12 @@ def _corpus_votes(space: Workspace, forms: Ints) -> Votes:
     )
 
 
+@lru_cache(200)
+def _of_one(form: str, affixes: Affixes) -> Vocabulary:
+    """A group is scored to be shown, and again to be decided."""
+    return Vocabulary([form], affixes)
+
+
 class Scored:
     """Selected tokens of copies that share a model. A *place* numbers them through all selections."""
 
@@ -94,9 +101,9 @@ class Scored:
         self.token = np.concatenate([tokens for _, tokens in selections])
         keys = np.concatenate([copy.layout.forms[copy.layout.type[tokens]] for copy, tokens in selections])
         self.form_keys, example, form = np.unique(keys, return_index=True, return_inverse=True)
-        self.batch = Batch(
-            Vocabulary([form_of(self.word(place)) for place in example.tolist()], space.affixes), form
-        )
+        forms = [form_of(self.word(place)) for place in example.tolist()]
+        vocabulary = _of_one(forms[0], space.affixes) if len(forms) == 1 else Vocabulary(forms, space.affixes)
+        self.batch = Batch(vocabulary, form)
 
     def __len__(self) -> int:
         return len(self.token)

@@ -34,8 +34,7 @@ class StorageFault(UserError):
     status = 507
 
 
-def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def values_of(columns: Sequence[str]) -> str:

@@ -21,6 +21,9 @@ from webapp.corpus.worker import following
 from webapp.errors import NotFound, UserError
 
 _logger = logging.getLogger(__name__)
+_REST = 0.5
+"""Seconds between two rounds of following the log. A quick run of decisions then shares one round, and
+seldom waits for its writes."""
 
 Steps = Iterator[float]
 """A job as it runs, yielding the share done."""
@@ -58,6 +61,7 @@ class Worker:
         self._running: dict[int, tuple[Job, Steps]] = {}
         self._following: Iterator[None] | None = None
         self._followed_last = False
+        self._rested_at = 0.0
         self._recovered_at: int | None = None
 
     def recover(self) -> None:
@@ -79,10 +83,11 @@ class Worker:
 
     def step(self, now: float | None = None) -> bool:
         """Does a little work. False if there was none."""
-        job = jobs.most_urgent(self.db, time.time() if now is None else now)
+        now = time.time() if now is None else now
+        job = jobs.most_urgent(self.db, now)
         # Uploads go first; other jobs take turns with following the log.
         may_follow = job is None or (job.kind != "import" and not self._followed_last)
-        self._followed_last = may_follow and self._follow()
+        self._followed_last = may_follow and now >= self._rested_at and self._follow()
         if job and not self._followed_last:
             self._advance(job)
         return self._followed_last or job is not None
@@ -136,4 +141,6 @@ class Worker:
         with suppress(NotFound):
             if next(steps, StopIteration) is not StopIteration:
                 self._following = steps
+            else:
+                self._rested_at = time.time() + _REST
         return True

@@ -1,7 +1,7 @@
 """One token's probabilities and witnesses, from its sentence out to the language."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,16 +51,17 @@ class Ladder:
 
 def ladder(word: str, batch: Batch, witnesses: Mapping[str, Witnesses], sizes: Mapping[str, int]) -> Ladder:
     """For a batch of one token. `sizes` are those of its contexts, by which the witnesses were scaled."""
-    counted = {
-        level: replace(found, counts=np.rint(found.counts / _scale(level, sizes)))
-        for level, found in witnesses.items()
-    }
-    filled = {formula.level: formula for formula in formulas(Duck(batch, counted), 0)}
+    duck = Duck(batch, witnesses)
+    climbed = rungs.climb(duck)
+    # The paper's formula takes plain counts. Only this token's are unscaled: the language has millions.
+    for level, evidence in duck.evidence.items():
+        evidence.counts = np.rint(evidence.counts / _scale(level, sizes))
+    filled = {formula.level: formula for formula in formulas(duck, 0)}
     return Ladder(
         [pieces_of(word, cuts) for cuts in batch.vocabulary.affixes.options(word)],
         [
             Rung(level, sizes.get(level), probabilities.tolist(), filled.get(level))
-            for level, probabilities in rungs.climb(Duck(batch, witnesses)).items()
+            for level, probabilities in climbed.items()
         ],
     )
 
