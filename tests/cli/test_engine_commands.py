@@ -2,6 +2,7 @@ import bz2
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -58,6 +59,16 @@ def test_a_closed_pipe_is_quiet(tmp_path):
         process.stdout.read(10)
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named():
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([*SEGMENT, "-"], input="בבית".encode(), stdout=full, stderr=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (
+        1,
+        b"Error: The disk is full, so the output is incomplete.\n",
+    )
 
 
 def test_segment_never_imports_flask():

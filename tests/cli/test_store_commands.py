@@ -64,6 +64,13 @@ def test_mistakes_are_named_without_a_traceback(tmp_path, arguments, message):
     assert (result.returncode, message in result.stderr, "Traceback" in result.stderr) == (1, True, False)
 
 
+def test_a_folder_of_other_files_is_not_backed_up_as_an_empty_store(tmp_path):
+    (tmp_path / "onion.txt").touch()
+    result = run_duck("backup", tmp_path / "copy", "--data", tmp_path)
+    assert (result.returncode, "no data folder" in result.stderr) == (1, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["onion.txt"]
+
+
 def test_a_backup_made_while_serving_restores(server, store, tmp_path):
     client = server.client()
     document = client.add(SHADE)

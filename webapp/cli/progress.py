@@ -1,10 +1,13 @@
 """A sign of life on a terminal, for work that runs long enough to wonder about."""
 
+import errno
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Self, TypeVar
+
+from webapp.errors import UserError
 
 _Item = TypeVar("_Item")
 _QUIET_SECONDS = 0.7
@@ -37,11 +40,18 @@ class Progress:
     def write(self, chunks: Iterable[str]) -> None:
         """To standard output. If that is the terminal too, the text takes the spinner's place."""
         is_terminal = sys.stdout.isatty()
-        for chunk in chunks:
-            if is_terminal:
-                self.__exit__()
-            sys.stdout.write(chunk)
-        sys.stdout.flush()  # Here a closed pipe ends the command quietly; at exit it would not.
+        try:
+            for chunk in chunks:
+                if is_terminal:
+                    self.__exit__()
+                sys.stdout.write(chunk)
+            sys.stdout.flush()  # Here a closed pipe ends the command quietly; at exit it would not.
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            with suppress(OSError):
+                sys.stdout.close()  # Or Python would try again at exit.
+            raise UserError("The disk is full, so the output is incomplete.") from None
 
     def _show(self) -> None:
         from rich.console import Console  # Slow to import, and quick runs never need it.

@@ -43,8 +43,9 @@ def store_options(command: _Command) -> _Command:
 
 def existing_store(data: Path) -> Store:
     """A mistyped folder must not pass for an empty store."""
-    if not (data / FILE_NAME).exists() and not data.is_dir() and data != default_folder():
-        raise NotFound(f"There is no data folder {data}.")
+    is_new = data == default_folder() or (data.is_dir() and not any(data.iterdir()))
+    if not is_new and not (data / FILE_NAME).exists():
+        raise NotFound(f"There is no data folder {data}: it would hold {FILE_NAME}.")
     return Store(data)
 
 
