@@ -13,7 +13,8 @@ export const startOf = (token) => Number(token.dataset.start);
 export const spanOf = (token) => [startOf(token), Number(token.dataset.end)];
 export const piecesOf = (token) => [...token.children].map((piece) => piece.textContent);
 export const isAmbiguous = (token) => "candidates" in token.dataset && token.dataset.state !== "excluded";
-export const isDoubtful = (token) => token.dataset.state === "machine" && token.dataset.shade > 0;
+export const isOpen = (token) => token.dataset.state === "machine";
+export const isDoubtful = (token) => isOpen(token) && token.dataset.shade > 0;
 
 export function candidatesOf(token) {
   const pairs = JSON.parse(token.dataset.candidates ?? "null") ?? [[[token.textContent], 1]];
@@ -171,7 +172,7 @@ export class Passage {
     for (const token of this.tokens) {
       const was = old.get(String(spanOf(token)));
       if (!was || !isAmbiguous(was) || !isAmbiguous(token)) continue;
-      const machine = was.dataset.state === "machine" && token.dataset.state === "machine";
+      const machine = isOpen(was) && isOpen(token);
       if (steady.has(was)) keepOrder(was, token, machine);
       else if (machine && !samePieces(piecesOf(was), piecesOf(token))) changed.push([was, token]);
     }

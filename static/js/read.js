@@ -3,28 +3,20 @@
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
 import { find, toast } from "./page.js";
-import { oneLine, samePieces, showOccurrences } from "./panel.js";
-import { Passage, candidatesOf, isAmbiguous, isDoubtful, piecesOf, startOf } from "./passage.js";
+import { oneLine, showOccurrences } from "./panel.js";
+import { Passage, candidatesOf, isAmbiguous, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
-const MOST_SHOWN = 12;
 const CONTEXT_TOKENS = 5;
 const skipSure = find("#skip-sure");
 const apart = new Set();
 let group = [];
 
-const isOpen = (token) => token.dataset.state === "machine";
 const stopsAt = (token) => (skipSure.checked && !passage.unsuggested ? isDoubtful(token) : isAmbiguous(token));
 const awaitsChoice = (token) => stopsAt(token) && isOpen(token);
 
-// The undecided occurrences in this part that are spelled and cut like the focused one.
-function groupOf(focused) {
-  const doubt = (token) => 1 - Math.max(...candidatesOf(token).map(({ p }) => p));
-  const alike = (token) => token !== focused && isOpen(token) && samePieces(piecesOf(token), piecesOf(focused));
-  const others = passage.tokens.filter((token) => token.dataset.form === focused.dataset.form && alike(token));
-  const shown = others.sort((a, b) => doubt(b) - doubt(a)).slice(0, MOST_SHOWN - 1);
-  return [focused, ...shown].sort((a, b) => startOf(a) - startOf(b));
-}
+// The server says which tokens go together, but some may have been decided since.
+const groupOf = (focused) => passage.tokens.filter((token) => isOpen(token) && token.dataset.group === focused.dataset.group);
 
 function context(token, direction) {
   const range = document.createRange();
@@ -38,7 +30,7 @@ function context(token, direction) {
 function onFocus() {
   const { focused } = passage;
   group.forEach((token) => token.classList.remove("kin"));
-  group = isAmbiguous(focused) ? groupOf(focused) : [focused];
+  group = isOpen(focused) ? groupOf(focused) : [focused];
   const occurrences = group.map((token) => {
     const isApart = apart.has(startOf(token));
     token.classList.toggle("kin", !isApart && group.length > 1);
@@ -64,11 +56,9 @@ function advance() {
 
 function onPick(pieces, all) {
   const { focused } = passage;
-  const tokens = all ? group.filter((token) => !apart.has(startOf(token))) : [focused];
+  const tokens = all && group.length > 1 ? group.filter((token) => !apart.has(startOf(token))) : [focused];
   if (!tokens.length || focused.dataset.state === "excluded") return;
-  // A token that was decided alone must not be relabelled as one of a group.
-  const isNews = (token) => !all || token.dataset.state !== "gold" || !samePieces(piecesOf(token), pieces);
-  if (tokens.some(isNews)) passage.choose(tokens.filter(isNews).map((token) => [token, pieces]));
+  passage.choose(tokens.map((token) => [token, pieces]));
   if (tokens.includes(focused)) advance();
   else passage.focus(focused);
 }
@@ -76,7 +66,7 @@ function onPick(pieces, all) {
 function takeFirst(all) {
   const { focused } = passage;
   // On gold, Enter agrees with it: it must never put the machine's guess in a person's place.
-  if (focused.dataset.state === "gold") return all ? onPick(piecesOf(focused), true) : advance();
+  if (focused.dataset.state === "gold") return advance();
   if (passage.unsuggested && isAmbiguous(focused)) return toast("No candidate is suggested here: choose by its digit.");
   onPick(candidatesOf(focused)[0].pieces, all);
 }

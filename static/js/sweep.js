@@ -3,12 +3,11 @@
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
 import { findAll, toast } from "./page.js";
-import { Passage, isAmbiguous, isDoubtful, piecesOf } from "./passage.js";
+import { Passage, isAmbiguous, isDoubtful, isOpen, piecesOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
 const sentenceOf = (token) => findAll(".token", token.closest(".sentence"));
 const isUnswept = (token) => ["machine", "settled"].includes(token.dataset.state);
-const isOpen = (token) => token.dataset.state === "machine";
 
 // Where the eye should go first in a sentence: its first doubtful token, else its first undecided one.
 function isLanding(token) {

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.pages import HOME, assert_accessible, delay, press, press_in_hebrew, wait_until_saved
 from tests.support.store import SHADE, add, choose, verdicts_of
+from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.text.copies import open_copy
 from webapp.languages import HEBREW
 
@@ -81,6 +82,17 @@ def test_a_group_with_one_set_apart_and_undo_after_a_reload(page, space):
     press(page, "z")
     expect(page.locator("#toast")).to_contain_text("Undid")
     assert verdicts_of(space, document) == {}
+
+
+def test_a_group_stops_at_its_limit_and_at_other_vowel_points(page, space):
+    document = add(space, "ישבנו בצל העץ.\n" * 2 * MOST_SHOWN + "ישבנו בְּצל העץ.")
+    read(page, document, 6)
+    expect(page.locator("#occurrences .pieces")).to_have_text(["בצל"] * MOST_SHOWN)
+    press(page, "Shift+Enter")
+    wait_until_saved(page)
+    assert len(verdicts_of(space, document)) == MOST_SHOWN
+    page.locator(".token", has_text="בְּצל").click()
+    expect(page.locator("#group")).to_be_hidden()
 
 
 def test_a_key_right_after_undo_lands_on_the_undone_token(page, space, shade):

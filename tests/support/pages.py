@@ -1,5 +1,7 @@
 """Checks that browser tests share."""
 
+import time
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -38,7 +40,9 @@ def delay(page, path):
     page.route(f"**/{path}", lambda route: held.append(route), times=1)
 
     def release():
+        deadline = time.monotonic() + 15
         while not held:
+            assert time.monotonic() < deadline, f"no request went to {path}"
             page.wait_for_timeout(20)
         held[0].continue_()
 
