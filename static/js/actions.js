@@ -1,7 +1,7 @@
-// The actions that all three review screens have.
+// The actions that the screens which decide tokens share.
 
 import { ask } from "./dialogs.js";
-import { holdKeys } from "./keys.js";
+import { bindDigits, holdKeys } from "./keys.js";
 import { send } from "./outbox.js";
 import { find, findAll, isolated, toast } from "./page.js";
 import { showMoves } from "./panel.js";
@@ -45,4 +45,13 @@ export function undo(scope, onUndone) {
     await onUndone(undone);
   });
   holdKeys(work);
+}
+
+// A digit picks from the candidates that are on show, and with Shift it does so for all.
+export function bindCandidates(shown, onPick) {
+  bindDigits((index, all) => {
+    const candidate = shown()[index];
+    if (candidate) onPick(candidate.pieces, all);
+    else toast(`There is no candidate ${index + 1}.`);
+  });
 }

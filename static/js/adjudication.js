@@ -8,7 +8,6 @@ import { alertUser, fetchFragment, find, findAll, toast } from "./page.js";
 
 const WHILE_OPENING = 700;
 let current;
-let lastSave = Promise.resolve();
 
 const readingOf = (side) => JSON.parse(side.dataset.reading);
 
@@ -24,7 +23,7 @@ function begin() {
 }
 
 async function load(place = {}) {
-  await lastSave;
+  await outbox.whenSaved();
   try {
     find("#disputes").replaceWith(await fetchFragment(`?${new URLSearchParams(place)}`));
     begin();
@@ -46,8 +45,8 @@ function settle(reading, side) {
   for (const each of findAll(".side", dispute)) each.ariaPressed = each === side;
   const { document, span } = dispute.dataset;
   const revision = Number(find("#disputes").dataset.revision);
-  lastSave = outbox.send("adjudications", { ...reading, document: Number(document), span: JSON.parse(span), revision });
-  lastSave.then((saved) => side && !saved && (side.ariaPressed = false));
+  const saved = outbox.send("adjudications", { ...reading, document: Number(document), span: JSON.parse(span), revision });
+  saved.then((answer) => side && !answer && (side.ariaPressed = false));
   step(1);
 }
 
@@ -76,4 +75,4 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("htmx:after:swap", () => find("[data-withdrawn]") && load());
 
 begin();
-if (!outbox.isIdle()) outbox.events.addEventListener("idle", () => load(), { once: true });
+if (!outbox.isIdle()) outbox.whenSaved().then(() => load());

@@ -14,6 +14,7 @@ let undoable = [];
 
 export const events = new EventTarget();
 export const isIdle = () => waiting.length === 0;
+export const whenSaved = () => new Promise((resolve) => (isIdle() ? resolve() : events.addEventListener("idle", resolve, { once: true })));
 export const actionsSent = () => sent;
 
 // Resolves with the server's answer, or with null if it refused, which the user is told.

@@ -1,4 +1,4 @@
-// The panel that Read, Review and Sweep share: candidates, evidence, occurrences and what moved.
+// The panel that Read, Review, Sweep and Search share: candidates, evidence, occurrences and what moved.
 
 import { fetchFragment, find, findAll, fromTemplate, make } from "./page.js";
 
@@ -10,7 +10,7 @@ export const pieceSpans = (pieces) => pieces.map((piece) => make("span", "", pie
 
 export const cutWord = (pieces) => make("bdi", "pieces", ...pieceSpans(pieces));
 
-export const oneLine = (text) => text.replace(/\s*[\r\n]\s*/g, " ¶ ");
+export const markBreaks = (text) => text.replace(/\s*[\r\n]\s*/g, " ¶ ");
 
 export function percent(p) {
   if (p >= 0.995) return ">99%";
@@ -63,7 +63,6 @@ export function showEvidence(url, onWitnesses = () => {}) {
     });
     findAll("[data-for]", fragment).forEach((unused) => unused.remove());
     find("#evidence").replaceChildren(fragment);
-    htmx.process(find("#evidence"));
     onWitnesses(witnesses);
   }, EVIDENCE_DELAY);
 }

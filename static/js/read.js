@@ -3,7 +3,7 @@
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
 import { find, toast } from "./page.js";
-import { oneLine, showOccurrences } from "./panel.js";
+import { markBreaks, showOccurrences } from "./panel.js";
 import { Passage, candidatesOf, isAmbiguous, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
@@ -24,7 +24,7 @@ function context(token, direction) {
   if (!edge) return "";
   direction > 0 ? range.setStartAfter(token) : range.setStartBefore(edge);
   direction > 0 ? range.setEndAfter(edge) : range.setEndBefore(token);
-  return oneLine(range.toString());
+  return markBreaks(range.toString());
 }
 
 function onFocus() {

@@ -1,11 +1,11 @@
 // Review: the queue, one group at a time. Items are fetched ahead and keep their order once fetched.
 
-import { decide, markUnsure, onAction, undo } from "./actions.js";
+import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
-import { bind, bindDigits } from "./keys.js";
+import { bind } from "./keys.js";
 import * as outbox from "./outbox.js";
 import { alertUser, api, count, find, make, toast, urlOfToken } from "./page.js";
-import { oneLine, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { markBreaks, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const AHEAD = 6;
 const MOST_SKIPPED = 150;
@@ -26,7 +26,7 @@ async function fetchItems(parameters) {
   return answer.items.map((item) => {
     const { pieces } = item.candidates[0];
     const rows = item.spans.map((span, index) => {
-      const [before, after] = item.contexts[index].map(oneLine);
+      const [before, after] = item.contexts[index].map(markBreaks);
       return { span, before, after, pieces, state: "machine", apart: false };
     });
     return { ...item, rows, cursor: 0, unsaved: 0 };
@@ -64,6 +64,7 @@ function show() {
   source.href = urlOfToken(item.document, row.span[0]);
   find("bdi", source).textContent = item.title;
   find("#item-count").textContent = count(item.rows.length, "occurrence");
+  find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
   find("#item").dataset.place = placeOf(item);
   showOccurrences(item.rows, item.cursor, { onFocus: moveCursor, onToggle: toggleApart });
   find("#wider").replaceChildren(row.before, make("mark", "", row.pieces.join("")), row.after);
@@ -119,10 +120,7 @@ const withItem = (action) => (...parameters) => {
   else if (!exhausted) toast("The next group has not arrived yet, so that key did nothing.");
 };
 
-bindDigits(withItem((item, index, all) => {
-  if (item.candidates[index]) pick(item.candidates[index].pieces, all);
-  else toast(`This word has no candidate ${index + 1}.`);
-}));
+bindCandidates(() => items[position]?.candidates ?? [], pick);
 bind("Space", withItem((item) => toggleApart(item.cursor)));
 bind("ArrowDown", withItem((item) => moveCursor(item.cursor + 1)));
 bind("ArrowUp", withItem((item) => moveCursor(item.cursor - 1)));

@@ -1,11 +1,11 @@
 // Search: the shown hits keep their places while they are decided, one at a time or in bulk.
 
-import { decide, markUnsure, onAction, undo } from "./actions.js";
+import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
-import { bind, bindDigits, holdKeys } from "./keys.js";
-import * as outbox from "./outbox.js";
+import { bind, holdKeys } from "./keys.js";
+import { isIdle, whenSaved } from "./outbox.js";
 import { api, count, find, findAll, make, toast, urlOfToken } from "./page.js";
-import { oneLine, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const ECHO = 2000;
 const asked = new URLSearchParams(location.search);
@@ -24,7 +24,7 @@ const candidateOf = (hit) => hit.candidates.find(({ pieces }) => samePieces(piec
 function take(found) {
   revision = found.revision;
   hits = found.items.map((item) => {
-    const [before, after] = [item.before, item.after].map(oneLine);
+    const [before, after] = [item.before, item.after].map(markBreaks);
     return { ...item, before, after, state: item.status, apart: false, found: item };
   });
   cursor = Math.min(cursor, hits.length - 1);
@@ -103,8 +103,6 @@ function hasLeft(hit) {
   return isRecut && asked.get("reading") !== "possible" && candidateOf(hit)?.fits !== hit.found.fits;
 }
 
-const whenSaved = () => new Promise((resolve) => (outbox.isIdle() ? resolve() : outbox.events.addEventListener("idle", resolve, { once: true })));
-
 async function turnPage(event) {
   event.preventDefault();
   const url = new URL(event.currentTarget.href);
@@ -125,11 +123,7 @@ find("#query").addEventListener("keydown", (event) => {
 onAction("undo", () => undo({}, reload));
 
 if (workbench) {
-  bindDigits((index, all) => {
-    const candidate = hits[cursor].candidates[index];
-    if (candidate) pick(candidate.pieces, all);
-    else toast(`This word has no candidate ${index + 1}.`);
-  });
+  bindCandidates(() => hits[cursor].candidates, pick);
   bind("Space", () => toggleApart(cursor));
   bind("ArrowDown", () => moveCursor(cursor + 1));
   bind("ArrowUp", () => moveCursor(cursor - 1));
@@ -153,5 +147,5 @@ if (workbench) {
   find("#next-page")?.addEventListener("click", turnPage);
   take(JSON.parse(find("script", workbench).textContent));
   // Choices that an earlier page left unsent are not in these hits yet.
-  if (!outbox.isIdle()) holdKeys(whenSaved().then(reload));
+  if (!isIdle()) holdKeys(whenSaved().then(reload));
 }

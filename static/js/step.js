@@ -1,8 +1,9 @@
 // A page that shows one step at a time, drawn by the server: the lint and the audit.
 
-import { bindDigits, holdKeys } from "./keys.js";
+import { bindCandidates } from "./actions.js";
+import { holdKeys } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { alertUser, fetchFragment, find, findAll, toast } from "./page.js";
+import { alertUser, fetchFragment, find, findAll } from "./page.js";
 
 let asked = 0;
 
@@ -27,17 +28,14 @@ export const act = (path, body) => holdKeys(outbox.send(path, body).then(() => r
 
 // `onPick` gets a candidate's pieces, and whether Shift was held. `actions` go by `data-action`.
 export function listen(onPick, actions) {
-  const pick = (candidate, shift) => onPick(JSON.parse(candidate.dataset.pieces), shift);
-  bindDigits((index, shift) => {
-    const candidate = findAll("#step .candidate")[index];
-    if (candidate) pick(candidate, shift);
-    else toast(`There is no candidate ${index + 1}.`);
-  });
+  const candidateOf = (button) => ({ pieces: JSON.parse(button.dataset.pieces) });
+  bindCandidates(() => findAll("#step .candidate").map(candidateOf), onPick);
   document.addEventListener("click", ({ target, shiftKey }) => {
-    if (target.closest("#step .candidate")) pick(target.closest(".candidate"), shiftKey);
+    const button = target.closest("#step .candidate");
+    if (button) onPick(candidateOf(button).pieces, shiftKey);
     else actions[target.closest("#step [data-action]")?.dataset.action]?.();
   });
 }
 
 // Actions left over from before a reload may have dealt with the step that is shown.
-if (!outbox.isIdle()) outbox.events.addEventListener("idle", () => go(), { once: true });
+if (!outbox.isIdle()) outbox.whenSaved().then(() => go());

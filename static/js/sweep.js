@@ -2,8 +2,8 @@
 
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
-import { findAll, toast } from "./page.js";
-import { Passage, isAmbiguous, isDoubtful, isOpen, piecesOf } from "./passage.js";
+import { find, findAll, toast } from "./page.js";
+import { Passage, isAmbiguous, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
 const sentenceOf = (token) => findAll(".token", token.closest(".sentence"));
@@ -21,6 +21,7 @@ function onFocus() {
   const sentences = findAll(".sentence", passage.root);
   const current = sentences.indexOf(passage.focused.closest(".sentence"));
   sentences.forEach((sentence, index) => (sentence.dataset.distance = index - current));
+  find("#to-read").search = `?at=${startOf(passage.focused)}`;
 }
 
 function stepWithin(direction, passes) {

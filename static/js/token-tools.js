@@ -1,10 +1,10 @@
 // What Read and Sweep can both do to the focused token besides choosing: cut, mark, split, join, exclude.
 
-import { markUnsure, onAction, undo } from "./actions.js";
+import { bindCandidates, markUnsure, onAction, undo } from "./actions.js";
 import { ask, editCuts } from "./dialogs.js";
-import { bind, bindDigits, holdKeys } from "./keys.js";
+import { bind, holdKeys } from "./keys.js";
 import { send } from "./outbox.js";
-import { find, findAll, toast } from "./page.js";
+import { find, findAll } from "./page.js";
 import { candidatesOf, piecesOf, spanOf, startOf } from "./passage.js";
 
 export function installTools(passage, { onPick, onMarked, stopsAt }) {
@@ -33,11 +33,7 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
     ask({ ...question(), word: word() }, (text) => send("remarks", { ...target, kind, text }));
   };
 
-  bindDigits((index, all) => {
-    const candidate = candidatesOf(passage.focused)[index];
-    if (candidate) onPick(candidate.pieces, all);
-    else toast(`This token has no candidate ${index + 1}.`);
-  });
+  bindCandidates(() => candidatesOf(passage.focused), onPick);
   bind("Shift+ArrowLeft", () => passage.move(1, () => true));
   bind("Shift+ArrowRight", () => passage.move(-1, () => true));
   bind("PageDown", () => passage.turn(1, stopsAt));

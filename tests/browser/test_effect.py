@@ -73,7 +73,7 @@ def test_a_chart_downloads_and_an_exception_opens_in_read(page, space):
     import_all(space, [gold_document("דג בצל ה|בצל בצל ב|צל")])
     page.goto(f"{HOME}/effect")
     with page.expect_download() as download:
-        activate(page, "link", "Chart as SVG")
+        activate(page, "link", "Download SVG")
     assert download.value.path().read_text("utf-8").startswith("<svg")
     activate(page, "link", re.compile("^דג"))
     expect(page.locator(".token.focus")).to_have_text("בצל")

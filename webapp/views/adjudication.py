@@ -9,8 +9,7 @@ from webapp.corpus.storage import log
 from webapp.corpus.team import adjudication, disputes, people, roles
 from webapp.errors import UserError
 from webapp.views.access import needs, only_for_teams
-from webapp.views.context import db, is_fragment, number, project_blueprint, space
-from webapp.views.work import running
+from webapp.views.context import db, is_fragment, number, project_blueprint, running, space
 
 blueprint = project_blueprint("adjudication")
 blueprint.before_request(only_for_teams)
@@ -22,16 +21,15 @@ _PAGE = 20
 def index() -> str:
     project = space()
     with db().snapshot():
-        found = disputes.page(project, _PAGE, (number("document"), number("at"))) or disputes.page(
-            project, _PAGE
-        )
+        after = number("document"), number("at")
+        found = disputes.page(project, _PAGE, after) or disputes.page(project, _PAGE)
         return render_template(
             "adjudication/_disputes.html" if is_fragment() else "adjudication/index.html",
             disputes=found,
             rulings=[rulings.for_word(project, dispute.word) for dispute in found],
             waiting=disputes.waiting(project),
             revision=log.head(db()),
-            running=running(),
+            running=running("lift"),
         )
 
 

@@ -1,7 +1,6 @@
 """The JSON API. The review screens save through it too."""
 
 import re
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -22,10 +21,10 @@ from webapp.formats.filetypes.jsonl import record
 from webapp.formats.writing import FORMATS, LeftOut
 from webapp.views import api_shapes as shapes
 from webapp.views.access import can, needs, require
+from webapp.views.api_shapes import Json
 from webapp.views.context import db, download, json_body, number, project_blueprint, space
 
 blueprint = project_blueprint("api", "/api/projects")
-Json = dict[str, Any]
 _MOVES_SHOWN = 4
 _CONTEXT_TOKENS = 24
 
@@ -138,9 +137,8 @@ def decide() -> tuple[Json, int]:
 @blueprint.post("/remarks")
 def remark() -> tuple[Json, int]:
     body = json_body(shapes.Remark)
-    return {
-        "id": decisions.remark(space(), body.kind, body.document, body.spans, body.text, body.request)
-    }, 201
+    action = decisions.remark(space(), body.kind, body.document, body.spans, body.text, body.request)
+    return {"id": action}, 201
 
 
 @blueprint.post("/edits")

@@ -1,11 +1,12 @@
 """The JSON that the API takes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from webapp.corpus.storage.log import Request
 
+Json = dict[str, Any]
 Number = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Span = tuple[Number, Number]
 Key = Annotated[str, Meta(max_length=200)]

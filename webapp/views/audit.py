@@ -6,7 +6,7 @@ from werkzeug.wrappers import Response
 from webapp.corpus.quality import audits, rulings
 from webapp.corpus.storage import jobs
 from webapp.views.access import needs
-from webapp.views.context import db, go_to, is_fragment, number, project_blueprint, space
+from webapp.views.context import db, go_to, is_fragment, number, project_blueprint, running, space
 
 blueprint = project_blueprint("audit")
 
@@ -35,7 +35,7 @@ def _results() -> str:
     shown = next((each for each in finished if number("audit") in (0, each.id)), None)
     return render_template(
         "audit/index.html",
-        running=[job for job in jobs.under_way(space()) if job.kind == "audit"],
+        running=running("audit"),
         last_job=jobs.last_finished(space(), "audit"),
         finished=finished,
         shown=shown,
@@ -47,8 +47,8 @@ def _results() -> str:
 
 @blueprint.get("/audit/drawing")
 def drawing() -> str | Response:
-    running = [job for job in jobs.under_way(space()) if job.kind == "audit"]
-    return render_template("audit/_drawing.html", running=running) if running else go_to(url_for(".index"))
+    drawing = running("audit")
+    return render_template("audit/_drawing.html", running=drawing) if drawing else go_to(url_for(".index"))
 
 
 @blueprint.post("/audit")

@@ -9,6 +9,7 @@ from flask import Blueprint, Response, current_app, g, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
 from webapp.corpus.library import projects
+from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, Store
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace
 from webapp.errors import UserError
@@ -52,6 +53,10 @@ def project_blueprint(name: str, prefix: str = "/projects") -> Blueprint:
     return blueprint
 
 
+def running(*kinds: str) -> list[jobs.Job]:
+    return [job for job in jobs.under_way(space()) if job.kind in kinds]
+
+
 def is_fragment() -> bool:
     return "HX-Request" in request.headers
 
@@ -66,6 +71,11 @@ def json_body(shape: type[_Body]) -> _Body:
         return msgspec.json.decode(request.get_data(), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UserError(f"The request is not the JSON that was expected: {error}.") from None
+
+
+def typed(name: str) -> str:
+    """A text box's content. A form sends every line break as CRLF, whatever was typed."""
+    return request.form.get(name, "").replace("\r\n", "\n")
 
 
 def number(name: str, default: int = 0, least: int = 0, most: int = 2**62) -> int:

@@ -1,5 +1,7 @@
 """Documents: adding, listing, describing and deleting them."""
 
+from math import ceil
+
 from flask import make_response, render_template, request, url_for
 from werkzeug.wrappers import Response
 
@@ -10,7 +12,7 @@ from webapp.corpus.text import documents
 from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.views.access import needs
 from webapp.views.api import submit_upload
-from webapp.views.context import go_to, is_fragment, number, project_blueprint, space
+from webapp.views.context import go_to, is_fragment, number, project_blueprint, running, space, typed
 
 blueprint = project_blueprint("documents")
 _PAGE = 50
@@ -20,24 +22,22 @@ _PAGE = 50
 def index() -> str:
     order = request.args.get("order", "")
     order = order if order in ORDERS else "newest"
-    category, text, page = (
-        request.args.get("category") or None,
-        request.args.get("q", ""),
-        number("page", 1, 1, 10**6),
-    )
+    category, text = request.args.get("category") or None, request.args.get("q", "")
     shelf = Shelf(space(), category, text)
     count, totals = shelf.totals()
+    pages = max(1, ceil(count / _PAGE))
+    page = min(number("page", 1, least=1), pages)
     return render_template(
         "documents/_shelf.html" if is_fragment() else "documents/index.html",
         listings=shelf.page(order, _PAGE, (page - 1) * _PAGE),
         count=count,
         totals=totals,
         page=page,
-        pages=-(-count // _PAGE),
+        pages=pages,
         query={"category": category, "q": text or None, "order": order},
         categories=documents.categories(space()),
         binned=len(filing.binned(space())),
-        jobs=[job for job in jobs.under_way(space()) if job.kind == "import"],
+        jobs=running("import"),
         most_bytes=MAX_UPLOAD_BYTES,
         limit=megabytes(MAX_UPLOAD_BYTES),
     )
@@ -53,8 +53,7 @@ def upload() -> Response:
 @needs("owner")
 def paste() -> Response:
     fields = {name: request.form.get(name, "") for name in ("title", "category", "date")}
-    # A form sends every line break as CRLF, whatever was typed.
-    return job(uploads.submit_text(space(), request.form.get("text", "").replace("\r\n", "\n"), **fields))
+    return job(uploads.submit_text(space(), typed("text"), **fields))
 
 
 @blueprint.post("/documents/sample")

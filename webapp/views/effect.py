@@ -19,7 +19,7 @@ from webapp.engine.levels import checked_levels
 from webapp.errors import NotFound
 from webapp.formats import effect_tables
 from webapp.views import effect_charts as charts
-from webapp.views.context import download, is_fragment, number, project_blueprint, space
+from webapp.views.context import download, is_fragment, number, project_blueprint, space, typed
 
 blueprint = project_blueprint("effect")
 _EXCEPTIONS_A_PAGE = 20
@@ -201,7 +201,7 @@ def play() -> str:
 def replay() -> str:
     """A POST only because texts outgrow a URL: nothing is stored."""
     form = request.form
-    texts = [form.get(name, "").replace("\r\n", "\n") for name in ("text1", "text2")]
+    texts = [typed("text1"), typed("text2")]
     word = form.get("word", "")
     outcomes = playground.play(texts, word, checked_levels(form.getlist("level")) if "level" in form else ())
     return render_template("effect/_outcomes.html", word=word, outcomes=outcomes)

@@ -8,7 +8,7 @@ from werkzeug.wrappers import Response
 
 from webapp.corpus.team import guidelines
 from webapp.views.access import needs
-from webapp.views.context import db, go_to, is_fragment, project_blueprint, space
+from webapp.views.context import db, go_to, is_fragment, project_blueprint, space, typed
 
 blueprint = project_blueprint("guidelines")
 _DIRECTED = {"paragraph", "heading", "bullet_list", "ordered_list", "blockquote", "table"}
@@ -50,6 +50,5 @@ def edit() -> str:
 @blueprint.post("/guidelines")
 @needs("adjudicator")
 def save() -> Response:
-    text = request.form.get("text", "").replace("\r\n", "\n")
-    guidelines.save(space(), text, request.form.get("version", -1, int))
+    guidelines.save(space(), typed("text"), request.form.get("version", -1, int))
     return go_to(url_for(".index"))

@@ -36,7 +36,6 @@ _FOR_TEAMS = {*WORK_TABS.values(), "agreement.index", "adjudication.index"}
 
 
 def install(app: Flask) -> None:
-    app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     app.jinja_env.globals.update(
@@ -54,7 +53,7 @@ def install(app: Flask) -> None:
         affix=affix_label,
         when=when,
         weight=weight,
-        one_line=one_line,
+        mark_breaks=mark_breaks,
         isolate_names=isolate_names,
     )
 
@@ -89,7 +88,7 @@ def isolate_names(message: str) -> Markup:
     return Markup("<bdi>{}</bdi>: {}").format(name, cause) if colon else escape(message)
 
 
-def one_line(text: str) -> str:
+def mark_breaks(text: str) -> str:
     return re.sub(r"\s*[\r\n]\s*", " ¶ ", text)
 
 

@@ -5,8 +5,7 @@ from msgspec import Struct
 
 from webapp.corpus.quality import audits, lint, releases
 from webapp.views.access import needs
-from webapp.views.api import Json
-from webapp.views.api_shapes import Action, Number, Span
+from webapp.views.api_shapes import Action, Json, Number, Span
 from webapp.views.context import download, json_body, project_blueprint, space
 
 blueprint = project_blueprint("quality_api", "/api/projects")

@@ -19,16 +19,16 @@ blueprint = project_blueprint("read")
 @blueprint.get("/read")
 def resume() -> Response | str:
     document, offset = last_worked_on(space())
-    return redirect(url_for(".read", document=document, at=offset or None)) if document else _no_text("Read")
+    return redirect(url_for(".read", document=document, at=offset or None)) if document else no_text("Read")
 
 
 @blueprint.get("/sweep")
 def resume_sweep() -> Response | str:
     document, _ = last_worked_on(space())
-    return redirect(url_for(".sweep", document=document)) if document else _no_text("Sweep")
+    return redirect(url_for(".sweep", document=document)) if document else no_text("Sweep")
 
 
-def _no_text(screen: str) -> str:
+def no_text(screen: str) -> str:
     return render_template("read/empty.html", current=screen)
 
 

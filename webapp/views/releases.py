@@ -6,17 +6,16 @@ from werkzeug.wrappers import Response
 from webapp.corpus.quality import releases
 from webapp.corpus.storage import jobs
 from webapp.views.access import needs
-from webapp.views.context import go_to, project_blueprint, space
+from webapp.views.context import go_to, project_blueprint, running, space
 
 blueprint = project_blueprint("releases")
 
 
 @blueprint.get("/releases")
 def index() -> str:
-    running = [job for job in jobs.under_way(space()) if job.kind == "release"]
     return render_template(
         "releases/index.html",
-        running=running,
+        running=running("release"),
         last_job=jobs.last_finished(space(), "release"),
         releases=releases.listed(space()),
     )

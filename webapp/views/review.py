@@ -7,6 +7,7 @@ from webapp.corpus.review import queue
 from webapp.corpus.text import documents
 from webapp.views.api import queue_filter
 from webapp.views.context import is_fragment, project_blueprint, space
+from webapp.views.read import no_text
 
 blueprint = project_blueprint("review")
 
@@ -15,6 +16,8 @@ blueprint = project_blueprint("review")
 def index() -> str:
     where = queue_filter()
     _, totals = Shelf(space(), where.category, document=where.document, mine=where.mine).totals()
+    if not totals.tokens and where == queue.EVERYTHING and not is_fragment():
+        return no_text("Review")
     return render_template(
         "review/_outlook.html" if is_fragment() else "review/index.html",
         where=where,

@@ -13,7 +13,7 @@ from webapp.corpus.storage import log
 from webapp.engine.document import Cuts, pieces_of
 from webapp.errors import UserError
 from webapp.formats.spreadsheet import csv_bytes
-from webapp.views.api import Json
+from webapp.views.api_shapes import Json
 from webapp.views.context import db, download, number, project_blueprint, space
 
 blueprint = project_blueprint("search_api", "/api/projects")

@@ -2,7 +2,7 @@
 
 from webapp.corpus.team import adjudication
 from webapp.views.access import needs
-from webapp.views.api_shapes import Action, Number, Span
+from webapp.views.api_shapes import Action, Json, Number, Span
 from webapp.views.context import json_body, project_blueprint, space
 
 blueprint = project_blueprint("team_api", "/api/projects")
@@ -19,7 +19,7 @@ class Adjudication(Action):
 
 @blueprint.post("/adjudications")
 @needs("adjudicator")
-def settle() -> tuple[dict[str, int], int]:
+def settle() -> tuple[Json, int]:
     body = json_body(Adjudication)
     action = adjudication.settle(space(), body.document, body.span, body.tokens, body.opens, body.request)
     return {"id": action}, 201

@@ -11,7 +11,7 @@ from webapp.engine import duck
 from webapp.engine.arrays import Floats
 from webapp.formats.spreadsheet import csv_bytes
 from webapp.views.access import needs
-from webapp.views.context import db, download, go_to, project_blueprint, space
+from webapp.views.context import db, download, go_to, project_blueprint, running, space
 
 blueprint = project_blueprint("weights")
 _MAIN_PREFIXES = ("", "ה", "ב", "ל", "ו", "ש", "מ", "כ")
@@ -29,16 +29,8 @@ def index() -> str:
     return render_template(
         "weights/index.html",
         levels=project.levels,
-        method=project.settings.method,
-        cards=[
-            (
-                slot,
-                history[-1, slots[slot]],
-                history[-1, slots[slot]] - history[0, slots[slot]],
-                _sparkline(history[:, slots[slot]]),
-            )
-            for slot in main
-        ],
+        paths={slot: history[:, slots[slot]] for slot in main},
+        sparkline=_sparkline,
         decisions=len(history) - 1,
         named=duck.named(project.weights, project.affixes),
         headlines=dict(zip(slots, history[-1].tolist(), strict=True)),
@@ -53,7 +45,7 @@ def index() -> str:
             for each, values in weight_history.checkpoints(project)
         ],
         checkpoint_names=weights.CHECKPOINTS,
-        running=[job for job in jobs.under_way(project) if job.kind in _REFITS],
+        running=running(*_REFITS),
         finished=[job for kind in _REFITS if (job := jobs.last_finished(project, kind))],
     )
 

@@ -1,38 +1,37 @@
 """Work: one's own assignments, and handing documents out."""
 
+from collections.abc import Callable, Sequence
+
 from flask import redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from webapp.corpus.library.shelf import last_worked_on
 from webapp.corpus.storage import jobs
-from webapp.corpus.storage.jobs import Job
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import assignments, blindness, people, progress, roles
 from webapp.corpus.text import documents
 from webapp.views.access import needs, only_for_teams
-from webapp.views.context import db, go_to, number, person, project_blueprint, space
+from webapp.views.context import db, go_to, number, person, project_blueprint, running, space
 
 blueprint = project_blueprint("work")
 blueprint.before_request(only_for_teams)
 _PAGE = 50
 
 
-def _page() -> tuple[int, int]:
-    """The limit, which is one too many so as to tell whether more follow, and the offset."""
-    return _PAGE + 1, (number("page", 1, 1, 10**6) - 1) * _PAGE
-
-
-def running() -> list[Job]:
-    return [job for job in jobs.under_way(space()) if job.kind in ("assign", "lift")]
+def _paged(fetch: Callable[[Workspace, int, int], Sequence[object]]) -> dict[str, object]:
+    """Fetches one row too many, so as to tell whether more follow."""
+    page = number("page", 1, 1, 10**6)
+    rows = fetch(space(), _PAGE + 1, (page - 1) * _PAGE)
+    return {"rows": rows[:_PAGE], "page": page, "has_more": len(rows) > _PAGE}
 
 
 @blueprint.get("/work")
 def index() -> str:
     return render_template(
         "work/index.html",
-        tasks=progress.own_tasks(space(), *_page()),
         loads=progress.loads(space(), person()),
-        page_size=_PAGE,
-        running=running(),
+        running=running("assign", "lift"),
+        **_paged(progress.own_tasks),
     )
 
 
@@ -56,13 +55,12 @@ def overview() -> str:
         members=roles.members(space()),
         names=people.names(db()),
         loads=progress.loads(space()),
-        under_way=progress.tasks_by_document(space(), *_page()),
-        page_size=_PAGE,
         unassigned=len(assignments.unassigned(space())),
         categories=documents.categories(space()),
         suggestions=assignments.SUGGESTIONS,
-        running=running(),
+        running=running("assign", "lift"),
         last=jobs.last_finished(space(), "assign"),
+        **_paged(progress.tasks_by_document),
     )
 
 
