@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from webapp.corpus.storage import jobs
+from webapp.corpus.storage import jobs, memory
 from webapp.corpus.storage.database import StorageFault, Store
 
 _IDLE = 0.05
@@ -71,6 +71,7 @@ def main(folder: Path) -> None:
                     # A `duck import` beside the server may have been killed meanwhile.
                     if time.monotonic() > recovered + _RECOVER_EVERY:
                         worker.recover()
+                        memory.hand_back()
                         recovered = time.monotonic()
             except StorageFault as fault:
                 logging.error("%s", fault)
