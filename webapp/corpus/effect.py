@@ -8,8 +8,9 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from webapp.corpus.learned import gold
-from webapp.corpus.scoring.scored import Scored, model_for, score
-from webapp.corpus.storage.packing import form_keys, parse_cuts, positions_in
+from webapp.corpus.scoring.models import model_for
+from webapp.corpus.scoring.scored import Scored, score
+from webapp.corpus.storage.packing import form_keys, parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents
 from webapp.corpus.text.copies import Copy, copy_of
@@ -113,8 +114,7 @@ def accuracy_or_shipped(space: Workspace) -> tuple[Accuracy, bool]:
 
 def next_occurrence(copy: Copy, form: str, after: int) -> int | None:
     """The next token with this form, going round at the end of the document."""
-    types = positions_in(copy.layout.forms, form_keys([form]))
-    tokens = copy.layout.occurrences(types[types >= 0]).tolist()
+    tokens = copy.layout.occurrences(form_keys([form])).tolist()
     return min(tokens, key=lambda token: (token <= after, token), default=None)
 
 

@@ -151,3 +151,8 @@ def test_a_deleted_document_takes_its_findings_along(space, document):
     assert findings(space)
     filing.delete(space, document)
     assert not findings(space)
+
+
+def test_gold_that_is_still_being_imported_has_no_findings_yet(space, document):
+    space.db.run("UPDATE documents SET state = 'staged' WHERE id = ?", document)
+    assert not findings(space)

@@ -1,8 +1,9 @@
 import io
+import time
 
 import pytest
 
-from tests.support.store import ONION, SHADE, add
+from tests.support.store import ONION, SHADE, add, choose
 from webapp.corpus.library import uploads
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database
@@ -75,3 +76,16 @@ def test_an_idle_worker_looks_for_undone_work_only_after_someone_has_written(spa
     space.db.run("DELETE FROM search_rows")
     worker.recover()
     assert [job.kind for job in jobs.under_way(space)] == ["rebuild"]
+
+
+def test_the_worker_rests_after_following_the_log_and_then_takes_in_all_that_came(space):
+    document, worker = add(space, SHADE), Worker(space.db)
+    choose(space, document, "בצל")
+    before = time.time()
+    while worker.step(before):
+        pass
+    choose(space, document, "ה|צל")
+    last = choose(space, document, "ב|צל", 1)
+    assert not worker.step(before)
+    worker.finish()
+    assert space.db.value("SELECT followed FROM projects") == last

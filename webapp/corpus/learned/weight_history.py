@@ -80,7 +80,7 @@ def last_action(space: Workspace) -> int | None:
 
 def recent_headlines(space: Workspace) -> Floats:
     """A row for each recent decision, oldest first; the last row is the present."""
-    units = np.rint(space.weights / WEIGHT_UNIT).astype(np.int64)
+    units = weights.in_units(space.weights)
     rows = [headline(space, space.weights)]
     for _, delta in _in_force(space, _RECENT):
         weights.add_delta(units, json.loads(delta), space.affixes, -1)

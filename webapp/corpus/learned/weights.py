@@ -37,14 +37,14 @@ class Checkpoint(NamedTuple):
     entry: int
 
 
-def _units(weights: Floats) -> Ints:
+def in_units(weights: Floats) -> Ints:
     units: Ints = np.rint(weights / WEIGHT_UNIT).astype(np.int64)
     return units
 
 
 def as_delta(step: Floats, affixes: Affixes) -> Delta:
     delta: Delta = {}
-    units = _units(step)
+    units = in_units(step)
     rows, slots = np.nonzero(units)
     for row, slot, value in zip(rows.tolist(), slots.tolist(), units[rows, slots].tolist(), strict=True):
         delta.setdefault(duck.ROWS[row], {})[affixes.slots[slot]] = value
@@ -108,7 +108,7 @@ def follow_settings(space: Workspace, old: Settings) -> None:
 
 def checkpoint_weights(space: Workspace, checkpoint: int) -> Ints:
     named = json.loads(space.db.value("SELECT weights FROM checkpoints WHERE id = ?", checkpoint))
-    return _units(duck.matrix(named, space.affixes))
+    return in_units(duck.matrix(named, space.affixes))
 
 
 def recompute(space: Workspace) -> None:
@@ -143,7 +143,7 @@ def reconcile(space: Workspace, entries: Iterable[int]) -> None:
         if not changed:
             return
         space, last = space.reopened(), last_checkpoint(space)
-        units = _units(space.weights)
+        units = in_units(space.weights)
         for entry, delta, holds in changed:
             if holds:
                 db.run("INSERT INTO deltas_in_force (entry) VALUES (?)", entry)

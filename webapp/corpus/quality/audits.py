@@ -81,7 +81,7 @@ def start(space: Workspace, size: int, machine: bool = True, seed: int | None = 
     if size not in SAMPLE_SIZES:
         raise UserError(f"A sample has from {SAMPLE_SIZES[0]} to {SAMPLE_SIZES[-1]:,} tokens.")
     with space.db.write():
-        if under_way(space) or any(job.kind == "audit" for job in jobs.under_way(space)):
+        if under_way(space) or jobs.is_under_way(space, "audit"):
             raise Conflict("An audit is under way. Finish or discard it first.")
         seed = secrets.randbits(62) if seed is None else seed
         return jobs.enqueue(space, "audit", {"size": size, "machine": machine, "seed": seed})

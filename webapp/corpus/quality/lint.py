@@ -15,6 +15,7 @@ from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy, open_to_change
 from webapp.engine.document import Span
 from webapp.errors import Conflict, UserError
@@ -72,7 +73,11 @@ class Lint:
         for finding in (*self.against_rulings(), *self._inconsistent(), *self._rejected()):
             if finding.tokens and (finding.kind == "ruling" or finding.key.form not in self.rulings):
                 found.setdefault(finding.key[1:], finding)
-        return sorted(found.values(), key=lambda finding: finding.key)
+        # An import settles a document's gold before it shows the document.
+        live = {each.id for each in documents.live_among(self.space, {document for document, _ in found})}
+        return sorted(
+            (each for each in found.values() if each.key.document in live), key=lambda each: each.key
+        )
 
     def among(self, kind: str, word: str) -> list[Finding]:
         """The findings of one kind and on one word. An empty value stands for any."""
@@ -83,8 +88,7 @@ class Lint:
 
     def key_at(self, document: int, offset: int) -> Key | None:
         """Of the finding on the form at this offset, if there is one: where an undo returns to."""
-        copy = open_copy(self.space, document)
-        form = copy.layout.forms[copy.layout.type[copy.token_near(offset)]]
+        form = open_copy(self.space, document).form_near(offset)
         return next((each.key for each in self.findings if each.key[1:] == (document, form)), None)
 
     @cached_property

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import (
     decided_by_another,
@@ -12,7 +10,7 @@ from webapp.corpus.learned.labels import (
 )
 from webapp.corpus.quality.lint import Finding, Lint
 from webapp.corpus.review.groups import MOST_SHOWN
-from webapp.corpus.storage.packing import cuts_text, parse_cuts, positions_in
+from webapp.corpus.storage.packing import cuts_text, parse_cuts
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.engine.document import Cuts, Span, pieces_of
 from webapp.engine.forms import form_cuts, form_of, surface_cuts
@@ -46,8 +44,7 @@ class Shown:
 def show(lint: Lint, finding: Finding) -> Shown | None:
     """None if new settings exclude its tokens, and the worker has not yet taken their gold away."""
     space, copy = lint.space, open_copy(lint.space, finding.key.document)
-    types = positions_in(copy.layout.forms, np.array([finding.key.form]))
-    tokens = copy.layout.occurrences(types[types >= 0])
+    tokens = copy.layout.occurrences([finding.key.form])
     verdicts = gold.verdicts(space.db, copy, tokens)
     suspects: list[Occurrence] = []
     others: list[Occurrence] = []

@@ -7,7 +7,8 @@ import numpy as np
 
 from webapp.corpus.learned import gold
 from webapp.corpus.review.rescoring import WAVE, copies_in_waves
-from webapp.corpus.scoring.scored import Model, Scored
+from webapp.corpus.scoring.models import Model
+from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.packing import cuts_text
@@ -45,7 +46,7 @@ def request_check(space: Workspace) -> bool:
     """Starts the job if any gold is unchecked, and tells whether some is."""
     if not _unchecked(space):
         return False
-    if not any(job.kind == "lint" for job in jobs.under_way(space)):
+    if not jobs.is_under_way(space, "lint"):
         jobs.enqueue_once(space, "lint")
     return True
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,7 +11,6 @@ import numpy as np
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.scoring.scored import Scored, score_all
-from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.corpus.text.documents import SHARED
@@ -97,11 +96,8 @@ def item_at(space: Workspace, document: int, offset: int) -> list[Item]:
 def _groups_at(space: Workspace, places: Iterable[tuple[int, int]]) -> set[_Group]:
     found = set()
     for document, offset in places:
-        try:
-            copy = open_copy(space, document)
-        except NotFound:
-            continue
-        found.add((document, int(copy.layout.forms[copy.layout.type[copy.token_near(offset)]])))
+        with suppress(NotFound):
+            found.add((document, open_copy(space, document).form_near(offset)))
     return found
 
 
@@ -166,8 +162,7 @@ def _unsure(space: Workspace, where: Filter) -> Generator[_Group, None, None]:
 def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tuple[Copy, Ints]:
     copy = open_copy(space, document)
     layout = copy.layout
-    types = positions_in(layout.forms, np.array([form]))
-    tokens = layout.occurrences(types[types >= 0])
+    tokens = layout.occurrences([form])
     if decided := gold.verdicts(space.db, copy, tokens):
         marked = [token for token, verdict in decided.items() if verdict.state == "unsure"]
         undecided = [token for token in tokens.tolist() if token not in decided]

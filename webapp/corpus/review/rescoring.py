@@ -79,8 +79,8 @@ class _Plan:
         if forms is None:
             self.tokens: Ints = np.flatnonzero(layout.ambiguous)
         else:
-            types = positions_in(layout.forms, forms)
-            self.tokens = layout.occurrences(types[(types >= 0) & (layout.sizes[types] > 1)])
+            found = layout.occurrences(forms)
+            self.tokens = found[layout.ambiguous[found]]
         positions, sizes = take_rows(layout.first, self.tokens)
         first = firsts(sizes)
         prior = softmax(np.float32(space.blend.prior) * layout.prior[positions].astype(np.float32), first)

@@ -36,7 +36,7 @@ def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Ca
         return known[1] if np.array_equal(known[0], tokens) else known[1].take(places)
     found = gather()
     # While new affix lists are being applied, the witnesses are still being indexed.
-    if len(tokens) <= _MOST_TOKENS and all(job.kind != "rebuild" for job in jobs.under_way(space)):
+    if len(tokens) <= _MOST_TOKENS and not jobs.is_under_way(space, "rebuild"):
         with _lock:
             _recent[key] = tokens, found
     return found

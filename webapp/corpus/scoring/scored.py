@@ -1,9 +1,7 @@
 """Scores tokens as they are read, so that every decision shows at once."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,6 +9,7 @@ import numpy as np
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.gold import Verdict
 from webapp.corpus.scoring import evidence_cache
+from webapp.corpus.scoring.models import Model, Votes, corpus_votes, model_for
 from webapp.corpus.scoring.witnesses import Relatives, Selection
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.packing import parse_cuts
@@ -22,64 +21,8 @@ from webapp.engine.affixes import Affixes
 from webapp.engine.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
 from webapp.engine.document import Cuts
 from webapp.engine.forms import form_of
-from webapp.engine.levels import Levels
-from webapp.engine.ranker import Blend, Signals
+from webapp.engine.ranker import Signals
 from webapp.engine.vocabulary import Batch, Vocabulary
-from webapp.errors import Conflict
-
-Votes = list[tuple[int, str, int]]
-"""A form's key, cuts in its letters, and a count."""
-
-
-@dataclass(frozen=True)
-class Model:
-    method: str
-    levels: Levels
-    weights: Floats
-    blend: Blend
-    frozen_votes: Votes | None = None
-    hides_suggestion: bool = False
-
-
-def model_for(space: Workspace, copy: Copy) -> Model:
-    """The project's live model; for the holder of a blind document, the one frozen at assignment."""
-    if copy.holder == SHARED:
-        return Model(space.settings.method, space.levels, space.weights, space.blend)
-    held = space.db.value("SELECT model FROM holders WHERE document = ? AND person = ?", copy.id, copy.holder)
-    if held is None:
-        raise Conflict("This document was opened to everyone just now. Look again.")
-    frozen = json.loads(held)
-    weights = duck.matrix(frozen["weights"], space.affixes)
-    return Model(
-        frozen["method"],
-        tuple(frozen["levels"]),
-        weights,
-        Blend(**frozen["blend"]),
-        frozen["votes"],
-        frozen["hide"],
-    )
-
-
-def frozen_model(space: Workspace, copy: Copy, hide_suggestion: bool) -> str:
-    """The live model as JSON, for `holders.model`."""
-    return to_json(
-        {
-            "method": space.settings.method,
-            "levels": space.levels,
-            "weights": duck.named(np.round(space.weights, 6), space.affixes),
-            "blend": asdict(space.blend),
-            "votes": _corpus_votes(space, copy.layout.forms),
-            "hide": hide_suggestion,
-        }
-    )
-
-
-def _corpus_votes(space: Workspace, forms: Ints) -> Votes:
-    return space.db.rows(
-        "SELECT form, cuts, documents FROM json_each(?) CROSS JOIN corpus_votes"
-        " ON project = ? AND form = value",
-        *(to_json(forms.tolist()), space.project),
-    )
 
 
 @lru_cache(200)
@@ -204,7 +147,7 @@ class Scored:
     def _votes(self) -> tuple[Floats, Floats]:
         batch, frozen = self.batch, self.model.frozen_votes
         ambiguous = batch.vocabulary.sizes > 1
-        corpus_rows = _corpus_votes(self.space, self.form_keys[ambiguous]) if frozen is None else frozen
+        corpus_rows = corpus_votes(self.space, self.form_keys[ambiguous]) if frozen is None else frozen
         in_corpus = self._by_candidate(corpus_rows)[batch.candidate]
         in_document = np.zeros(len(in_corpus))
         if not corpus_rows and frozen is None:

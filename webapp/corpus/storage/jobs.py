@@ -87,6 +87,11 @@ def under_way(space: Workspace) -> list[Job]:
     )
 
 
+def is_under_way(space: Workspace, kind: str) -> bool:
+    sql = f"SELECT 1 FROM jobs WHERE {UNFINISHED} AND project = ? AND kind = ? AND due <= ?"
+    return bool(space.db.value(sql, space.project, kind, time.time()))
+
+
 def last_finished(space: Workspace, kind: str) -> Job | None:
     clauses = "state IN ('done', 'failed') AND project = ? AND kind = ? ORDER BY id DESC LIMIT 1"
     return next(iter(_select(space.db, clauses, space.project, kind)), None)

@@ -9,7 +9,7 @@ from webapp.corpus.learned.labels import (
     labelled_tokens,
 )
 from webapp.corpus.review import rescoring
-from webapp.corpus.scoring.scored import frozen_model
+from webapp.corpus.scoring.models import frozen_model
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.jobs import Job

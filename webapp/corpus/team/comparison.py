@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from webapp.corpus.learned import gold
-from webapp.corpus.scoring.scored import model_for
+from webapp.corpus.scoring.models import model_for
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.engine.affixes import SUFFIX_MARK, Affixes

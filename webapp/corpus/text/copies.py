@@ -73,6 +73,10 @@ class Copy:
         offset = min(max(offset, 0), len(self.text))
         return min(int(np.searchsorted(self.layout.tokens.ends, np.int32(offset), "right")), len(self) - 1)
 
+    def form_near(self, offset: int) -> int:
+        """The key of that token's form."""
+        return int(self.layout.forms[self.layout.type[self.token_near(offset)]])
+
     def sentence_of(self, token: int) -> range:
         first = self.layout.sentence_first
         index = int(np.searchsorted(first, token, "right"))

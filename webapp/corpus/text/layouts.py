@@ -75,8 +75,10 @@ class Layout:
     def paragraph_first(self) -> Ints:
         return np.append(np.flatnonzero(self.tokens.breaks >= Break.PARAGRAPH), len(self.type))
 
-    def occurrences(self, types: Ints) -> Ints:
-        """The tokens of these types, outside the exclusions."""
+    def occurrences(self, forms: Ints | Sequence[int]) -> Ints:
+        """The tokens of the forms with these keys, outside the exclusions."""
+        types = positions_in(self.forms, np.asarray(forms, np.int64))
+        types = types[types >= 0]
         wanted = np.zeros(len(self.forms), bool)
         wanted[types] = True
         # The queue asks for one type, and comparing is ten times as fast as looking up.
