@@ -1,5 +1,6 @@
 """Thin commands. Each is imported only when run, so that `duck segment` never loads Flask."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -48,8 +49,11 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, name="duck")
 @click.version_option(package_name="duckseg")
-def duck() -> None:
+@click.pass_context
+def duck(context: click.Context) -> None:
     """Review Hebrew word segmentation and build gold corpora."""
+    if context.invoked_subcommand in ("segment", "export"):
+        gc.set_threshold(200_000)  # At the usual 700, it walks their lists of words again and again.
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """`duck segment`: files in, segmented text out, with no store."""
 
-import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -41,7 +40,6 @@ def command(
 
     A folder is a corpus, and its subfolders are categories. - is standard input.
     """
-    gc.set_threshold(200_000)  # At the usual 700, it walks the lists of words again and again.
     reader = batch.Reader()
     with Progress("Reading", batch.is_typed(paths)) as progress:
         documents, more = reader.read(paths), reader.read(context)
