@@ -35,6 +35,7 @@ document.addEventListener("submit", async (event) => {
   // A whole export streams, so the browser shows its progress.
   if (!form.gold_only.checked) return;
   event.preventDefault();
+  toast("Preparing the export…");
   const fields = new URLSearchParams(new FormData(form));
   const answer = await download(`${form.action}?${fields}`, menu.firstElementChild);
   if (!answer) return;

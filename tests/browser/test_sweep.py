@@ -22,6 +22,8 @@ def test_a_document_becomes_gold_a_sentence_at_a_time(open_page, space, server):
 
     page.goto(f"{HOME}/sweep")
     expect(page.locator(CURRENT)).to_contain_text("קריר")
+    start = page.locator(".token.focus").get_attribute("data-start")
+    assert page.locator("#to-read").get_attribute("href").endswith(f"?at={start}")
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     expect(page.locator("#progress")).to_have_text("20 of 20 tokens decided")

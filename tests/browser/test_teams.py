@@ -191,3 +191,11 @@ def test_an_adjudicator_cuts_an_unsure_token_in_a_way_of_their_own(page, team):
         page.keyboard.press(key)
     expect(page.get_by_text("Nothing to settle")).to_be_visible()
     assert verdicts_of(team.owner, document)[10].endswith("ש|וק")
+
+
+def test_a_refused_download_is_explained_on_a_page(page, team):
+    team.make_blind(add(team.owner, ONION), hidden_from=2)
+    sign_in(page, "Avi").goto(f"{HOME}/")
+    page.get_by_text("Export", exact=True).click()
+    press(page, "Download")
+    expect(page.locator("main")).to_contain_text("Export gold only")

@@ -10,7 +10,7 @@ from webapp.corpus.team import people, roles
 from webapp.corpus.team.roles import ROLES, Role
 from webapp.errors import Forbidden, NotFound
 from webapp.views import sessions, throttle
-from webapp.views.context import db, go_to, is_fragment, person
+from webapp.views.context import db, go_to, is_fragment, person, wants_json
 
 Need = Literal["nothing", "account", "administrator"] | Role
 _View = TypeVar("_View", bound=Callable[..., object])
@@ -98,7 +98,7 @@ def _admit() -> ResponseReturnValue | None:
 
 
 def _ask_to_sign_in() -> ResponseReturnValue:
-    if request.path.startswith("/api/"):
+    if wants_json():
         message = "Sign in again, or send an API token. Choices that are not saved yet are kept until then."
         return {"error": message}, 401, {"WWW-Authenticate": "Bearer"}
     if is_fragment():

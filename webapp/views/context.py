@@ -61,6 +61,11 @@ def is_fragment() -> bool:
     return "HX-Request" in request.headers
 
 
+def wants_json() -> bool:
+    """A browser that follows a download link into the API is better served by a page."""
+    return request.path.startswith("/api/") and request.headers.get("Sec-Fetch-Mode") != "navigate"
+
+
 def go_to(url: str) -> BaseResponse:
     """Loads a whole page after a form was sent, with or without htmx."""
     return Response(status=204, headers={"HX-Redirect": url}) if is_fragment() else redirect(url, 303)

@@ -6,7 +6,7 @@ from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from webapp.errors import UserError
 from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
-from webapp.views.context import is_fragment, store
+from webapp.views.context import is_fragment, store, wants_json
 
 
 def install(app: Flask) -> None:
@@ -15,7 +15,7 @@ def install(app: Flask) -> None:
 
 def _answer(error: Exception) -> ResponseReturnValue:
     message, status = _explain(error)
-    if request.path.startswith("/api/"):
+    if wants_json():
         return {"error": message}, status
     if is_fragment():
         return message, status, {"Content-Type": "text/plain; charset=utf-8"}
