@@ -86,16 +86,21 @@ def segment(
     if unknown_words:
         probabilities = resegmented(corpus, tokens, probabilities)
     first = corpus.batch(tokens).first
+    further = ranker.two_word_readings(corpus) if method == "best" and len(tokens) else {}
     words = np.array(corpus.words, object)
     options = np.fromiter(corpus.options, object, len(words))
     for index, document in enumerate(documents):
         start, end = corpus.first[index : index + 2]
         word = corpus.word[start:end]
-        yield Segmented(
-            document,
-            corpus.tokens[index],
-            words[word].tolist(),
-            options[word].tolist(),
-            first[start : end + 1] - first[start],
-            probabilities[first[start] : first[end]],
-        ).with_own_tokens()
+        yield (
+            Segmented(
+                document,
+                corpus.tokens[index],
+                words[word].tolist(),
+                options[word].tolist(),
+                first[start : end + 1] - first[start],
+                probabilities[first[start] : first[end]],
+            )
+            .with_candidates(further)
+            .with_own_tokens()
+        )

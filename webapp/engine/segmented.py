@@ -1,7 +1,7 @@
 """A document with each token's candidates, probabilities and gold: what writers take."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -58,6 +58,20 @@ class Segmented:
         """The token's candidates, best first."""
         probabilities = self.probabilities[self.first[token] : self.first[token + 1]].tolist()
         return sorted(zip(self.options[token], probabilities, strict=True), key=lambda pair: -pair[1])
+
+    def with_candidates(self, further: Mapping[str, tuple[Cuts, float]]) -> "Segmented":
+        """Gives these words one more candidate. Their others share the probability that it leaves."""
+        if further.keys().isdisjoint(self.words):
+            return self
+        tokens = np.flatnonzero([word in further for word in self.words])
+        options, shares = list(self.options), np.zeros(len(self.words))
+        for token in tokens.tolist():
+            cuts, shares[token] = further[self.words[token]]
+            options[token] += (cuts,)
+        sizes = np.diff(self.first)
+        kept = self.probabilities * np.repeat(1 - shares, sizes)
+        probabilities = np.insert(kept, self.first[tokens + 1], shares[tokens])
+        return replace(self, options=options, first=firsts(sizes + (shares > 0)), probabilities=probabilities)
 
     def with_own_tokens(self) -> "Segmented":
         """Rejoins the GLUED parts of the file's own tokens; the splits become likely cuts."""

@@ -4,9 +4,20 @@
 """
 
 from webapp.engine.ranker.blend import Blend, Signals, shipped_blend
+from webapp.engine.ranker.lost_spaces import two_word_readings
 from webapp.engine.ranker.method import best
 from webapp.engine.ranker.model import model_version
 from webapp.engine.ranker.refitting import Refit, refit
 from webapp.engine.ranker.scoring import prior
 
-__all__ = ["Blend", "Refit", "Signals", "best", "model_version", "prior", "refit", "shipped_blend"]
+__all__ = [
+    "Blend",
+    "Refit",
+    "Signals",
+    "best",
+    "model_version",
+    "prior",
+    "refit",
+    "shipped_blend",
+    "two_word_readings",
+]

@@ -1,0 +1,30 @@
+import pytest
+
+from webapp.engine.document import Document, pieces_of
+from webapp.engine.methods import segment
+
+
+def candidates(word, method="best"):
+    [result] = segment([Document("d", f"אתמול {word} בעיר")], method)
+    assert result.words[1] == word
+    return {"|".join(pieces_of(word, cuts)): p for cuts, p in result.ranked(1)}
+
+
+@pytest.mark.parametrize(
+    "reading", ["ה|ממשלה|החליטה", "ירושלים|היא", "תלמידי|ה|אוניברסיטה", "ה|חוק|ו|ה|תקנות"]
+)
+def test_two_words_with_the_space_lost_are_cut_there_and_at_their_own_affixes(reading):
+    found = candidates(reading.replace("|", ""))
+    assert max(found, key=found.get) == reading
+    assert found[reading] < 0.99
+    assert sum(found.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("word", ["אנטישמיות", "רוזנברג", "וכשהתקליטונים", "דוידשווילי", "בקדייטינג"])
+def test_a_long_word_or_a_rare_name_is_not_taken_for_two(word):
+    found = candidates(word)
+    assert max(found, key=found.get) in candidates(word, "duck")
+
+
+def test_the_other_methods_keep_to_the_affix_lists():
+    assert "ירושלים|היא" not in candidates("ירושליםהיא", "duck")
