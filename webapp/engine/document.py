@@ -64,6 +64,8 @@ class Document:
     tokens: Tokens | None = None
     """The file's own tokens, if it brings them."""
     gold: dict[Span, Cuts] = field(default_factory=dict)
+    excluded: list[Span] = field(default_factory=list)
+    """The tokens that the file marks as no part of the corpus."""
     links: dict[Span, int] = field(default_factory=dict)
     """Partial labels from wiki-links, never gold: how many of a token's characters precede the title."""
     treebank: dict[str, Any] | None = None

@@ -1,8 +1,10 @@
 import io
 
+import pytest
+
 from tests.support.store import add, choose, import_all
-from webapp.corpus.library import exporting
-from webapp.corpus.review import decisions
+from webapp.corpus.library import exporting, maintenance, projects
+from webapp.corpus.review import decisions, edits
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
 from webapp.formats.reading import read_file
@@ -30,6 +32,21 @@ def test_a_files_own_token_is_not_gold_while_a_part_is_unsure(space):
     choose(space, document, "-")
     decisions.remark(space, "unsure", document, [(3, 7)])
     assert "\tgold" not in "".join(exporting.export(space, "tsv"))
+
+
+@pytest.mark.parametrize("format", ["tsv", "conllu", "jsonl"])
+def test_exclusions_survive_an_export_and_can_still_be_lifted(space, format):
+    def excluded(project):
+        [document] = exporting.segmented(project)
+        return document.excluded
+
+    edits.edit(space, "exclude", add(space, "משה אמר שלום"), [(0, 7)])
+    exported, other = "".join(exporting.export(space, format)), projects.create(space.db, "other")
+    [document] = import_all(other, read_file(f"a.{format}", io.BytesIO(exported.encode()))).documents
+    assert excluded(other) == {0, 1}
+    edits.edit(other, "include", document, [(4, 7)])
+    maintenance.rebuild_project(other, lambda share: None)
+    assert excluded(other) == {0}
 
 
 def test_a_files_own_token_can_be_decided_as_it_is_exported(space):

@@ -88,6 +88,7 @@ def store_text(db: Database, document: int, source: Document) -> None:
         text=source.text,
         own_tokens=None if tokens is None else pack(_OWN_TOKENS, tokens.starts, tokens.ends, tokens.breaks),
         links=to_json([[*span, length] for span, length in source.links.items()]) if source.links else None,
+        excluded=to_json(source.excluded) if source.excluded else None,
         treebank=None if source.treebank is None else to_json(source.treebank),
     )
 
@@ -99,8 +100,8 @@ def text_of(db: Database, document: int) -> str:
 
 def source_of(db: Database, header: Header) -> Document:
     """The document as it was read, without its gold, which is in the log."""
-    text, tokens, links, treebank = db.row(
-        "SELECT text, own_tokens, links, treebank FROM texts WHERE document = ?", header.id
+    text, tokens, excluded, links, treebank = db.row(
+        "SELECT text, own_tokens, excluded, links, treebank FROM texts WHERE document = ?", header.id
     )
     return Document(
         id=header.name,
@@ -110,6 +111,7 @@ def source_of(db: Database, header: Header) -> Document:
         date=header.date,
         wrapped=bool(header.wrapped),
         tokens=tokens and Tokens(*unpack(_OWN_TOKENS, tokens)),
+        excluded=[(start, end) for start, end in json.loads(excluded or "[]")],
         links={(start, end): length for start, end, length in json.loads(links or "[]")},
         treebank=treebank and json.loads(treebank),
     )

@@ -56,7 +56,8 @@ def replay_exclusions(
     source: Document, tokens: Tokens, patterns: Iterable[str], steps: Sequence[Step]
 ) -> Mask:
     excluded = np.zeros(len(tokens), bool)
-    changes = [(matching_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
+    changes = [(source.excluded, True)]
+    changes += [(matching_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
     changes += [(step.spans, step.kind == "exclude") for step in steps if step.kind in EXCLUSION_KINDS]
     for spans, value in changes:
         for first, last in np.searchsorted(tokens.starts, spans).tolist():

@@ -51,6 +51,7 @@ class Builder(ABC, Generic[Part]):
         self._parts: list[str] = []
         self._rows: list[tuple[int, int, int]] = []
         self._gold: dict[Span, Cuts] = {}
+        self._excluded: list[Span] = []
         self._length = 0
         self._break = Break.PARAGRAPH
         self.gap: str | None = ""
@@ -72,7 +73,7 @@ class Builder(ABC, Generic[Part]):
     def end_sentence(self) -> None:
         self._break = max(self._break, Break.SENTENCE)
 
-    def add(self, word: str, cuts: Cuts | None) -> Span:
+    def add(self, word: str, cuts: Cuts | None, status: str) -> Span:
         gap = default_gap(self._break) if self.gap is None else self.gap
         start = self._length + len(gap)
         self._length = start + len(word)
@@ -81,12 +82,14 @@ class Builder(ABC, Generic[Part]):
         check_count(len(self._rows))
         if cuts is not None and self.source.gold:
             self._gold[start, self._length] = cuts
+        if status == "excluded":
+            self._excluded.append((start, self._length))
         self._break, self.gap = Break.NONE, None
         return start, self._length
 
     def document(self) -> Document:
         document = self.source.document("".join(self._parts) + (self.gap or ""), **self._fields)
-        document.tokens, document.gold = Tokens.of(self._rows), self._gold
+        document.tokens, document.gold, document.excluded = Tokens.of(self._rows), self._gold, self._excluded
         return document
 
 

@@ -78,6 +78,8 @@ def _add_tokens(document: Document, tokens: list[Any], with_gold: bool) -> None:
             (start, end, _BREAKS.get(str(token.get("opens")), Break.NONE) if rows else Break.PARAGRAPH)
         )
         previous, pieces = end, token.get("gold")
+        if token.get("status") == "excluded":
+            document.excluded.append((start, end))
         if with_gold and pieces is not None:
             is_pieces = isinstance(pieces, list) and all(piece and isinstance(piece, str) for piece in pieces)
             if not is_pieces or "".join(pieces) != document.text[start:end]:

@@ -82,7 +82,10 @@ class _Builder(Builder[_Row]):
         else:
             try:
                 _refuse_misshapen(cells)
-                self.add(cells[0], _gold(cells, self._is_machine) if self.source.gold else None)
+                word, written, status = [*cells, "", ""][:3]
+                status = status.lower()
+                is_gold = status == "gold" if self._is_machine else status not in _NOT_GOLD
+                self.add(word, _cuts(word, written) if is_gold and self.source.gold else None, status)
             except UserError as error:
                 raise UserError(f"line {number}: {error}") from None
 
@@ -107,10 +110,8 @@ def _refuse_misshapen(cells: list[str]) -> None:
         raise UserError(f"the columns are separated by {separated[2]!r}; save the file with tabs")
 
 
-def _gold(cells: list[str], is_machine: bool) -> Cuts | None:
-    word, written, status = [*cells, "", ""][:3]
-    status = status.lower()
-    if not written or status in _NOT_GOLD or (is_machine and status != "gold"):
+def _cuts(word: str, written: str) -> Cuts | None:
+    if not written:
         return None
     if written == word:
         return ()

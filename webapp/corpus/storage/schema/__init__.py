@@ -27,6 +27,11 @@ def undoable_withdrawals(db: Database) -> None:
     )
 
 
+@migrations()
+def keep_a_files_exclusions(db: Database) -> None:
+    db.execute("ALTER TABLE texts ADD COLUMN excluded TEXT")
+
+
 def is_from_newer_release(db: Database) -> bool:
     known = {step.name for step in migrations.pending(Database(memory=True))}
     return any(step.name not in known for step in migrations.applied(db))

@@ -133,12 +133,13 @@ class _Builder(Builder[_Block]):
         row, words = token_row(rows), [row[FORM] for row in rows if is_word(row)]
         entries = parse_dict_value(row[MISC]) or {}
         cuts = project(row[FORM], words) if len(words) > 1 else ()
-        is_gold = entries.get(misc.STATUS, "gold") in ("gold", misc.UNPROJECTED)
+        status = entries.get(misc.STATUS) or "gold"
+        is_gold = status in ("gold", misc.UNPROJECTED)
         if cuts is None and is_gold:
             self.unprojected.append(f"{row[FORM]} ({' '.join(words)})")
         if not len(self):
             self.gap = misc.unescaped(entries.get("SpacesBefore") or "")
-        start, end = self.add(row[FORM], cuts if is_gold else None)
+        start, end = self.add(row[FORM], cuts if is_gold else None, status)
         if spaces := entries.get("SpacesAfter"):
             gap = misc.unescaped(spaces)
         elif gap is None and entries.get("SpaceAfter") == "No":
