@@ -7,8 +7,9 @@ from webapp.corpus.library import exporting, maintenance, projects
 from webapp.corpus.review import decisions, edits
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
-from webapp.formats.reading import read_file
+from webapp.formats.reading import read_file, read_paths
 from webapp.formats.writing import LeftOut
+from webapp.languages import HEBREW
 
 
 def gold_only(space):
@@ -17,6 +18,14 @@ def gold_only(space):
 
 def add_own_tokens(space, text):
     return import_all(space, read_file("tokens.tsv", io.BytesIO(text.encode()))).documents[0]
+
+
+def test_the_cuts_alone_are_those_of_full_scoring(space):
+    import_all(space, read_paths([HEBREW / "sample"]))
+    choose(space, add(space, "קראתי את הספר. סגרתי את הספר."), "הספר")
+    quick, full = (list(exporting.segmented(space, need=need)) for need in ("cuts", "probabilities"))
+    assert [each.choices for each in quick] == [each.choices for each in full]
+    assert full[-1].cuts(6) == (), "a vote overrules even a sure prior"
 
 
 def test_an_unsure_token_keeps_its_sentence_out_even_with_one_candidate(space):

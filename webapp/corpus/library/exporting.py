@@ -1,6 +1,8 @@
 """A project's documents with their current scores and gold, for the writers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -12,10 +14,14 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy, copy_of, open_copy
 from webapp.corpus.text.documents import Header
-from webapp.engine.arrays import Floats, take_rows
+from webapp.engine.arrays import Floats, softmax, take_rows
+from webapp.engine.document import Break, Cuts
 from webapp.engine.segmented import Segmented
 from webapp.formats.writing import LeftOut, write
 
+Need = Literal["nothing", "cuts", "probabilities"]
+"""What the output takes from the model. For cuts alone, most tokens need no scoring."""
+_MOST_CACHED_WORDS = 100_000
 _SCORED_AT_ONCE = 30_000
 """Of one document's tokens. It bounds the memory that a long one takes in a request's thread."""
 
@@ -38,36 +44,48 @@ def export(
             else:
                 left_out.sentences += copy_of(space, header).layout.sentences
 
-    found = segmented(space, wanted(), gold_only)
+    need: Need = "nothing" if gold_only else "probabilities" if format == "jsonl" else "cuts"
+    found = segmented(space, wanted(), need)
     return write(format, found, marked=True, gold_only=gold_only, left_out=left_out)
 
 
 def segmented(
-    space: Workspace, headers: Iterable[Header] | None = None, unscored: bool = False
+    space: Workspace, headers: Iterable[Header] | None = None, need: Need = "probabilities"
 ) -> Iterator[Segmented]:
-    """The shared copies. `unscored` leaves the candidates equally likely, for output with no machine cuts."""
+    """The shared copies."""
     with space.db.snapshot():
         space = space.reopened()
+        options = lru_cache(_MOST_CACHED_WORDS)(space.affixes.options)
         for wave in copies_in_waves(
             space, documents.live(space) if headers is None else headers, only_shared=True
         ):
-            for copy, probabilities in zip(wave, _probabilities(space, wave, unscored), strict=True):
-                yield _segmented(space, copy, probabilities)
+            for copy, probabilities in zip(wave, _probabilities(space, wave, need), strict=True):
+                yield _segmented(space, copy, probabilities, options)
 
 
 def as_seen(space: Workspace, document: int) -> Segmented:
     """The document as this person reviews it. In a blind one, their own choices stand in for gold."""
     copy = open_copy(space, document)
-    return _segmented(space, copy, _probabilities(space, [copy], False)[0])
+    return _segmented(space, copy, _probabilities(space, [copy], "probabilities")[0], space.affixes.options)
 
 
-def _probabilities(space: Workspace, copies: Sequence[Copy], unscored: bool) -> list[Floats]:
-    found, ambiguous = {}, {}
+def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list[Floats]:
+    found: dict[Copy, Floats] = {}
+    ambiguous = {}
+    voted = space.db.column("SELECT DISTINCT form FROM corpus_votes WHERE project = ?", space.project)
     for copy in copies:
-        sizes = copy.layout.sizes[copy.layout.type]
-        found[copy] = np.repeat(1 / sizes, sizes)
-        ambiguous[copy] = np.flatnonzero(sizes > 1)
-    for offset in range(0, 0 if unscored else max(map(len, ambiguous.values())), _SCORED_AT_ONCE):
+        layout = copy.layout
+        sizes = layout.sizes[layout.type]
+        found[copy], is_open = np.repeat(1 / sizes, sizes), sizes > 1
+        # Rejoining a file's own token weighs the probabilities of its parts.
+        if need == "cuts" and space.settings.method == "best" and Break.GLUED not in layout.tokens.breaks:
+            prior = layout.prior.astype(np.float64)
+            found[copy] = softmax(space.blend.prior * prior, layout.first)
+            is_open &= (
+                ~space.blend.is_foregone(prior, layout.first) | np.isin(layout.forms, voted)[layout.type]
+            )
+        ambiguous[copy] = np.flatnonzero(is_open)
+    for offset in range(0, 0 if need == "nothing" else max(map(len, ambiguous.values())), _SCORED_AT_ONCE):
         for scored in score_all(
             space, [(copy, ambiguous[copy][offset : offset + _SCORED_AT_ONCE]) for copy in copies]
         ):
@@ -79,10 +97,12 @@ def _probabilities(space: Workspace, copies: Sequence[Copy], unscored: bool) -> 
     return list(found.values())
 
 
-def _segmented(space: Workspace, copy: Copy, probabilities: Floats) -> Segmented:
+def _segmented(
+    space: Workspace, copy: Copy, probabilities: Floats, options_of: Callable[[str], tuple[Cuts, ...]]
+) -> Segmented:
     layout = copy.layout
     words = layout.tokens.words(copy.text)
-    options = {word: space.affixes.options(word) for word in set(words)}
+    options = {word: options_of(word) for word in set(words)}
     verdicts = gold.verdicts(space.db, copy)
     remarks = {
         token: {"Provenance": verdict.how} if verdict.state == "gold" else {"Review": verdict.state}

@@ -18,7 +18,7 @@ from webapp.formats.common.builder import comment_parts
 def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Header, Segmented]]:
     """Each document with every sentence excluded that has a machine's cut, an open question or no gold."""
     by_name = {header.name: header for header in headers}
-    for segmented in exporting.segmented(space, headers, unscored=True):
+    for segmented in exporting.segmented(space, headers, "nothing"):
         for sentence in segmented.tokens.sentences():
             if not segmented.is_complete(sentence):
                 segmented.excluded.update(sentence)

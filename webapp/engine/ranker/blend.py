@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from webapp.engine.arrays import Floats, softmax
+from webapp.engine.arrays import Floats, Ints, Mask, softmax
 from webapp.engine.ranker.model import shipped_summary
 from webapp.engine.vocabulary import Batch
 
@@ -66,6 +66,15 @@ class Blend:
     @property
     def weights(self) -> Floats:
         return np.array([getattr(self, name) for name in WEIGHTS])
+
+    def is_foregone(self, prior: Floats, first: Ints) -> Mask:
+        """For each token: whether, with no votes, the prior's favourite wins whatever DUCK says."""
+        terms = [0.0, *self.affixes.values()]
+        reach = abs(self.duck) * np.log(1 + 1 / _DUCK_FLOOR) + 2 * (max(terms) - min(terms))
+        scores = self.prior * prior
+        is_rival = scores >= np.repeat(np.maximum.reduceat(scores, first[:-1]), np.diff(first)) - reach
+        alone: Mask = np.add.reduceat(is_rival, first[:-1], dtype=np.int64) == 1
+        return alone
 
     def scores(self, signals: Signals) -> Floats:
         scores: Floats = self.weights @ signals.terms()
