@@ -5,8 +5,9 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from webapp.corpus.quality import rejections, releases
+from webapp.corpus.quality import rejections
 from webapp.corpus.quality.lint import Lint
+from webapp.corpus.quality.release import archives
 from webapp.corpus.review import decisions
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.scoring.scored import score
@@ -38,10 +39,10 @@ def findings(space, kind=""):
 
 def release(space, name):
     """The archive's bytes."""
-    job = releases.start(space, name)
+    job = archives.start(space, name)
     Worker(space.db).finish()
     assert jobs.get(space, job).state == "done", jobs.get(space, job).result
-    return b"".join(releases.content(space, releases.find(space, name)))
+    return b"".join(archives.content(space, archives.find(space, name)))
 
 
 def unzipped(archive):

@@ -3,7 +3,8 @@
 from flask import Response, url_for
 from msgspec import Struct
 
-from webapp.corpus.quality import audits, lint, releases
+from webapp.corpus.quality import audits, lint
+from webapp.corpus.quality.release import archives
 from webapp.views.access import needs
 from webapp.views.api_shapes import Action, Json, Number, Span
 from webapp.views.context import download, json_body, project_blueprint, space
@@ -43,7 +44,7 @@ def answer() -> Json:
 @needs("owner")
 def make_release() -> tuple[Json, int]:
     name = json_body(NewRelease).name
-    job = releases.start(space(), name)
+    job = archives.start(space(), name)
     return {"job": url_for("api.job", job=job), "url": url_for(".get_release", name=name)}, 202
 
 
@@ -55,7 +56,7 @@ def list_releases() -> Json:
             "sizes": {split: size._asdict() for split, size in each.sizes.items()},
             "url": url_for(".get_release", name=each.name),
         }
-        for each in releases.listed(space())
+        for each in archives.listed(space())
     ]
     return {"items": items}
 
@@ -64,7 +65,7 @@ def list_releases() -> Json:
 @blueprint.get("/releases/<name>")
 @needs("adjudicator")
 def get_release(name: str) -> Response:
-    release = releases.find(space(), name)
-    response = download(releases.content(space(), release), f"{release.name}.zip", "application/zip")
+    release = archives.find(space(), name)
+    response = download(archives.content(space(), release), f"{release.name}.zip", "application/zip")
     response.content_length = release.bytes
     return response

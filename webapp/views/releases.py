@@ -3,7 +3,7 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus.quality import releases
+from webapp.corpus.quality.release import archives
 from webapp.corpus.storage import jobs
 from webapp.views.access import needs
 from webapp.views.context import go_to, project_blueprint, running, space
@@ -17,19 +17,19 @@ def index() -> str:
         "releases/index.html",
         running=running("release"),
         last_job=jobs.last_finished(space(), "release"),
-        releases=releases.listed(space()),
+        releases=archives.listed(space()),
     )
 
 
 @blueprint.post("/releases")
 @needs("owner")
 def make() -> Response:
-    releases.start(space(), request.form.get("name", "").strip())
+    archives.start(space(), request.form.get("name", "").strip())
     return go_to(url_for(".index"))
 
 
 @blueprint.post("/releases/<name>/delete")
 @needs("owner")
 def delete(name: str) -> Response:
-    releases.delete(space(), name)
+    archives.delete(space(), name)
     return go_to(url_for(".index"))

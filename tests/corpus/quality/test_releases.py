@@ -11,8 +11,9 @@ from tests.support.quality import release, sweep, unzipped
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from tests.support.team import join
 from webapp.corpus.library import exporting, filing, projects
-from webapp.corpus.quality import releases, releasing, rulings
-from webapp.corpus.quality.splits import SHARES, deal
+from webapp.corpus.quality import rulings
+from webapp.corpus.quality.release import archives, making
+from webapp.corpus.quality.release.splits import SHARES, deal
 from webapp.corpus.review import decisions
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import guidelines
@@ -85,8 +86,8 @@ def test_it_downloads_the_same_after_edits_and_erasure(space):
     filing.delete(space, second)
     filing.empty_bin(space)
     assert unzipped(release(space, "v2")).keys() != unzipped(archive).keys()
-    kept = releases.find(space, "v1")
-    assert b"".join(releases.content(space, kept)) == archive
+    kept = archives.find(space, "v1")
+    assert b"".join(archives.content(space, kept)) == archive
     assert (kept.sha256, kept.bytes) == (hashlib.sha256(archive).hexdigest(), len(archive))
 
 
@@ -101,7 +102,7 @@ def test_only_complete_undisputed_gold_goes_in(space):
     choose(space, document, "ה|כלב")
     files = unzipped(release(space, "v1"))
     assert [text for _, text in sentences(files).values()] == ["קניתי בצל."]
-    assert releases.find(space, "v1").sizes == {"train": (1, 1, 3)}
+    assert archives.find(space, "v1").sizes == {"train": (1, 1, 3)}
     assert "incomplete: 5." in files["README.md"]
 
 
@@ -170,50 +171,50 @@ def test_rulings_guidelines_and_weights_ship(space):
 
 
 def test_it_holds_one_state_though_people_work_while_it_is_made(space, monkeypatch):
-    monkeypatch.setattr(releasing, "_STEP_SECONDS", -1)
+    monkeypatch.setattr(making, "_STEP_SECONDS", -1)
     ids = swept(space, range(3))
-    job = jobs.get(space, releases.start(space, "v1"))
-    steps = releasing.make(space, job)
+    job = jobs.get(space, archives.start(space, "v1"))
+    steps = making.make(space, job)
     shares = [next(steps)]
     filing.delete(space, ids[2])
     shares += steps
     assert shares == sorted(shares) and 0 < shares[0] < shares[-1] < 1
-    assert sum(size.documents for size in releases.find(space, "v1").sizes.values()) == 3
+    assert sum(size.documents for size in archives.find(space, "v1").sizes.values()) == 3
 
 
 def test_an_interrupted_job_starts_over_and_a_finished_one_does_not(space, monkeypatch):
-    monkeypatch.setattr(releasing, "_STEP_SECONDS", -1)
+    monkeypatch.setattr(making, "_STEP_SECONDS", -1)
     swept(space, range(2))
-    job = jobs.get(space, releases.start(space, "v1"))
-    next(releasing.make(space, job))
-    assert not releases.listed(space)
-    list(releasing.make(space, job))
-    made = releases.listed(space)
+    job = jobs.get(space, archives.start(space, "v1"))
+    next(making.make(space, job))
+    assert not archives.listed(space)
+    list(making.make(space, job))
+    made = archives.listed(space)
     Worker(space.db).finish()
-    assert releases.listed(space) == made and jobs.get(space, job.id).state == "done"
+    assert archives.listed(space) == made and jobs.get(space, job.id).state == "done"
 
 
 def test_a_name_never_stands_for_other_bytes(space):
     swept(space, [0])
     release(space, "v1")
-    releases.delete(space, "v1")
+    archives.delete(space, "v1")
     with pytest.raises(NotFound):
-        releases.find(space, "v1")
+        archives.find(space, "v1")
     with pytest.raises(Conflict, match="has been used"):
-        releases.start(space, "V1")
+        archives.start(space, "V1")
     assert not space.db.value("SELECT count(*) FROM release_parts")
 
 
 @pytest.mark.parametrize("name", ["", "..", "a/b", "a b", "v1\n", "x" * 61])
 def test_a_name_that_is_no_safe_folder_name_is_refused(space, name):
     with pytest.raises(UserError, match="name"):
-        releases.start(space, name)
+        archives.start(space, name)
 
 
 def test_with_no_complete_sentence_it_fails_and_leaves_the_name_free(space):
     document = add(space, ONION)
     choose(space, document, "בצל")
-    job = releases.start(space, "v1")
+    job = archives.start(space, "v1")
     Worker(space.db).finish()
     assert "No sentence is complete" in jobs.get(space, job).result["errors"][0]
     sweep(space, document)

@@ -9,7 +9,8 @@ from contextlib import suppress
 from filelock import Timeout
 
 from webapp.corpus.library import filing, importing, rebuilding, uploads
-from webapp.corpus.quality import rejections, releasing, sampling
+from webapp.corpus.quality import rejections, sampling
+from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
 from webapp.corpus.scoring import refits
 from webapp.corpus.storage import jobs
@@ -36,7 +37,7 @@ _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "rebuild": lambda space, _: rebuilding.bring_up_to_date(space),
     "lint": lambda space, _: rejections.check(space),
     "audit": sampling.draw,
-    "release": releasing.make,
+    "release": making.make,
     "rescore": lambda space, job: rescoring.rescore_project(space, job.progress),
 }
 _AT_ONCE: dict[str, Callable[[Workspace], str | None]] = {

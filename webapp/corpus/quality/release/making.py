@@ -9,10 +9,11 @@ from tempfile import TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from webapp.corpus.learned import gold, weight_history
-from webapp.corpus.quality import released_gold, releases, rulings, splits, statement
-from webapp.corpus.quality.releases import Size
-from webapp.corpus.quality.splits import SHARES, Entrant, Seat
-from webapp.corpus.quality.statement import Census
+from webapp.corpus.quality import rulings
+from webapp.corpus.quality.release import archives, contents, splits, statement
+from webapp.corpus.quality.release.archives import Size
+from webapp.corpus.quality.release.splits import SHARES, Entrant, Seat
+from webapp.corpus.quality.release.statement import Census
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import guidelines
@@ -28,7 +29,7 @@ _STEP_SECONDS = 0.2
 
 
 def make(space: Workspace, job: Job) -> Iterator[float]:
-    if releases.is_made_by(space, job.id):
+    if archives.is_made_by(space, job.id):
         return  # A crash came between keeping the release and recording that.
     with TemporaryFile(dir=space.db.store.folder) as file:
         with space.frozen() as frozen, ZipFile(file, "w") as archive:
@@ -37,7 +38,7 @@ def make(space: Workspace, job: Job) -> Iterator[float]:
                 if time.monotonic() - last > _STEP_SECONDS:
                     yield maker.progress
                     last = time.monotonic()
-        releases.keep(space, job, maker.census.time, maker.census.sizes, file)
+        archives.keep(space, job, maker.census.time, maker.census.sizes, file)
 
 
 class _Maker:
@@ -55,11 +56,11 @@ class _Maker:
     def steps(self, writable: Workspace) -> Iterator[None]:
         entrants: dict[int, Entrant] = {}
         sentences: dict[int, int] = {}
-        for header, segmented in released_gold.completed(self.space, self.headers):
+        for header, segmented in contents.completed(self.space, self.headers):
             size = self._count(header, segmented.with_own_tokens())
             if size.tokens:
                 digest = self.space.db.value("SELECT digest FROM documents WHERE id = ?", header.id)
-                own_ids = released_gold.own_sentence_ids(segmented)
+                own_ids = contents.own_sentence_ids(segmented)
                 entrants[header.id] = Entrant(digest, header.name, size.tokens, own_ids)
                 sentences[header.id] = size.sentences
             self._visits += 1
@@ -92,10 +93,8 @@ class _Maker:
 
     def _documents(self, seats: dict[int, Seat]) -> Iterator[Segmented]:
         headers = [header for header in self.headers if header.id in seats]
-        for header, segmented in released_gold.completed(self.space, headers):
-            yield released_gold.seated(
-                released_gold.credited(self.space, header, segmented), seats[header.id]
-            )
+        for header, segmented in contents.completed(self.space, headers):
+            yield contents.seated(contents.credited(self.space, header, segmented), seats[header.id])
             self._visits += 1
 
     def _write(self, split: str, format: str, seats: dict[int, Seat]) -> Iterator[None]:

@@ -7,7 +7,7 @@ from datetime import date
 from importlib.metadata import version
 
 from webapp.corpus.quality import audits
-from webapp.corpus.quality.releases import Size
+from webapp.corpus.quality.release.archives import Size
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import agreement
 

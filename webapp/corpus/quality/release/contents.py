@@ -8,7 +8,7 @@ from webapp.corpus.learned.labels import (
     opinions,
 )
 from webapp.corpus.library import exporting
-from webapp.corpus.quality.splits import Seat
+from webapp.corpus.quality.release.splits import Seat
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import Header
 from webapp.engine.segmented import Segmented
