@@ -15,6 +15,7 @@ from waitress import create_server
 
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.projects import DEFAULT
+from webapp.corpus.storage import memory
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team.people import have_accounts
 from webapp.corpus.worker.process import supervised_worker
@@ -36,6 +37,7 @@ from webapp.views.search import warm_up
 @store_options
 def command(host: str, port: int, proxy: str | None, data: Path, project: str) -> None:
     """Serve the review app."""
+    memory.share_between_threads()
     with opened(data, project, create=True) as space:
         store = space.db.store
         if (proxy or not is_loopback(host)) and not have_accounts(space.db):

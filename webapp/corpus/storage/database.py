@@ -14,7 +14,6 @@ from typing import Any
 import sqlite_utils
 from filelock import FileLock
 
-from webapp.corpus.storage import memory
 from webapp.corpus.storage.schema import is_from_newer_release, migrations
 from webapp.errors import UserError
 
@@ -47,7 +46,6 @@ class Store:
     """A data folder, made or brought up to date on opening."""
 
     def __init__(self, folder: Path) -> None:
-        memory.share_between_threads()
         self.folder = folder.resolve()
         self.tag = f"{zlib.crc32(bytes(self.folder)):x}"
         """Tells this folder from others in a browser, which keeps its cookies and storage by address."""

@@ -53,6 +53,7 @@ def _die_with_the_server() -> None:
 
 
 def main(folder: Path) -> None:
+    memory.share_between_threads()
     threading.Thread(target=_die_with_the_server, daemon=True).start()
     from webapp.corpus.worker.runner import Worker
 
