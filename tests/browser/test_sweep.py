@@ -27,7 +27,6 @@ def test_a_document_becomes_gold_a_sentence_at_a_time(open_page, space, server):
     page.keyboard.press("Enter")
     page.keyboard.press("Enter")
     expect(page.locator("#progress")).to_have_text("20 of 20 tokens decided")
-    expect(page.locator("#pace")).to_contain_text("tokens an hour")
     exported = server.client().get("export?format=tsv&gold_only=1")
     assert (exported.count("Provenance=sweep"), exported.count("Provenance=single")) == (19, 1)
 

@@ -17,6 +17,8 @@ from webapp.engine.document import Break, pieces_of
 
 _PART = 400
 _SHADES = (0.01, 0.1, 0.3)
+_SHORTEST_RUN = 10
+"""Seconds of work before a pace means anything."""
 _LONGEST_PAUSE = 120
 _RECENT_ENTRIES = 200
 
@@ -138,6 +140,4 @@ def tokens_per_hour(space: Workspace) -> int | None:
     steps = [(later - earlier, tokens) for (later, tokens), (earlier, _) in pairwise(recent)]
     steps = [step for step in steps if step[0] < _LONGEST_PAUSE]
     seconds = sum(gap for gap, _ in steps)
-    return (
-        round(sum(tokens for _, tokens in steps) / seconds * 3600) if seconds > 0 and len(steps) > 1 else None
-    )
+    return round(sum(tokens for _, tokens in steps) / seconds * 3600) if seconds >= _SHORTEST_RUN else None
