@@ -16,6 +16,7 @@ const UNDONE = {
   exclude: "the exclusion of",
   include: "the inclusion of",
   dismiss: "the dismissal of",
+  undo: "the withdrawal of",
 };
 
 export function onAction(name, action) {

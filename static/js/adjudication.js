@@ -50,6 +50,8 @@ function settle(reading, side) {
   step(1);
 }
 
+const undoLast = () => undo({}, ({ document, at }) => load({ document, at }));
+
 bindDigits((index) => {
   const side = current && findAll(".side", current)[index];
   if (side) settle(readingOf(side), side);
@@ -65,14 +67,20 @@ onAction("cuts", () => {
   const { tokens, opens } = readingOf(first);
   editCuts(tokens.flat(), (pieces, scope) => settle({ opens, tokens: scope === "split" ? pieces.map((piece) => [piece]) : [pieces] }));
 });
-onAction("undo", () => undo({}, ({ document, at }) => load({ document, at })));
+onAction("undo", undoLast);
 
 document.addEventListener("click", ({ target }) => {
   const [dispute, side] = [target.closest(".dispute"), target.closest(".side")];
   if (dispute) focusOn(dispute);
   if (side) settle(readingOf(side), side);
+  if (target.closest("[data-withdrawal]")) undoLast();
 });
-document.addEventListener("htmx:after:swap", () => find("[data-withdrawn]") && load());
+document.addEventListener("htmx:after:swap", () => {
+  const key = find("[data-withdrawal]")?.dataset.withdrawal;
+  if (!key) return;
+  outbox.adopt(key);
+  load();
+});
 
 begin();
 if (!outbox.isIdle()) outbox.whenSaved().then(() => load());

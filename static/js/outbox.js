@@ -17,6 +17,11 @@ export const isIdle = () => waiting.length === 0;
 export const whenSaved = () => new Promise((resolve) => (isIdle() ? resolve() : events.addEventListener("idle", resolve, { once: true })));
 export const actionsSent = () => sent;
 
+// Makes an action that did not go through here the next one to be undone.
+export function adopt(key) {
+  if (!undoable.includes(key)) undoable.push(key);
+}
+
 // Resolves with the server's answer, or with null if it refused, which the user is told.
 export function send(path, body) {
   const key = `${Date.now()}-${String(++sent).padStart(6, "0")}-${tab}`;

@@ -180,6 +180,28 @@ def test_an_adjudicator_withdraws_a_morning_of_decisions(page, team):
     press(page, "Withdraw 1 decision")
     expect(page.get_by_text("Nothing to settle")).to_be_visible()
     assert verdicts_of(team.owner, document) == {6: "בצל"}
+    page.locator("dialog[open]").get_by_role("button", name="Undo").click()
+    expect(page.locator(".dispute")).to_be_visible()
+    assert verdicts_of(team.owner, document) == {6: "disputed"}
+
+
+def test_z_undoes_a_withdrawal_before_the_adjudication_that_preceded_it(page, team):
+    document = add(team.owner, ONION)
+    choose(team.avi, document, "ה|בצל")
+    decisions.remark(team.bat, "unsure", document, [(10, 14)], "")
+    sign_in(page, "Dayan").goto(f"{HOME}/adjudication")
+    page.keyboard.press("Digit1")
+    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    before = verdicts_of(team.owner, document)
+    press(page, "Withdraw someone's decisions…")
+    page.get_by_label("From").fill("2020-01-01T00:00")
+    page.get_by_label("Person").select_option(label="Avi")
+    press(page, "Withdraw 1 decision")
+    expect(page.get_by_text("Withdrew 1 decision.")).to_be_visible()
+    press(page, "Close")
+    page.keyboard.press("KeyZ")
+    expect(page.locator("#toast")).to_contain_text("Undid the withdrawal")
+    assert verdicts_of(team.owner, document) == before
 
 
 def test_an_adjudicator_cuts_an_unsure_token_in_a_way_of_their_own(page, team):

@@ -1,6 +1,7 @@
 """Adjudication: settling disputes and unsure tokens, and withdrawing a person's decisions."""
 
 from datetime import datetime, timedelta
+from uuid import uuid4
 
 from flask import render_template, request
 
@@ -59,7 +60,9 @@ def withdraw() -> str:
         raise UserError("Give the start and the end as a date and a time.") from None
     period = adjudication.Period(min(max(form.get("person", 0, int), 0), 2**62), *times)
     if "confirmed" in request.args:
-        return render_template("adjudication/_withdrawn.html", done=adjudication.withdraw(space(), period))
+        key = str(uuid4())
+        done = adjudication.withdraw(space(), period, log.Request(key))
+        return render_template("adjudication/_withdrawn.html", done=done, key=key)
     return render_template(
         "adjudication/_withdrawn.html", found=len(adjudication.actions_in(space(), period))
     )

@@ -53,9 +53,9 @@ def undo_by_key(space: Workspace, key: str, request: Request = NO_REQUEST) -> li
     return undo(space, action, request)
 
 
-def withdraw(space: Workspace, actions: Iterable[int]) -> None:
+def withdraw(space: Workspace, actions: Iterable[int], request: Request = NO_REQUEST) -> None:
     """Takes back these actions, whoever made them, in one action that can be undone."""
-    _take_back(space, _standing(space, actions), log.WITHDRAWAL, NO_REQUEST)
+    _take_back(space, _standing(space, actions), log.WITHDRAWAL, request)
 
 
 def _standing(space: Workspace, actions: Iterable[int]) -> list[Entry]:

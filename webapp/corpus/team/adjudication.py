@@ -68,12 +68,12 @@ def actions_in(space: Workspace, period: Period) -> list[int]:
     )
 
 
-def withdraw(space: Workspace, period: Period) -> int:
+def withdraw(space: Workspace, period: Period, request: Request = NO_REQUEST) -> int:
     """Returns how many actions were taken back. Undoing the withdrawal makes them stand again."""
     actions = actions_in(space, period)
     if not actions:
         raise UserError("That person has no standing decision in that time.")
-    undo.withdraw(space, actions)
+    undo.withdraw(space, actions, request)
     return len(actions)
 
 
