@@ -101,7 +101,7 @@ def _shelf_changed() -> Response:
 @blueprint.get("/bin")
 @needs("owner")
 def bin_() -> str:
-    return render_template("documents/bin.html", documents=filing.binned(space()))
+    return render_template("documents/bin.html", documents=filing.binned(space()), running=running("erase"))
 
 
 @blueprint.post("/bin/<int:document>/restore")
@@ -115,4 +115,4 @@ def restore(document: int) -> Response:
 @needs("owner")
 def empty_bin() -> Response:
     filing.empty_bin(space())
-    return go_to(url_for(".index"))
+    return go_to(url_for(".bin_"))

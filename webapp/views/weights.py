@@ -45,7 +45,7 @@ def index() -> str:
             for each, values in weight_history.checkpoints(project)
         ],
         checkpoint_names=weights.CHECKPOINTS,
-        running=running(*_REFITS),
+        running=running(*_REFITS, "rescore"),
         finished=[job for kind in _REFITS if (job := jobs.last_finished(project, kind))],
     )
 

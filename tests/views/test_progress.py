@@ -1,0 +1,24 @@
+"""A page that starts a background job shows it until it ends."""
+
+from tests.support.pages import HOME
+from tests.support.store import ONION, add
+from webapp.corpus.library import filing
+from webapp.corpus.worker.runner import Worker
+
+
+def assert_shown_until_done(client, space, response, title):
+    assert f"{title}…" in client.get(response.location).text
+    assert "hx-trigger" in client.get(response.location).text
+    Worker(space.db).finish()
+    assert f"{title}…" not in client.get(response.location).text
+
+
+def test_emptying_the_bin(client, space):
+    filing.delete(space, add(space, ONION))
+    assert_shown_until_done(client, space, client.delete(f"{HOME}/bin"), "Emptying the bin")
+
+
+def test_resetting_the_weights(client, space):
+    add(space, ONION)
+    response = client.post(f"{HOME}/weights/reset", data={"to": "untrained"})
+    assert_shown_until_done(client, space, response, "Reordering the queue")
