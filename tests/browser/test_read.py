@@ -177,6 +177,7 @@ def test_split_join_break_typo_and_exclude(page, space):
     assert copy.layout.tokens.words(copy.text)[3:] == ["קנינו", "פלזמה", "קפואה", "בתל-אביב", "היומ"]
     assert copy.layout.tokens.sentences() == [range(3), range(3, 6), range(6, 8)]
     expect(page.locator(".token").last).to_have_attribute("data-remarks", "typo: היום")
+    expect(page.locator("[data-runs-on]")).to_have_text(["קפואה"])
 
 
 def test_the_stale_tab_is_told_and_overwrites_nothing(page, open_page, space, shade):

@@ -41,6 +41,10 @@ class ShownToken(NamedTuple):
     group: int | None = None
     """The same for the undecided tokens that are shown together."""
 
+    def runs_on_from(self, before: "ShownToken") -> bool:
+        """Whether the two would look like one word, as after a split."""
+        return not self.gap and (before.form[-1:] + self.form[:1]).isalnum()
+
 
 Sentence = list[ShownToken]
 
