@@ -38,6 +38,7 @@ document.addEventListener("submit", async (event) => {
   toast("Preparing the export…");
   const fields = new URLSearchParams(new FormData(form));
   const answer = await download(`${form.action}?${fields}`, menu.firstElementChild);
+  toast("");
   if (!answer) return;
   const leftOut = Number(answer.headers.get("X-Sentences-Left-Out"));
   if (answer.isEmpty) alertUser("No sentence is all gold yet. Sweep completes them, and JSONL holds every gold token.");
