@@ -62,6 +62,12 @@ def test_the_ladder_downloads_as_a_table(client, space):
     )
 
 
+def test_the_rule_stops_beside_the_reading_that_it_chooses(client, space):
+    page = client.get(f"{EFFECT}/ladder?document={add(space, 'ישבנו בצל כשהצל התארך')}&at=6").text
+    assert page.count("stops here") == 1
+    assert page.partition("stops here")[0].rpartition("<b>")[2].startswith("100%")
+
+
 def test_the_ladder_says_what_it_lacks(client, space):
     assert "needs a document" in client.get(f"{EFFECT}/ladder").text
     ladder = f"{EFFECT}/ladder?document={add(space, ONION)}"
