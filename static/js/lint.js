@@ -3,7 +3,7 @@
 import { undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
-import { findAll, toast } from "./page.js";
+import { fetchFragment, find, findAll, toast } from "./page.js";
 import { samePieces } from "./panel.js";
 import { act, go, listen, redraw, step } from "./step.js";
 
@@ -46,5 +46,12 @@ document.addEventListener("click", ({ target }) => {
   if (row >= 0) go({ row });
 });
 
-// Only while no finding is shown: one that is must not change under the fingers.
-setInterval(() => "checking" in step() && !focused() && redraw(), POLL_EVERY);
+// A finding must not change under the fingers, so while one is shown, only the counts above it do.
+async function recount() {
+  const old = find("#step > header");
+  const fragment = await fetchFragment(step().url).catch(() => null);
+  const fresh = fragment && find("#step > header", fragment);
+  if (fresh && !find("[data-checking]", fresh)) old.replaceWith(fresh);
+}
+
+setInterval(() => find("[data-checking]") && (focused() ? recount() : redraw()), POLL_EVERY);

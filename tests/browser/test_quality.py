@@ -43,6 +43,12 @@ def test_a_finding_is_fixed_or_dismissed_with_one_key_and_both_are_undone(page, 
     assert readings(space, document) == ["ב|צל", "ב|צל", "בצל"]
 
 
+def test_the_models_check_is_seen_to_end_while_a_finding_stays(page, document):
+    assert "The model is checking" in page.goto(f"{HOME}/lint?kind=inconsistent").text()
+    expect(page.get_by_text("The model is checking")).to_be_hidden()
+    expect(page.get_by_text("is cut in more than one way")).to_be_visible()
+
+
 def test_any_shown_occurrence_takes_any_cut(page, space, document):
     page.goto(f"{HOME}/lint?kind=inconsistent")
     for key in ("ArrowDown", "ArrowDown", "2"):
