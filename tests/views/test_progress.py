@@ -1,8 +1,11 @@
 """A page that starts a background job shows it until it ends."""
 
+from markupsafe import escape
+
 from tests.support.pages import HOME
 from tests.support.store import ONION, add
 from webapp.corpus.library import filing
+from webapp.corpus.storage import jobs
 from webapp.corpus.worker.runner import Worker
 
 
@@ -22,3 +25,13 @@ def test_resetting_the_weights(client, space):
     add(space, ONION)
     response = client.post(f"{HOME}/weights/reset", data={"to": "untrained"})
     assert_shown_until_done(client, space, response, "Reordering the queue")
+
+
+def test_a_reset_clears_what_the_last_refit_reported(client, space):
+    client.post(f"{HOME}/weights/refit")
+    Worker(space.db).finish()
+    report = escape(jobs.last_finished(space, "refit-weights").result["message"])
+    assert report in client.get(f"{HOME}/weights").text
+    client.post(f"{HOME}/weights/reset", data={"to": "untrained"})
+    Worker(space.db).finish()
+    assert report not in client.get(f"{HOME}/weights").text

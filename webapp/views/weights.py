@@ -26,6 +26,8 @@ def index() -> str:
     main = [slot for slot in _MAIN_PREFIXES if slot in slots]
     action = weight_history.last_action(project)
     last = log.select(db(), "log WHERE id = ?", action)
+    # What a refit reported is no longer true once the weights have started afresh.
+    since = weights.last_checkpoint(project).time
     return render_template(
         "weights/index.html",
         levels=project.levels,
@@ -46,7 +48,7 @@ def index() -> str:
         ],
         checkpoint_names=weights.CHECKPOINTS,
         running=running(*_REFITS, "rescore"),
-        finished=[job for kind in _REFITS if (job := jobs.last_finished(project, kind))],
+        finished=[job for kind in _REFITS if (job := jobs.last_finished(project, kind, since))],
     )
 
 

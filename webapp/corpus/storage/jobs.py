@@ -92,9 +92,11 @@ def is_under_way(space: Workspace, kind: str) -> bool:
     return bool(space.db.value(sql, space.project, kind, time.time()))
 
 
-def last_finished(space: Workspace, kind: str) -> Job | None:
-    clauses = "state IN ('done', 'failed') AND project = ? AND kind = ? ORDER BY id DESC LIMIT 1"
-    return next(iter(_select(space.db, clauses, space.project, kind)), None)
+def last_finished(space: Workspace, kind: str, since: float = 0) -> Job | None:
+    clauses = (
+        "state IN ('done', 'failed') AND project = ? AND kind = ? AND stepped >= ? ORDER BY id DESC LIMIT 1"
+    )
+    return next(iter(_select(space.db, clauses, space.project, kind, since)), None)
 
 
 def most_urgent(db: Database, now: float) -> Job | None:
