@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.store import ONION, add, choose, spans_of, verdicts_of
 from webapp.corpus.library import exporting, projects, rebuilding
+from webapp.corpus.library.shelf import Shelf
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.edits import edit
 from webapp.corpus.scoring import explaining
@@ -159,3 +160,27 @@ def test_a_decision_is_refused_if_the_tokens_changed_meanwhile_but_not_if_the_sc
     with pytest.raises(UserError, match="changed just now") if edited else nullcontext():
         choose(space, document, "בצל")
     assert verdicts_of(space, document) == ({} if edited else {6: "בצל"})
+
+
+@pytest.mark.parametrize(
+    ("kind", "word", "fields"),
+    [
+        ("split", "פלזמהקפואה", {"pieces": ["פלזמה", "קפואה"]}),
+        ("join", "בבית", {}),
+        ("exclude", "בבית", {}),
+    ],
+)
+def test_an_edit_and_its_undo_count_as_no_decision_even_before_the_worker_runs(space, kind, word, fields):
+    document = add(space, "ישבנו בצל עם פלזמהקפואה בבית-הספר")
+    choose(space, document, "ב|צל")
+
+    def decided():
+        _, totals = Shelf(space).totals()
+        return totals.ambiguous - totals.open
+
+    action = edit(space, kind, document, spans_of(space, document, word), **fields)
+    if kind == "join":
+        action = edit(space, kind, document, spans_of(space, document, "בבית-"))
+    assert decided() == 1
+    undo.undo(space, action)
+    assert decided() == 1

@@ -125,4 +125,12 @@ def _reshape(space: Workspace, change: Change, layout: Layout) -> None:
     layouts.save(space, before.id, before.holder, layout)
     after = Copy(header, before.holder, before.text, layout)
     tokens = np.union1d(layout.differences_from(old), after.tokens_under(before.spans(change.tokens)))
+    replaced = _undecided(space, before, before.tokens_under(after.spans(tokens)))
     gold.settle(space, after, tokens, change.withdrawn)
+    # The count of what is left must be right at once. The doubts wait for the worker.
+    for copy, waiting, sign in ((after, _undecided(space, after, tokens), 1), (before, replaced, -1)):
+        groups.adjust(space, copy, waiting, np.zeros(len(waiting)), sign)
+
+
+def _undecided(space: Workspace, copy: Copy, tokens: Ints) -> Ints:
+    return tokens[~np.isin(tokens, list(gold.verdicts(space.db, copy, tokens)))]
