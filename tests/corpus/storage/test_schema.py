@@ -13,7 +13,10 @@ def test_a_store_in_the_first_format_keeps_its_decisions_and_gains_undoable_with
     with monkeypatch.context() as patch:
         patch.setattr(migrations, "apply", partial(migrations.apply, stop_before="undoable_withdrawals"))
         old = open_project(Store(tmp_path).db)
+        # Today's importer writes a column that the first format lacks.
+        old.db.run("ALTER TABLE texts ADD COLUMN excluded TEXT")
         document = add(old, ONION)
+        old.db.run("ALTER TABLE texts DROP COLUMN excluded")
         kept = choose(old, document, "בצל")
         undo.undo(old, choose(old, document, "ב|שוק"))
     assert migrations.pending(old.db)
