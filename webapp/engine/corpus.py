@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from webapp.engine.duck import ROWS, Duck
 from webapp.engine.forms import form_of
 from webapp.engine.language import language_witnesses
 from webapp.engine.levels import NEARBY, Levels
+from webapp.engine.threads import in_threads
 from webapp.engine.tokenizer import tokens_of
 from webapp.engine.vocabulary import Batch, Vocabulary
 from webapp.engine.witnesses import Evidence, Witnesses, in_context, may_share_host, size_scale
@@ -131,17 +131,18 @@ def duck_scores(corpus: Corpus, tokens: Ints, levels: Levels, weights: Floats) -
     vocabulary = corpus.vocabulary
     by_form = weights[-1][vocabulary.prefix_slot] + weights[-1][vocabulary.suffix_slot]
     batch = corpus.batch(tokens)
-    scores = np.zeros(batch.first[-1])
 
     def evidence(level: str, some: Batch, tokens: Ints) -> Floats:
         return Evidence(some, corpus.witnesses(level, tokens)).scores(weights[ROWS.index(level)])
 
+    def nearby(some: Ints) -> Floats:
+        block = corpus.batch(some)
+        found = (evidence(level, block, some) for level in levels if level in NEARBY)
+        return sum(found, by_form[block.candidate])
+
     # Blocks of whole documents fit the processor's cache.
-    heads = np.flatnonzero(np.diff(corpus.first[corpus.document[tokens]] // _BLOCK, prepend=-1))
-    for start, end in pairwise([*heads.tolist(), len(tokens)]):
-        block = corpus.batch(tokens[start:end])
-        narrow = sum(evidence(level, block, tokens[start:end]) for level in levels if level in NEARBY)
-        scores[batch.first[start] : batch.first[end]] = by_form[block.candidate] + narrow
+    heads = np.flatnonzero(np.diff(corpus.first[corpus.document[tokens]] // _BLOCK)) + 1
+    scores = np.concatenate(list(in_threads(nearby, np.split(tokens, heads))))
     if wide := [level for level in levels if level not in NEARBY]:
         # Tokens of one form, category and period score alike at these levels, so one stands for them all.
         category, period = (

@@ -14,6 +14,7 @@ from webapp.engine.ranker import network, points
 from webapp.engine.ranker.features import Features, Spans
 from webapp.engine.ranker.model import Model, shipped_model
 from webapp.engine.ranker.surroundings import Surroundings, Traits
+from webapp.engine.threads import in_threads
 from webapp.engine.vocabulary import Vocabulary
 
 _RUN = 1_500_000
@@ -73,18 +74,22 @@ class _Reader:
         self._do, self._first = network.Operations(model.parameters), firsts(vocabulary.sizes[forms])
         self._encoded = network.blank(len(forms), self._first[-1])
         self._alone, self._is_open = np.empty(self._first[-1], np.float32), np.empty(len(forms), bool)
-        traits, kept = [], 0
-        for start in range(0, len(forms), _FORMS_AT_ONCE):
-            chunk = slice(start, start + _FORMS_AT_ONCE)
+
+        def read(chunk: slice) -> tuple[Traits, network.Encoded]:
             spans = Spans(vocabulary, forms[chunk])
             features = Features.of(spans, model.lexicon)
-            traits.append(Traits.of(spans, features))
-            encoded = network.encode(self._do, features)
-            alone = softmax(encoded.scores[:, 0], spans.first)
-            self._alone[self._first[start] :][: len(alone)] = alone
-            self._is_open[chunk] = np.maximum.reduceat(alone, spans.first[:-1]) < _SETTLED
+            return Traits.of(spans, features), network.encode(self._do, features)
+
+        chunks = [slice(start, start + _FORMS_AT_ONCE) for start in range(0, len(forms), _FORMS_AT_ONCE)]
+        traits, kept = [], 0
+        for chunk, (own, encoded) in zip(chunks, in_threads(read, chunks), strict=True):
+            traits.append(own)
+            first = firsts(own.sizes)
+            alone = softmax(encoded.scores[:, 0], first)
+            self._alone[self._first[chunk.start] :][: len(alone)] = alone
+            self._is_open[chunk] = np.maximum.reduceat(alone, first[:-1]) < _SETTLED
             self._encoded.words[chunk] = encoded.words
-            rows, _ = take_rows(spans.first, np.flatnonzero(self._is_open[chunk]))
+            rows, _ = take_rows(first, np.flatnonzero(self._is_open[chunk]))
             for whole, part in zip(self._encoded[:-1], encoded[:-1], strict=True):
                 whole[kept : kept + len(rows)] = part.take(rows, axis=0)
             kept += len(rows)
@@ -115,8 +120,8 @@ def _probabilities(corpus: Corpus, run: slice, model: Model) -> Floats:
     reader = _Reader(model, corpus.vocabulary, np.flatnonzero(is_used))
     form, document = (np.cumsum(is_used) - 1)[corpus.form[run]], corpus.document[run]
     heads = np.flatnonzero(np.diff(corpus.first[document] // _BLOCK)) + 1
-    blocks = (np.split(column, heads) for column in (form, corpus.breaks[run], document))
-    return np.concatenate(list(map(reader.probabilities, *blocks)))
+    blocks = zip(*(np.split(column, heads) for column in (form, corpus.breaks[run], document)), strict=True)
+    return np.concatenate(list(in_threads(lambda block: reader.probabilities(*block), list(blocks))))
 
 
 def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
