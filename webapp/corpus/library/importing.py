@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from more_itertools import constrained_batches
 
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import (
-    add_labels,
-)
+from webapp.corpus.learned.labels import add_labels
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.log import Draft, Said

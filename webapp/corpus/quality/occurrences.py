@@ -4,10 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import (
-    decided_by_another,
-    labels_on,
-)
+from webapp.corpus.learned.labels import decided_by_another, labels_on
 from webapp.corpus.quality.lint import Finding, Lint
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.storage.packing import cuts_text, parse_cuts

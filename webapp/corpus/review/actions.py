@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import (
-    add_labels,
-)
+from webapp.corpus.learned.labels import add_labels
 from webapp.corpus.review import groups
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database

@@ -6,10 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from webapp.corpus.learned.labels import (
-    decided_by_another,
-    labels_on,
-)
+from webapp.corpus.learned.labels import decided_by_another, labels_on
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage import log

@@ -4,10 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import (
-    add_labels,
-    labelled_tokens,
-)
+from webapp.corpus.learned.labels import add_labels, labelled_tokens
 from webapp.corpus.review import rescoring
 from webapp.corpus.scoring.models import frozen_model
 from webapp.corpus.storage import jobs, log

@@ -5,12 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from webapp.corpus.learned.labels import (
-    NO_ONE,
-    Label,
-    labels_on,
-    opinions,
-)
+from webapp.corpus.learned.labels import NO_ONE, Label, labels_on, opinions
 from webapp.corpus.review import decisions
 from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage import log

@@ -3,10 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from webapp.corpus.learned.labels import (
-    labels_on,
-    opinions,
-)
+from webapp.corpus.learned.labels import labels_on, opinions
 from webapp.corpus.library import exporting
 from webapp.corpus.quality.release.splits import Seat
 from webapp.corpus.storage.workspace import Workspace
