@@ -73,6 +73,18 @@ def test_other_documents_have_no_say(monkeypatch, run):
     assert np.exp(together) == pytest.approx(np.exp(apart), abs=1e-4)
 
 
+def test_many_small_parts_in_threads_give_what_one_part_does(monkeypatch):
+    def probabilities():
+        documents = [Document(str(number), text) for number, text in enumerate(TEXTS * 5)]
+        return np.concatenate([each.probabilities for each in segment(documents)])
+
+    whole = probabilities()
+    monkeypatch.setattr(scoring, "_FORMS_AT_ONCE", 3)
+    monkeypatch.setattr(scoring, "_BLOCK", 10)
+    monkeypatch.setattr("webapp.engine.corpus._BLOCK", 10)
+    assert probabilities() == pytest.approx(whole, abs=1e-4)
+
+
 def test_a_witness_in_the_document_counts():
     def chance_of_a_prefix(other):
         segmented = next(segment([Document("a", f"פגשנו את שגרזוף אתמול.\n{other} {other} {other}")]))
