@@ -24,7 +24,7 @@ SENTENCE = ["ישבתי", "ואכלתי", "בצל", "."]
 
 @cache
 def documents(*paths):
-    results = list(read_paths(paths, gold=paths[0].suffix == ".conllu"))
+    results = list(read_paths(paths, gold=paths[0].parent.name == "gold"))
     for problem in (each for each in results if isinstance(each, Problem)):
         print(f"Left out {problem}", file=sys.stderr)
     return [each for each in results if not isinstance(each, Problem)]

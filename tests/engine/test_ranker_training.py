@@ -27,7 +27,7 @@ def data(shared):
 
 
 def test_training_writes_a_model_that_has_learnt(data, tmp_path):
-    list(train(*data, tmp_path, Recipe(rounds=((4096, 1),), finishes=1)))
+    train(*data, tmp_path, Recipe(rounds=((4096, 1),), finishes=1), print)
     summary = json.loads((tmp_path / "ranker.json").read_text())
     assert all(each["errors"] < 0.15 * each["tokens"] for each in summary["dev"])
     assert all(np.isfinite(values).all() for values in Model.load(tmp_path).parameters.values())
@@ -35,7 +35,7 @@ def test_training_writes_a_model_that_has_learnt(data, tmp_path):
 
 def test_gradients_agree_with_small_steps(data):
     gold, raw = data
-    course = Course(gold, raw)
+    course = Course(gold, raw, Readings.shipped())
     lesson, tokens = course.gold_lesson(~gold.is_dev), course.gold_tokens(~gold.is_dev)[:64]
     parameters = lesson.teach({}, tokens, Schedule(passes=2, batch=64, pace=1e-3))
     # A form's shares are constants to the tape, so they are made constant here too.
@@ -60,6 +60,6 @@ def test_gradients_agree_with_small_steps(data):
 
 def test_the_model_labelled_list_has_no_form_of_the_dev_gold(shared):
     dev = Corpus(read(*(shared / "data/gold").glob("*-dev.conllu")))
-    readings = Readings()
+    readings = Readings.shipped()
     assert readings.marks(readings.vocabulary).sum() >= len(readings.vocabulary) > 0
     assert not readings.marks(dev.vocabulary).any()

@@ -1,10 +1,12 @@
 """`duck train`: rebuilds the shipped models from the IAHLT gold."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
 from webapp.cli import batch
+from webapp.cli.progress import Progress
 from webapp.engine.corpus import Corpus
 from webapp.engine.document import Document
 from webapp.engine.fitting import train_duck
@@ -29,16 +31,17 @@ def command(data: Path, only: str | None) -> None:
     dev_paths = [path.with_name(path.name.replace("-train.tsv", "-dev.conllu")) for path in paths]
     if only != "duck" and (missing := [path for path in (*dev_paths, data / "raw") if not path.exists()]):
         raise UserError(f"{missing[0]} is missing, and best cannot be trained without it.")
-    if only != "best":
-        gold = _read(*paths, gold=True)
-        for name in train_duck(gold):
-            click.echo(f"Fitted {name}", err=True)
-        train_hmm(gold)
-    if only != "duck":
-        pairs = zip(paths, dev_paths, strict=True)
-        treebanks = Gold.of([(_read(path, gold=True), _read(dev, gold=True)) for path, dev in pairs])
-        for stage in train(treebanks, Corpus(_read(data / "raw")), HEBREW, Recipe()):
-            click.echo(stage, err=True)
+    with Progress("Reading the gold") as progress:
+        if only != "best":
+            gold = _read(*paths, gold=True)
+            for name in train_duck(gold):
+                progress.stage = f"Fitted DUCK for {name}"
+            train_hmm(gold)
+        if only != "duck":
+            pairs = zip(paths, dev_paths, strict=True)
+            treebanks = Gold.of([(_read(path, gold=True), _read(dev, gold=True)) for path, dev in pairs])
+            raw = Corpus(_read(data / "raw"))
+            train(treebanks, raw, HEBREW, Recipe(), partial(setattr, progress, "stage"))
 
 
 def _read(*paths: Path, gold: bool = False) -> list[Document]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from webapp.engine.arrays import Ints, Mask, firsts, normalised, take_rows
+from webapp.engine.arrays import Ints, Mask, firsts, softmax, sums, take_rows
 from webapp.engine.corpus import Corpus
 from webapp.engine.ranker.features import Features, Spans, memory_keys, recalled
 from webapp.engine.ranker.lexicon import Lexicon
@@ -17,17 +17,19 @@ from webapp.engine.ranker.training.raw_text import frequency_table, usage_table
 from webapp.engine.ranker.training.readings import Readings
 from webapp.engine.vocabulary import Vocabulary
 
-_SOFTNESS = 0.85
+_SOFTNESS = 0.5
 """The teacher is overconfident, so its probabilities are raised to this power."""
-_LISTED_ODDS = 40
+_LISTED_LIFT = np.log(40)
 """How much likelier a listed reading is than the teacher thought. The sentence can still overrule it."""
+_LISTED_FLOOR = -1.5
+"""A listed reading is first raised to this mean score, or a teacher that ruled it out would never relent."""
 
 
 class Course:
     """Each method takes `is_known`, the gold tokens that training may see."""
 
-    def __init__(self, gold: Gold, raw: Corpus) -> None:
-        self.gold, self._raw, readings = gold, raw, Readings()
+    def __init__(self, gold: Gold, raw: Corpus, readings: Readings) -> None:
+        self.gold, self._raw = gold, raw
         self._spans = _all_spans(gold.corpus.vocabulary)
         self._listed = _all_spans(readings.vocabulary), readings.marks(readings.vocabulary)[:, None]
         self._marks = readings.marks(raw.vocabulary)
@@ -79,10 +81,10 @@ class Course:
     def label(self, lesson: Lesson, teacher: Parameters, tokens: Ints) -> None:
         """Sets the targets of these raw tokens to the teacher's answers, corrected by the list."""
         batch = self._raw.batch(tokens)
-        odds = (lesson.probabilities(teacher, tokens) + 1e-30) ** _SOFTNESS * _LISTED_ODDS ** self._marks[
-            batch.candidate
-        ]
-        lesson.targets[take_rows(lesson.first, tokens)[0]] = normalised(odds, batch.first)
+        scores = _SOFTNESS * np.log(lesson.probabilities(teacher, tokens) + 1e-30)
+        usual = sums(batch.candidate, scores)[batch.candidate] / np.bincount(batch.candidate)[batch.candidate]
+        scores += self._marks[batch.candidate] * (_LISTED_LIFT + np.maximum(_LISTED_FLOOR - usual, 0))
+        lesson.targets[take_rows(lesson.first, tokens)[0]] = softmax(scores, batch.first)
 
     def _memory(self, is_known: Mask, with_list: bool = True) -> Table:
         spans, marks = self._listed

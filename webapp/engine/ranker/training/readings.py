@@ -1,5 +1,7 @@
 """The model-labelled list of how some hard forms are usually cut. It holds no form of the dev gold."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from webapp.engine.affixes import affixes_for
@@ -10,13 +12,16 @@ from webapp.languages import HEBREW
 
 
 class Readings:
-    def __init__(self) -> None:
-        lines = (HEBREW / "readings.txt").read_text("utf-8").splitlines()
+    def __init__(self, lines: Iterable[str]) -> None:
         entries = [line.split() for line in lines if not line.startswith("#")]
         self._cuts: dict[str, set[Cuts]] = {
             entry[0].replace("|", ""): {cuts_of(each.split("|")) for each in entry} for entry in entries
         }
         self.vocabulary = Vocabulary(list(self._cuts), affixes_for())
+
+    @classmethod
+    def shipped(cls) -> "Readings":
+        return cls((HEBREW / "readings.txt").read_text("utf-8").splitlines())
 
     def marks(self, vocabulary: Vocabulary) -> Floats:
         """For each candidate of the vocabulary, 1 if it is listed and 0 if not."""

@@ -4,14 +4,14 @@ A teacher learns the gold and labels the raw text. A student learns those labels
 which sentences. Finished on the gold, the student becomes the next round's teacher.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from webapp.engine.arrays import Floats, Ints, argmax, softmax
+from webapp.engine.arrays import Floats, Ints, Mask, argmax, softmax
 from webapp.engine.corpus import Corpus
 from webapp.engine.ranker import network
 from webapp.engine.ranker.model import Model
@@ -21,9 +21,10 @@ from webapp.engine.ranker.training.blending import fitted_blend
 from webapp.engine.ranker.training.course import Course
 from webapp.engine.ranker.training.labels import Gold
 from webapp.engine.ranker.training.lessons import Lesson, Schedule
+from webapp.engine.ranker.training.readings import Readings
 
 _TEACHER = Schedule(passes=5, batch=256, pace=4e-3)
-_STUDENT = Schedule(passes=1, batch=1024, pace=6e-3, shape_pace=0.09, rarer=0.35, matching=1.5)
+_STUDENT = Schedule(passes=1, batch=1024, pace=6e-3, shape_pace=0.09, rarer=0.35, matching=6.0)
 _FINISH = Schedule(passes=3, batch=256, pace=2e-3, rarer=0.2)
 
 
@@ -35,30 +36,40 @@ class Recipe:
     """The student is finished on the gold this many times over, and the results are averaged."""
 
 
-def train(gold: Gold, raw: Corpus, out: Path, recipe: Recipe) -> Iterator[str]:
-    """Writes the model into the folder, and yields the name of each stage as it begins."""
-    yield "Counting the raw text"
-    course, is_known = Course(gold, raw), ~gold.is_dev
+Report = Callable[[str], None]
+"""Is told the name of each stage as it begins."""
+
+
+def train(gold: Gold, raw: Corpus, out: Path, recipe: Recipe, report: Report) -> None:
+    """Writes the model into the folder."""
+    report("Counting the raw text")
+    course, is_known = Course(gold, raw, Readings.shipped()), ~gold.is_dev
+    student, teacher = taught(course, is_known, recipe, report)
+    report("Calibrating on dev")
+    lesson, dev = course.gold_lesson(is_known), course.gold_tokens(gold.is_dev)
+    scale = calibration(gold, dev, lesson.probabilities(teacher, dev))
+    prior = np.log(np.maximum(lesson.probabilities(network.scaled(teacher, scale), dev), LEAST))
+    summary = {"blend": asdict(fitted_blend(gold, dev, prior)), "dev": _dev_errors(gold, dev, prior)}
+    report("Finishing on train and dev")
+    everything = np.ones_like(is_known)
+    final = _finished(student, course.gold_lesson(everything), course.gold_tokens(everything), recipe)
+    Model(course.lexicon(everything), network.scaled(final, scale)).save(out, summary)
+
+
+def taught(course: Course, is_known: Mask, recipe: Recipe, report: Report) -> tuple[Parameters, Parameters]:
+    """The last student, before and after its finish. It sees no gold but the known."""
     lesson, tokens = course.gold_lesson(is_known), course.gold_tokens(is_known)
     reading, unlisted = course.raw_lessons(is_known)
-    yield "Training the first teacher"
+    report("Training the first teacher")
     teacher, student = lesson.teach({}, tokens, _TEACHER), Parameters()
     for number, (count, passes) in enumerate(recipe.rounds, 1):
-        yield f"Reading the raw text, round {number} of {len(recipe.rounds)}"
+        report(f"Reading the raw text, round {number} of {len(recipe.rounds)}")
         read = course.raw_tokens(count)
         # The teacher answers without the list, so that the list does not count again in every round.
         course.label(unlisted, teacher, read)
         student = reading.teach(student, read, replace(_STUDENT, passes=passes), number)
         teacher = _finished(student, lesson, tokens, recipe)
-    yield "Calibrating on dev"
-    dev = course.gold_tokens(gold.is_dev)
-    scale = _calibration(gold, dev, lesson.probabilities(teacher, dev))
-    prior = np.log(np.maximum(lesson.probabilities(network.scaled(teacher, scale), dev), LEAST))
-    summary = {"blend": asdict(fitted_blend(gold, dev, prior)), "dev": _dev_errors(gold, dev, prior)}
-    yield "Finishing on train and dev"
-    everything = np.ones_like(is_known)
-    final = _finished(student, course.gold_lesson(everything), course.gold_tokens(everything), recipe)
-    Model(course.lexicon(everything), network.scaled(final, scale)).save(out, summary)
+    return student, teacher
 
 
 def _finished(student: Parameters, lesson: Lesson, tokens: Ints, recipe: Recipe) -> Parameters:
@@ -66,7 +77,7 @@ def _finished(student: Parameters, lesson: Lesson, tokens: Ints, recipe: Recipe)
     return {name: np.mean([each[name] for each in results], axis=0) for name in student}
 
 
-def _calibration(gold: Gold, dev: Ints, probabilities: Floats) -> float:
+def calibration(gold: Gold, dev: Ints, probabilities: Floats) -> float:
     """The factor on the scores with the best Brier score. Log loss would go by the few slips in the gold."""
     scores, first = np.log(probabilities.astype(np.float64) + 1e-30), gold.corpus.batch(dev).first
     truth = np.bincount(first[:-1] + gold.choices[dev], minlength=len(scores))

@@ -1,0 +1,61 @@
+"""Cross-validates the ranker's network on the training and dev gold, as the table of docs/ranker.md.
+
+    python -m tests.bench.folds [--short] [--no-list]
+
+Each fold trains from nothing, raw text included, so a run takes half an hour. `--short` stops after two
+rounds, in a third of the time. `--no-list` leaves out the model-labelled readings.
+"""
+
+import sys
+from functools import partial
+
+import numpy as np
+
+from tests.bench.common import DATA, print_table
+from tests.bench.segment import documents
+from webapp.engine.arrays import argmax, softmax
+from webapp.engine.corpus import Corpus
+from webapp.engine.evaluation import SURE
+from webapp.engine.ranker.training.course import Course
+from webapp.engine.ranker.training.labels import Gold
+from webapp.engine.ranker.training.readings import Readings
+from webapp.engine.ranker.training.recipe import Recipe, calibration, taught
+
+FOLDS = 3
+TREEBANKS = ("knesset", "wiki")
+
+
+def held_out(course, recipe):
+    """Every ambiguous gold token, and its probabilities from a network that never saw its fold."""
+    tokens, probabilities = [], []
+    for fold in range(FOLDS):
+        is_known = course.gold.part % FOLDS != fold
+        _, teacher = taught(course, is_known, recipe, partial(print, f"Fold {fold + 1}:", file=sys.stderr))
+        tokens.append(course.gold_tokens(~is_known))
+        probabilities.append(course.gold_lesson(is_known).probabilities(teacher, tokens[-1]))
+    return np.concatenate(tokens), np.concatenate(probabilities)
+
+
+def rows(gold, tokens, probabilities):
+    """Gold outside the candidates counts as an error, and a token with one candidate as a sure answer."""
+    first = gold.corpus.batch(tokens).first
+    scores = calibration(gold, tokens, probabilities) * np.log(probabilities + 1e-30)
+    is_wrong, is_sure = gold.choices < 0, np.ones(len(gold.choices), bool)
+    is_wrong[tokens] = argmax(scores, first) != gold.choices[tokens]
+    is_sure[tokens] = np.maximum.reduceat(softmax(scores, first), first[:-1]) >= SURE
+    for number, name in enumerate(TREEBANKS):
+        own = gold.treebank == number
+        shares = ~is_wrong[own], ~is_wrong[own & is_sure], is_sure[own]
+        yield name, f"{own.sum():,}", is_wrong[own].sum(), *(f"{100 * each.mean():.2f}" for each in shares)
+
+
+if __name__ == "__main__":
+    files = [(DATA / f"gold/{name}-train.tsv", DATA / f"gold/{name}-dev.conllu") for name in TREEBANKS]
+    gold = Gold.of([(documents(train), documents(dev)) for train, dev in files])
+    readings = Readings([]) if "--no-list" in sys.argv else Readings.shipped()
+    recipe = Recipe(Recipe().rounds[:2]) if "--short" in sys.argv else Recipe()
+    course = Course(gold, Corpus(documents(DATA / "raw")), readings)
+    print_table(
+        ["Treebank", "Tokens", "Errors", "Right, %", "p ≥ 0.99: right, %", "p ≥ 0.99: of tokens, %"],
+        rows(gold, *held_out(course, recipe)),
+    )
