@@ -93,6 +93,13 @@ def test_a_witness_in_the_document_counts():
     assert chance_of_a_prefix("הגרזוף") > chance_of_a_prefix("לשגרזוף")
 
 
+@pytest.mark.parametrize("name", ["לבנדור", "שלומפי", "מרגולינה"])
+def test_each_invented_name_of_the_sample_is_one_piece_throughout_its_document(name):
+    texts = (path.read_text("utf-8") for path in (HEBREW / "sample").glob("*/*.txt"))
+    [text] = (text for text in texts if name in text)
+    assert reading(text).replace("|", " ").split().count(name) == text.count(name)
+
+
 def test_gold_in_the_document_is_not_read():
     with_gold = Corpus([Document("a", "בצל", gold={(0, 3): (1,)})])
     assert ranker.prior(with_gold).tolist() == ranker.prior(corpus_of("בצל")).tolist()

@@ -10,6 +10,8 @@ from webapp.engine.ranker.tables import Table
 
 FREQUENCY_STEPS = 4
 """Frequencies are kept as this many times log(1 + occurrences in 100 million words)."""
+RARE = 2.5
+"""A form with no higher log frequency, about once in ten million words, is as good as unknown."""
 USAGE_STEPS = 8
 """Usage vectors are kept as whole numbers, this many to the unit."""
 

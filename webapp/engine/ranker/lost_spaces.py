@@ -12,14 +12,12 @@ from webapp.engine.corpus import Corpus
 from webapp.engine.document import Cuts, Document
 from webapp.engine.ranker.features import Spans
 from webapp.engine.ranker.letters import Letters
-from webapp.engine.ranker.lexicon import FREQUENCY_STEPS
+from webapp.engine.ranker.lexicon import FREQUENCY_STEPS, RARE
 from webapp.engine.ranker.model import shipped_model
 from webapp.engine.ranker.scoring import prior
 from webapp.engine.vocabulary import Vocabulary
 
 _is_plain = re.compile("[א-ת]{4,30}").fullmatch
-_RARE = 2.5
-"""The log frequency up to which a form is suspect, and above which a half counts as a word."""
 _ENDINGS = frozenset(("ים", "ות", "ית", "יה", "יו", "יות", "יים", "יהם", "תם", "תי", "נו", "הם"))
 _LEAST, _MOST = 0.02, 0.97
 
@@ -49,7 +47,7 @@ def two_word_readings(corpus: Corpus) -> dict[str, tuple[Cuts, float]]:
 
 def _likeliest_spaces(vocabulary: Vocabulary) -> dict[str, tuple[int, float]]:
     letters = Letters(vocabulary.forms)
-    rare = np.flatnonzero(_frequency(letters, letters.first[:-1], letters.first[1:]) <= _RARE)
+    rare = np.flatnonzero(_frequency(letters, letters.first[:-1], letters.first[1:]) <= RARE)
     suspects = np.array([form for form in rare.tolist() if _is_plain(vocabulary.forms[form])], np.int64)
     if not len(suspects):
         return {}
@@ -65,7 +63,7 @@ def _likeliest_spaces(vocabulary: Vocabulary) -> dict[str, tuple[int, float]]:
     scores = by_form[suspect] + _HALVES * (left + right)
     prefixes = set(map("".join, vocabulary.affixes.sequences))
     found: dict[str, tuple[int, float]] = {}
-    for row in np.flatnonzero(np.minimum(left, right) > _RARE).tolist():
+    for row in np.flatnonzero(np.minimum(left, right) > RARE).tolist():
         form, at = vocabulary.forms[suspects[suspect[row]]], int(place[row] - start[row])
         odds = float(np.exp(scores[row] + _LAST_LETTER.get(form[at - 1], 0)))
         probability = _MOST * odds / (1 + odds)

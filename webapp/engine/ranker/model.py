@@ -15,7 +15,7 @@ from webapp.engine.ranker.tables import Table
 from webapp.languages import HEBREW
 
 _ARRAYS, _SUMMARY = "ranker.npz", "ranker.json"
-_SCORING = 1
+_SCORING = 2
 """Raise it when the code gives other priors from the same arrays."""
 
 

@@ -13,7 +13,7 @@ from webapp.engine.forms import form_of
 from webapp.engine.ranker import network, points
 from webapp.engine.ranker.features import Features, Spans
 from webapp.engine.ranker.model import Model, shipped_model
-from webapp.engine.ranker.surroundings import Surroundings, Traits
+from webapp.engine.ranker.surroundings import Surroundings, Traits, added_trust
 from webapp.engine.threads import in_threads
 from webapp.engine.vocabulary import Vocabulary
 
@@ -78,7 +78,9 @@ class _Reader:
         def read(chunk: slice) -> tuple[Traits, network.Encoded]:
             spans = Spans(vocabulary, forms[chunk])
             features = Features.of(spans, model.lexicon)
-            return Traits.of(spans, features), network.encode(self._do, features)
+            encoded = network.encode(self._do, features)
+            trust = encoded.trust + added_trust(spans, features)
+            return Traits.of(spans, features), encoded._replace(trust=trust)
 
         chunks = [slice(start, start + _FORMS_AT_ONCE) for start in range(0, len(forms), _FORMS_AT_ONCE)]
         traits, kept = [], 0

@@ -9,12 +9,24 @@ from webapp.engine.document import Break
 from webapp.engine.hashing import SPREAD
 from webapp.engine.ranker.features import Features, Spans
 from webapp.engine.ranker.letters import key_of
-from webapp.engine.ranker.lexicon import USAGE_STEPS
+from webapp.engine.ranker.lexicon import FREQUENCY_STEPS, RARE, USAGE_STEPS
 
 _OFFSETS = np.array([-2, -1, 1, 2])
 _KINDS = 4
 """A stem stands bare, after the article, after another prefix, or before a suffix."""
 WITNESS_COLUMNS = _KINDS + 2
+
+
+def added_trust(spans: Spans, features: Features) -> Floats:
+    """What to add to the weights of each candidate's witnesses, so that the document settles a new word.
+
+    The network learns too little of this, since its lexicon has every word of the text that it trains on.
+    """
+    is_rare = np.repeat(
+        features.profiles[spans.first[:-1], 0] <= RARE * FREQUENCY_STEPS, np.diff(spans.first)
+    )
+    is_telling = is_rare & (spans.stem_end - spans.stem_start >= 3)
+    return np.outer(is_telling, np.arange(WITNESS_COLUMNS) < _KINDS).astype(np.float32)
 
 
 class Traits(NamedTuple):
