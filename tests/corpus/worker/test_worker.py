@@ -66,6 +66,22 @@ def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_
     assert jobs.get(space, job).state == "failed"
 
 
+def test_a_rebuild_that_gains_between_crashes_is_never_given_up(space, monkeypatch):
+    monkeypatch.setattr("webapp.corpus.review.rescoring.WAVE", 1)
+    monkeypatch.setattr(jobs, "MOST_CRASHES", 2)
+    for number in range(6):
+        add(space, f"{SHADE} {number}")
+    space.db.run("DELETE FROM search_rows")
+    job = jobs.enqueue(space, "rebuild")
+    while not jobs.get(space, job).finished:
+        worker = Worker(space.db)
+        for _ in range(2):
+            worker.step()
+        jobs.blame_crash(space.db)
+    assert jobs.get(space, job).state == "done"
+    assert space.db.value("SELECT count(*) FROM search_rows") == 6
+
+
 def test_an_idle_worker_looks_for_undone_work_only_after_someone_has_written(space, store):
     add(space, SHADE)
     worker, statements = Worker(Database(store)), []

@@ -10,6 +10,7 @@ from webapp.corpus.learned import gold
 from webapp.corpus.learned.mending import mend
 from webapp.corpus.review import rescoring
 from webapp.corpus.search import dictionary
+from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, layouts, lexicon
 from webapp.corpus.text.copies import Copy, shaping_entries
@@ -115,16 +116,15 @@ def outdated(space: Workspace) -> list[Header]:
     )
 
 
-def bring_up_to_date(space: Workspace) -> Iterator[float]:
-    """Yields the share done."""
+def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
+    """Yields the share done. An interrupted run goes on from its share, with what is still outdated."""
     for wave, share in in_waves(space, outdated(space), rescoring.WAVE):
         copies = rebuild(space, wave)
         rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
-        yield share * 0.7
+        yield done + (1 - done) * share * 0.9  # Short of 1, so that a resumed run can still gain.
     prune_lexicon(space)
     # The first waves were scored before the later ones had their forms indexed.
-    for share in rescoring.rescore_project(space):
-        yield 0.7 + share * 0.3
+    jobs.enqueue_once(space, "rescore")
 
 
 def prune_lexicon(space: Workspace) -> None:

@@ -34,7 +34,7 @@ _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "import": uploads.run,
     "lift": blindness.run,
     "assign": assignments.run,
-    "rebuild": lambda space, _: rebuilding.bring_up_to_date(space),
+    "rebuild": lambda space, job: rebuilding.bring_up_to_date(space, job.progress),
     "lint": lambda space, _: rejections.check(space),
     "audit": sampling.draw,
     "release": making.make,
