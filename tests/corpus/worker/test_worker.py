@@ -74,9 +74,7 @@ def test_a_rebuild_that_gains_between_crashes_is_never_given_up(space, monkeypat
     space.db.run("DELETE FROM search_rows")
     job = jobs.enqueue(space, "rebuild")
     while not jobs.get(space, job).finished:
-        worker = Worker(space.db)
-        for _ in range(2):
-            worker.step()
+        Worker(space.db).step()
         jobs.blame_crash(space.db)
     assert jobs.get(space, job).state == "done"
     assert space.db.value("SELECT count(*) FROM search_rows") == 6
