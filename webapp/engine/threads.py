@@ -7,14 +7,21 @@ from typing import TypeVar
 
 _Part = TypeVar("_Part")
 _Result = TypeVar("_Result")
-_MOST_THREADS = 4
+_FEW_PARTS = 4
+_threads = min(4, os.cpu_count() or 1)
 """More would only wait for the Python between NumPy's calls."""
+
+
+def spare_a_core() -> None:
+    """For a process that works beside a server, which has to answer meanwhile."""
+    global _threads
+    _threads = max(1, min(_threads, (os.cpu_count() or 1) - 1))
 
 
 def in_threads(work: Callable[[_Part], _Result], parts: Sequence[_Part]) -> Iterator[_Result]:
     """`map`, in order. A few parts are not worth the threads."""
-    if len(parts) <= _MOST_THREADS:
+    if len(parts) <= _FEW_PARTS or _threads == 1:
         yield from map(work, parts)
         return
-    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(_threads) as pool:
         yield from pool.map(work, parts)

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from webapp.corpus.storage import jobs, memory
 from webapp.corpus.storage.database import StorageFault, Store
+from webapp.engine.threads import spare_a_core
 
 _IDLE = 0.05
 _PAUSE_AFTER_FAULT = 2
@@ -57,6 +58,7 @@ def main(folder: Path) -> None:
     threading.Thread(target=_die_with_the_server, daemon=True).start()
     from webapp.corpus.worker.runner import Worker
 
+    spare_a_core()
     store = Store(folder)
     store.db.work_in_bulk()
     with FileLock(folder / "worker.lock"):
