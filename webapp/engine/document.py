@@ -86,3 +86,8 @@ def cuts_of(pieces: Iterable[str]) -> Cuts:
         offset += len(piece)
         cuts.append(offset)
     return tuple(cuts[:-1])
+
+
+def joined_cuts(left: Cuts, split: int, right: Cuts) -> Cuts:
+    """The cuts of two parts as those of one token, which is also cut where they meet."""
+    return (*left, split, *(split + cut for cut in right))

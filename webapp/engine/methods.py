@@ -86,7 +86,7 @@ def segment(
     if unknown_words:
         probabilities = resegmented(corpus, tokens, probabilities)
     first = corpus.batch(tokens).first
-    further = ranker.two_word_readings(corpus) if method == "best" and len(tokens) else {}
+    further = ranker.two_word_readings(corpus, tokens) if method == "best" and len(tokens) else {}
     words = np.array(corpus.words, object)
     options = np.fromiter(corpus.options, object, len(words))
     for index, document in enumerate(documents):

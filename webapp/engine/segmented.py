@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from webapp.engine.arrays import Floats, Ints, argmax, firsts
-from webapp.engine.document import Break, Cuts, Document, Tokens
+from webapp.engine.document import Break, Cuts, Document, Tokens, joined_cuts
 
 _MOST_JOINED_CANDIDATES = 32
 _KEPT_WHOLE = 0.16
@@ -89,8 +89,8 @@ class Segmented:
             joined, known = self.ranked(head), self.cuts(head)
             for part in parts[1:]:
                 split = int(self.tokens.starts[part] - self.tokens.starts[head])
-                known = _extended(known, split, self.cuts(part))
-                both = [(_extended(a, split, b), p * q) for a, p in joined for b, q in self.ranked(part)]
+                known = joined_cuts(known, split, self.cuts(part))
+                both = [(joined_cuts(a, split, b), p * q) for a, p in joined for b, q in self.ranked(part)]
                 joined = sorted(both, key=lambda pair: -pair[1])[:_MOST_JOINED_CANDIDATES]
             if len(parts) > 1:
                 odds = _KEPT_WHOLE / (1 - _KEPT_WHOLE)
@@ -121,7 +121,3 @@ class Segmented:
             remarks,
             unresolved,
         )
-
-
-def _extended(cuts: Cuts, split: int, more: Cuts) -> Cuts:
-    return (*cuts, split, *(split + cut for cut in more))

@@ -72,13 +72,15 @@ def as_seen(space: Workspace, document: int) -> Segmented:
 def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list[Floats]:
     found: dict[Copy, Floats] = {}
     ambiguous = {}
-    voted = space.db.column("SELECT DISTINCT form FROM corpus_votes WHERE project = ?", space.project)
+    prior_may_do = need == "cuts" and space.settings.method == "best"
+    voted_sql = "SELECT DISTINCT form FROM corpus_votes WHERE project = ?"
+    voted = np.array(space.db.column(voted_sql, space.project) if prior_may_do else [], np.int64)
     for copy in copies:
         layout = copy.layout
         sizes = layout.sizes[layout.type]
         found[copy], is_open = np.repeat(1 / sizes, sizes), sizes > 1
         # Rejoining a file's own token weighs the probabilities of its parts.
-        if need == "cuts" and space.settings.method == "best" and Break.GLUED not in layout.tokens.breaks:
+        if prior_may_do and Break.GLUED not in layout.tokens.breaks:
             prior = layout.prior.astype(np.float64)
             found[copy] = softmax(space.blend.prior * prior, layout.first)
             is_open &= (

@@ -59,7 +59,7 @@ def edit(
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
     layout = revising.with_steps(space, copy, drafts)
-    tokens = copy.tokens_under([span for draft in drafts for span in draft.spans])
+    tokens = copy.tokens_touched(drafts)
     return commit(space, [Change(copy, drafts, tokens, layout=layout)], request)
 
 

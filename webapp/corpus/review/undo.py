@@ -14,7 +14,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
-from webapp.engine.arrays import Ints
 from webapp.errors import Conflict, NotFound
 
 
@@ -109,7 +108,7 @@ def _reinstate(space: Workspace, withdrawal: list[Entry], request: Request) -> N
         steps = sorted([*copy.shaping_entries(space), *own], key=lambda entry: entry.id)
         drafts = [_draft(entry, action, log.REINSTATEMENT, reshapes=True) for entry in own]
         layout = revising.with_history(space, copy, steps)
-        changes.append(Change(copy, drafts, _tokens_of(copy, own), layout=layout, reinstated=own))
+        changes.append(Change(copy, drafts, copy.tokens_touched(own), layout=layout, reinstated=own))
     with space.db.write():
         commit(space, changes, request, [_draft(each, action, log.REINSTATEMENT, False) for each in binned])
         weights.refit_if_absorbed(space, entries[0].id)
@@ -117,10 +116,6 @@ def _reinstate(space: Workspace, withdrawal: list[Entry], request: Request) -> N
 
 def _draft(entry: Entry, undoes: int, how: str, reshapes: bool) -> Draft:
     return Draft(entry.document, "undo", {"spans": entry.spans, "reshapes": reshapes}, how, undoes)
-
-
-def _tokens_of(copy: Copy, entries: list[Entry]) -> Ints:
-    return copy.tokens_under([span for entry in entries for span in entry.spans])
 
 
 def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
@@ -138,7 +133,7 @@ def _without(space: Workspace, copy: Copy, entries: list[Entry], how: str) -> Ch
     withdrawn = {entry.id for entry in entries}
     reshapes = _may_reshape(space, copy, entries)
     drafts = [_draft(entry, entry.action, how, reshapes) for entry in entries]
-    tokens = _tokens_of(copy, entries)
+    tokens = copy.tokens_touched(entries)
     if reshapes:
         steps = [entry for entry in copy.shaping_entries(space) if entry.id not in withdrawn]
         return Change(

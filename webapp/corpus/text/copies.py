@@ -73,6 +73,9 @@ class Copy:
         offset = min(max(offset, 0), len(self.text))
         return min(int(np.searchsorted(self.layout.tokens.ends, np.int32(offset), "right")), len(self) - 1)
 
+    def tokens_touched(self, steps: Sequence[log.Step]) -> Ints:
+        return self.tokens_under([span for step in steps for span in step.spans])
+
     def form_near(self, offset: int) -> int:
         """The key of that token's form."""
         return int(self.layout.forms[self.layout.type[self.token_near(offset)]])

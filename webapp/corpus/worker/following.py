@@ -61,9 +61,10 @@ def _follow(space: Workspace, entries: Sequence[log.Entry]) -> Iterator[None]:
                 # An edit left it with rough scores.
                 work += [(each, None) for each in rebuilding.renew(space, [(copy.header, copy.holder)])]
             elif own:
-                work.append((copy, _forms_under(copy, [span for entry in own for span in entry.spans])))
+                work.append((copy, _forms_of(copy, copy.tokens_touched(own))))
             if not copy.header.blind:
-                news.append(_forms_under(copy, [span for entry in own for span in _informative(entry)]))
+                spans = [span for entry in own for span in _informative(entry)]
+                news.append(_forms_of(copy, copy.tokens_under(spans)))
         rescoring.rescore(space, work)
         yield
     if space.settings.method == "best":
@@ -75,13 +76,13 @@ def _is_shown_in(copy: Copy, entry: log.Entry) -> bool:
     return is_for_others or copy.author in (None, entry.person)
 
 
-def _forms_under(copy: Copy, spans: Sequence[tuple[int, int]]) -> Ints:
-    return np.unique(copy.layout.forms[copy.layout.type[copy.tokens_under(spans)]])
+def _forms_of(copy: Copy, tokens: Ints) -> Ints:
+    return np.unique(copy.layout.forms[copy.layout.type[tokens]])
 
 
 def _informative(entry: log.Entry) -> list[tuple[int, int]]:
     """The spans whose forms may now score otherwise elsewhere. Agreeing with a sure model changes little."""
-    if entry.kind == "choice" and entry.how != "imported":
+    if entry.kind == "choice":
         surprises = (said for said in entry.choices if said.cuts != said.guess or said.sureness < _ROUTINE)
         return [(said.start, said.end) for said in surprises]
     return entry.spans if entry.kind == "undo" else []

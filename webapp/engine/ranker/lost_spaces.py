@@ -9,7 +9,7 @@ import numpy as np
 
 from webapp.engine.arrays import Floats, Ints, argmax, firsts, ranges
 from webapp.engine.corpus import Corpus
-from webapp.engine.document import Cuts, Document
+from webapp.engine.document import Cuts, Document, joined_cuts
 from webapp.engine.ranker.features import Spans
 from webapp.engine.ranker.letters import Letters
 from webapp.engine.ranker.lexicon import FREQUENCY_STEPS, RARE
@@ -28,9 +28,9 @@ _LAST_LETTER = {**dict.fromkeys("ךםןףץ", 8.3), "ו": -2.3, **dict.fromkeys(
 """Of the first half. A final letter gives the space away, while ו also ends מיקרו and its like."""
 
 
-def two_word_readings(corpus: Corpus) -> dict[str, tuple[Cuts, float]]:
-    """For each suspect form of the corpus: its space with each word's likeliest cuts, and how likely."""
-    spaces = _likeliest_spaces(corpus.vocabulary)
+def two_word_readings(corpus: Corpus, tokens: Ints) -> dict[str, tuple[Cuts, float]]:
+    """For each suspect form of the tokens: its space with each word's likeliest cuts, and how likely."""
+    spaces = _likeliest_spaces(corpus.vocabulary, np.flatnonzero(np.bincount(corpus.form[tokens])))
     if not spaces:
         return {}
     texts = [Document("", f"{form[:at]} {form[at:]}") for form, (at, _) in spaces.items()]
@@ -38,16 +38,16 @@ def two_word_readings(corpus: Corpus) -> dict[str, tuple[Cuts, float]]:
     choices = argmax(prior(halves), firsts(halves.vocabulary.sizes[halves.form]))
     cuts = [halves.options[word][choice] for word, choice in zip(halves.word, choices, strict=True)]
     readings = {
-        form: ((*left, at, *(at + cut for cut in right)), probability)
+        form: (joined_cuts(left, at, right), probability)
         for (form, (at, probability)), left, right in zip(spaces.items(), cuts[::2], cuts[1::2], strict=True)
     }
     listed = corpus.vocabulary.affixes.options
     return {form: reading for form, reading in readings.items() if reading[0] not in listed(form)}
 
 
-def _likeliest_spaces(vocabulary: Vocabulary) -> dict[str, tuple[int, float]]:
-    letters = Letters(vocabulary.forms)
-    rare = np.flatnonzero(_frequency(letters, letters.first[:-1], letters.first[1:]) <= RARE)
+def _likeliest_spaces(vocabulary: Vocabulary, forms: Ints) -> dict[str, tuple[int, float]]:
+    letters = Letters([vocabulary.forms[form] for form in forms.tolist()])
+    rare = forms[_frequency(letters, letters.first[:-1], letters.first[1:]) <= RARE]
     suspects = np.array([form for form in rare.tolist() if _is_plain(vocabulary.forms[form])], np.int64)
     if not len(suspects):
         return {}
