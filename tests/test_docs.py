@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from duckseg.languages import HEBREW
 from tests.support.server import DUCK, Server, run_duck
-from webapp.languages import HEBREW
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

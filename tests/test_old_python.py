@@ -3,15 +3,18 @@
 import pkgutil
 import re
 from importlib import import_module
+from itertools import chain
 from types import BuiltinMethodType
 
+import duckseg
 import webapp
 
 POSSESSIVE_GROUP = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
 
 
 def patterns():
-    for found in pkgutil.walk_packages(webapp.__path__, "webapp."):
+    packages = (pkgutil.walk_packages(each.__path__, f"{each.__name__}.") for each in (duckseg, webapp))
+    for found in chain.from_iterable(packages):
         for name, value in vars(import_module(found.name)).items():
             pattern = value.__self__ if issubclass(type(value), BuiltinMethodType) else value
             if type(pattern) is re.Pattern:
@@ -20,6 +23,6 @@ def patterns():
 
 def test_no_pattern_repeats_a_group_possessively():
     found = dict(patterns())
-    assert "webapp.engine.tokenizer._TOKEN" in found
+    assert "duckseg.text.tokenizer._TOKEN" in found
     assert POSSESSIVE_GROUP.search("(?:ab?c)*+")
     assert [name for name, pattern in found.items() if POSSESSIVE_GROUP.search(pattern)] == []

@@ -10,27 +10,29 @@ import sys
 from functools import partial
 
 import numpy as np
+from duckseg.training.ranker.fingerprint import Recipe, calibration, taught
 
+from duckseg.context.corpus import Corpus
+from duckseg.evaluation.scores import SURE
+from duckseg.training.ranker.course import Course
+from duckseg.training.ranker.labels import Gold
+from duckseg.training.ranker.readings import Readings
+from duckseg.util.arrays import argmax, softmax
 from tests.bench.common import DATA, print_table
 from tests.bench.segment import documents
-from webapp.engine.arrays import argmax, softmax
-from webapp.engine.corpus import Corpus
-from webapp.engine.evaluation import SURE
-from webapp.engine.ranker.training.course import Course
-from webapp.engine.ranker.training.labels import Gold
-from webapp.engine.ranker.training.readings import Readings
-from webapp.engine.ranker.training.recipe import Recipe, calibration, taught
 
 FOLDS = 3
 TREEBANKS = ("knesset", "wiki")
 
 
-def held_out(course, recipe):
+def held_out(course, fingerprint):
     """Every ambiguous gold token, and its probabilities from a network that never saw its fold."""
     tokens, probabilities = [], []
     for fold in range(FOLDS):
         is_known = course.gold.part % FOLDS != fold
-        _, teacher = taught(course, is_known, recipe, partial(print, f"Fold {fold + 1}:", file=sys.stderr))
+        _, teacher = taught(
+            course, is_known, fingerprint, partial(print, f"Fold {fold + 1}:", file=sys.stderr)
+        )
         tokens.append(course.gold_tokens(~is_known))
         probabilities.append(course.gold_lesson(is_known).probabilities(teacher, tokens[-1]))
     return np.concatenate(tokens), np.concatenate(probabilities)
@@ -53,9 +55,9 @@ if __name__ == "__main__":
     files = [(DATA / f"gold/{name}-train.tsv", DATA / f"gold/{name}-dev.conllu") for name in TREEBANKS]
     gold = Gold.of([(documents(train), documents(dev)) for train, dev in files])
     readings = Readings([]) if "--no-list" in sys.argv else Readings.shipped()
-    recipe = Recipe(Recipe().rounds[:2]) if "--short" in sys.argv else Recipe()
+    fingerprint = Recipe(Recipe().rounds[:2]) if "--short" in sys.argv else Recipe()
     course = Course(gold, Corpus(documents(DATA / "raw")), readings)
     print_table(
         ["Treebank", "Tokens", "Errors", "Right, %", "p ≥ 0.99: right, %", "p ≥ 0.99: of tokens, %"],
-        rows(gold, *held_out(course, recipe)),
+        rows(gold, *held_out(course, fingerprint)),
     )

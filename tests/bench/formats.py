@@ -11,14 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
+from duckseg.formats.limits import MEGABYTE
+from duckseg.formats.reading import Problem, read_paths
+from duckseg.formats.writing import FORMATS, write
+from duckseg.text.tokenizer import tokenize
 from tests.conftest import SHARED
 from tests.formats.helpers import segmented, zipped
 from tests.formats.test_markup import docx, run
 from tests.formats.test_pdf import pdf
-from webapp.engine.tokenizer import tokenize
-from webapp.formats.limits import MEGABYTE
-from webapp.formats.reading import Problem, read_paths
-from webapp.formats.writing import FORMATS, write
 
 MEMORY_CAP = 2048 * MEGABYTE
 EXTREMES = {

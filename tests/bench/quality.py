@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from duckseg.formats.reading import read_paths
+from duckseg.text.document import pieces_of
 from tests.bench.common import DATA, milliseconds, print_table, run_command
 from tests.support.quality import findings, release, sweep
 from tests.support.server import Server
@@ -19,8 +21,6 @@ from webapp.corpus.storage.database import FILE_NAME, Store
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
-from webapp.formats.reading import read_paths
 
 GOLD_TOKENS = 100_000
 SLIPS = 300
@@ -32,7 +32,7 @@ def plant_slips(space, ids):
     chance, tokens = random.Random(0), []
     for copy in (open_copy(space, document) for document in ids):
         verdicts = gold.verdicts(space.db, copy).items()
-        tokens += [(copy, token, verdict.cuts) for token, verdict in verdicts if copy.layout.ambiguous[token]]
+        tokens += [(copy, token, verdict.cuts) for token, verdict in verdicts if copy.table.ambiguous[token]]
     slips = []
     for copy, token, cuts in chance.sample(tokens, SLIPS):
         [word], [span] = copy.words([token]), copy.spans([token])
@@ -44,7 +44,7 @@ def plant_slips(space, ids):
 
 def forms_at(space, choice):
     copy = open_copy(space, choice.document)
-    return copy.layout.forms[copy.layout.type[copy.tokens_at([choice.span])]]
+    return copy.table.forms[copy.table.type[copy.tokens_at([choice.span])]]
 
 
 def catches(folder):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tests.bench.common import DATA, median_and_p95, milliseconds, print_table, review_times, run_command
 from tests.support.server import Server
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.library.projects import open_project
-from webapp.corpus.library.shelf import Shelf
 from webapp.corpus.storage.database import Store
 
 RAW = DATA / "raw"
@@ -32,7 +32,7 @@ def write_corpus(folder, share):
 
 def measure(texts, data):
     importing, memory, *_ = run_command("import", texts, "--data", data)
-    tokens = Shelf(open_project(Store(data).db)).totals()[1].tokens
+    tokens = DocumentList(open_project(Store(data).db)).totals()[1].tokens
     disk = sum(path.stat().st_size for path in data.glob("duck.sqlite*"))
     exporting = run_command("export", "--format", "tsv", "--data", data).seconds
     with Server(data) as server:

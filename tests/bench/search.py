@@ -28,7 +28,7 @@ PAGES = {
 
 def measure(folder, path):
     """Milliseconds for the first search of a new server, later, and after a bulk decision; peak megabytes."""
-    shelf, page = "/projects/default/", f"/projects/default/search{quote(path, safe='/?=&')}"
+    listing, page = "/projects/default/", f"/projects/default/search{quote(path, safe='/?=&')}"
     with Server(folder) as server:
         client, process = server.client(), Path(f"/proc/{server.process.pid}")
 
@@ -40,9 +40,9 @@ def measure(folder, path):
             before = busy()
             return milliseconds(lambda: client.get(url)), busy() - before
 
-        time(shelf)  # The page that a browser opens on.
+        time(listing)  # The page that a browser opens on.
         first = time(page)
-        later, baseline = (np.median([time(url) for _ in range(7)], 0) for url in (page, shelf))
+        later, baseline = (np.median([time(url) for _ in range(7)], 0) for url in (page, listing))
         hits = client.get("search?status=machine&order=doubt")["items"]
         choices = [{name: hit[name] for name in ("document", "span", "pieces")} for hit in hits]
         action = client.post("decisions", {"choices": choices, "how": "bulk"})["id"]
@@ -59,7 +59,7 @@ def main(folder):
     header = ["Page", "First, ms (CPU)", "Later", "After a decision", "Later ÷ Documents page", "Peak MB"]
     print_table(header, [[name, *measure(folder, path)] for name, path in PAGES.items()])
     db = Store(folder).db
-    tokens = db.value("SELECT sum(tokens) FROM layouts")
+    tokens = db.value("SELECT sum(tokens) FROM token_tables")
     sizes = [db.value("SELECT sum(pgsize) FROM dbstat WHERE name LIKE ?", name) for name in ("search%", "%")]
     print_table(["Tokens", "Index, bytes a token", "Store"], [[tokens, *(round(n / tokens) for n in sizes)]])
 

@@ -8,13 +8,13 @@ With no argument it prints them all. The first run installs and trains the peer 
 import sys
 from functools import cache
 
+from duckseg.context.levels import LEVELS
+from duckseg.evaluation.scores import evaluate
+from duckseg.formats.reading import Problem, read_paths
+from duckseg.methods.registry import METHODS
+from duckseg.text.document import pieces_of
 from tests.bench import peer
 from tests.bench.common import DATA, print_table, run_command
-from webapp.engine.document import pieces_of
-from webapp.engine.evaluation import evaluate
-from webapp.engine.levels import LEVELS
-from webapp.engine.methods import METHODS
-from webapp.formats.reading import Problem, read_paths
 
 WIKIPEDIA = (DATA / "raw/wikipedia_articles", DATA / "raw/wikipedia_excerpts")
 TESTS = (DATA / "gold/wiki-test.conllu", DATA / "gold/knesset-test.conllu")

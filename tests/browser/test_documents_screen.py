@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
+from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, delay
 from tests.support.store import ONION, SHADE, add
-from webapp.languages import HEBREW
 
 IS_WAITING = "() => getComputedStyle(document.querySelector('.top'), '::after').animationName === 'waiting'"
 
@@ -11,7 +11,7 @@ def test_paste_rename_delete_and_restore(page, server):
     page.goto("/")
     page.get_by_label("Or paste Hebrew text").fill(SHADE)
     page.get_by_role("button", name="Add", exact=True).click()
-    expect(page.locator("#shelf tbody")).to_contain_text("ישבנו בצל")
+    expect(page.locator("#document-list tbody")).to_contain_text("ישבנו בצל")
     assert server.client().get("documents/1")["text"] == SHADE
 
     page.get_by_role("button", name="Edit").click()
@@ -24,14 +24,14 @@ def test_paste_rename_delete_and_restore(page, server):
     dialog.get_by_label("Category").fill("טיולים")
     assert_accessible(page)
     page.keyboard.press("Enter")
-    expect(page.locator("#shelf tbody")).to_contain_text("טיולים")
+    expect(page.locator("#document-list tbody")).to_contain_text("טיולים")
 
     page.get_by_role("button", name="Edit").click()
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("link", name="Bin: 1 document").click()
     assert_accessible(page)
     page.get_by_role("button", name="Restore").click()
-    expect(page.locator("#shelf tbody")).to_contain_text("צהריים")
+    expect(page.locator("#document-list tbody")).to_contain_text("צהריים")
 
 
 def test_a_bad_file_is_named_and_the_rest_go_in(page):

@@ -18,7 +18,7 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
     page.get_by_label("Category").fill("ויקיפדיה")
     page.set_input_files("#files", files)
     expect(page.locator("#jobs")).to_contain_text("Added 10 documents", timeout=60_000)
-    expect(page.locator("#shelf tbody tr")).to_have_count(10)
+    expect(page.locator("#document-list tbody tr")).to_have_count(10)
     assert_accessible(page)
     weights = server.client().get("weights")
 
@@ -55,7 +55,7 @@ def test_a_new_user_reviews_a_token_of_the_sample(page, server):
     assert_accessible(page)
     page.get_by_role("button", name="Try the sample corpus").click()
     expect(page.locator("#jobs")).to_contain_text("Added 10 documents")
-    page.locator("#shelf").get_by_role("link", name="Review").click()
+    page.locator("#document-list").get_by_role("link", name="Review").click()
     expect(page.locator("#candidates li").first).to_be_visible()
     page.keyboard.press("Enter")
     wait_until_saved(page)

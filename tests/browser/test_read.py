@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, delay, press, press_in_hebrew, wait_until_saved
 from tests.support.store import SHADE, add, choose, verdicts_of
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.text.copies import open_copy
-from webapp.languages import HEBREW
 
 SAMPLE = "\n".join(path.read_text("utf-8") for path in sorted((HEBREW / "sample").rglob("*.txt")))
 
@@ -174,8 +174,8 @@ def test_split_join_break_typo_and_exclude(page, space):
     press(page, "Enter")
     expect(page.locator(".token[data-state=excluded]")).to_have_count(3)
     copy = open_copy(space, document)
-    assert copy.layout.tokens.words(copy.text)[3:] == ["קנינו", "פלזמה", "קפואה", "בתל-אביב", "היומ"]
-    assert copy.layout.tokens.sentences() == [range(3), range(3, 6), range(6, 8)]
+    assert copy.table.tokens.words(copy.text)[3:] == ["קנינו", "פלזמה", "קפואה", "בתל-אביב", "היומ"]
+    assert copy.table.tokens.sentences() == [range(3), range(3, 6), range(6, 8)]
     expect(page.locator(".token").last).to_have_attribute("data-remarks", "typo: היום")
     expect(page.locator("[data-runs-on]")).to_have_text(["קפואה"])
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
+from duckseg.formats.reading import read_paths
+from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
 from tests.support.store import add, import_all, verdicts_of
-from webapp.formats.reading import read_paths
-from webapp.languages import HEBREW
 
 
 def review(page, query=""):

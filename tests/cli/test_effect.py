@@ -3,9 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from duckseg.evaluation.effect import report
+from duckseg.text.forms import has_hebrew
 from webapp.cli import duck
-from webapp.engine.effect import report
-from webapp.engine.forms import has_hebrew
 
 GOLD = "# newdoc id = a\nבצל\tבצל\nבצל\tב|צל\n\n# newdoc id = b\nדג\tדג\nבצל\tב|צל\nבצל\tב|צל\n"
 

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from duckseg.methods.duck import shipped
+from duckseg.methods.hmm import counts as hmm_model
 from webapp.cli import duck
-from webapp.engine import hmm_model, shipped
 
 GOLD = "ישבנו\tישבנו\nבבית\tב|בית\nהספר\tה|ספר\n.\t.\n"
 SEGMENT = [sys.executable, "-m", "webapp", "segment"]

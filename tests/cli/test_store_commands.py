@@ -86,7 +86,7 @@ def test_check_rebuilds_all_that_is_derived_from_the_text_and_the_log(space, sto
     export = lambda: run_duck("export", "--format", "jsonl", "--data", store.folder).stdout  # noqa: E731
     before = export()
     derived = (
-        "layouts forms readings counts labels verdicts deltas_in_force document_votes corpus_votes queue"
+        "token_tables forms readings counts labels verdicts deltas_in_force document_votes corpus_votes queue"
     )
     for table in derived.split():
         space.db.run(f"DELETE FROM {table}")

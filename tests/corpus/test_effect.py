@@ -1,5 +1,11 @@
 import pytest
 
+from duckseg.errors import Forbidden
+from duckseg.evaluation.effect import report
+from duckseg.evaluation.effect.accuracy import accuracy_on
+from duckseg.formats.reading import read_paths
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document
 from tests.support.gold import gold_document
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from webapp.corpus import effect
@@ -8,12 +14,6 @@ from webapp.corpus.review import decisions, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.team import blindness
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.document import Document
-from webapp.engine.effect import report
-from webapp.engine.effect.accuracy import accuracy_on
-from webapp.engine.methods import segment
-from webapp.errors import Forbidden
-from webapp.formats.reading import read_paths
 
 
 def figures(space):
@@ -97,14 +97,14 @@ def test_the_ladder_agrees_with_both_methods_also_where_counts_are_scaled(space)
         answer = next(segment(documents, method, levels))
         return pytest.approx(answer.probabilities[answer.first[1] : answer.first[2]].tolist(), abs=1e-3)
 
-    levels = tuple(rung.level for rung in ladder.rungs[1:])
-    for count, rung in enumerate(ladder.rungs[1:], 1):
-        assert rung.probabilities == odds("duck", levels[:count])
-        if rung.formula.total:
-            assert [term.probability for term in rung.formula.terms] == odds("published", (rung.level,))
-    by_level = {rung.level: rung for rung in ladder.rungs}
+    levels = tuple(step.level for step in ladder.steps[1:])
+    for count, step in enumerate(ladder.steps[1:], 1):
+        assert step.probabilities == odds("duck", levels[:count])
+        if step.formula.total:
+            assert [term.probability for term in step.formula.terms] == odds("published", (step.level,))
+    by_level = {step.level: step for step in ladder.steps}
     assert by_level["document"].terms[0].witnesses == {"הבצל": 2, "ובצל": 1}
-    assert [rung.level for rung in ladder.rungs[1:] if rung.formula.decides] == ["paragraph"]
+    assert [step.level for step in ladder.steps[1:] if step.formula.decides] == ["paragraph"]
 
 
 def test_finding_a_word_goes_round_the_document(space):

@@ -7,6 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from duckseg.errors import UserError
+from duckseg.formats.reading import read_paths
+from duckseg.text.document import pieces_of
+from duckseg.text.forms import letter_offsets
 from tests.support.store import add, import_all, verdicts_of
 from webapp.corpus.library import exporting, maintenance, projects
 from webapp.corpus.review import decisions, undo
@@ -14,10 +18,6 @@ from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
 from webapp.corpus.text import counts, documents
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.document import pieces_of
-from webapp.engine.forms import letter_offsets
-from webapp.errors import UserError
-from webapp.formats.reading import read_paths
 
 WORDS = [
     "בצל",
@@ -59,7 +59,7 @@ def fresh_project(store):
 def perform(space, document, kind, token, cut_bits):
     """The action's id, or None if it made no sense there."""
     copy = open_copy(space, document)
-    span = copy.layout.tokens.spans()[token % len(copy)]
+    span = copy.table.tokens.spans()[token % len(copy)]
     word = copy.text[slice(*span)]
     pieces = pieces_of(
         word, tuple(cut for n, cut in enumerate(letter_offsets(word)[1:]) if cut_bits >> n & 1)
@@ -74,9 +74,9 @@ def perform(space, document, kind, token, cut_bits):
 
 
 def state(space, document):
-    layout, tally = open_copy(space, document).layout, counts.load(space, "corpus")
-    arrays = (layout.tokens.breaks, layout.excluded, tally.forms, tally.counts, space.reopened().weights)
-    return layout.tokens.spans(), verdicts_of(space, document), [array.tolist() for array in arrays]
+    table, tally = open_copy(space, document).table, counts.load(space, "corpus")
+    arrays = (table.tokens.breaks, table.excluded, tally.forms, tally.counts, space.reopened().weights)
+    return table.tokens.spans(), verdicts_of(space, document), [array.tolist() for array in arrays]
 
 
 @shares_a_store

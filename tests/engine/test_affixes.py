@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.engine.affix_checks import checked_lists
-from webapp.engine.affixes import affixes_for, shipped_lists
-from webapp.errors import UserError
+from duckseg.candidates.affix_checks import checked_lists
+from duckseg.candidates.affixes import affixes_for, shipped_lists
+from duckseg.errors import UserError
 
 ALPHABET = "אבגדהוזחטיכלמנסעפצקרשת"
 

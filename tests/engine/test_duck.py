@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.engine import corpus as corpus_module
-from webapp.engine import duck
-from webapp.engine.affixes import affixes_for, shipped_lists
-from webapp.engine.corpus import Corpus, duck_over, duck_scores
-from webapp.engine.document import Document
-from webapp.engine.levels import LEVELS
-from webapp.engine.methods import segment
+from duckseg.candidates.affixes import affixes_for, shipped_lists
+from duckseg.context.corpus import Corpus
+from duckseg.context.levels import LEVELS
+from duckseg.methods.duck import duck, in_corpus
+from duckseg.methods.duck.in_corpus import duck_over, duck_scores
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document
 
 WORDS = st.sampled_from(re.split(" ", "בצל הבצל ובבצל הצל צל צלו דרך בדרכו דרכם לו בְּצֵל . \n 7"))
 DOCUMENTS = st.lists(
@@ -54,7 +54,7 @@ def test_the_gradient_is_the_transpose_of_the_scores(documents):
 def test_scoring_in_blocks_changes_nothing(documents):
     corpus = Corpus(documents)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(corpus_module, "_BLOCK", 5)
+        patch.setattr(in_corpus, "_BLOCK", 5)
         scores = duck_scores(corpus, np.arange(len(corpus)), LEVELS, WEIGHTS)
     assert scores == pytest.approx(duck_of(documents).scores(WEIGHTS))
 

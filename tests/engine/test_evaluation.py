@@ -3,15 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from webapp.engine import duck
-from webapp.engine.affixes import affixes_for
-from webapp.engine.arrays import argmax
-from webapp.engine.corpus import Corpus, duck_over
-from webapp.engine.document import Document, Tokens
-from webapp.engine.evaluation import evaluate
-from webapp.engine.levels import LEVELS
-from webapp.errors import UserError
-from webapp.formats.reading import read_paths
+from duckseg.candidates.affixes import affixes_for
+from duckseg.context.corpus import Corpus
+from duckseg.context.levels import LEVELS
+from duckseg.errors import UserError
+from duckseg.evaluation.scores import evaluate
+from duckseg.formats.reading import read_paths
+from duckseg.methods.duck import duck
+from duckseg.methods.duck.in_corpus import duck_over
+from duckseg.text.document import Document, Tokens
+from duckseg.util.arrays import argmax
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 import pytest
 
-from webapp.engine.document import Document, pieces_of
-from webapp.engine.methods import segment
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document, pieces_of
 
 
 def candidates(word, method="best"):

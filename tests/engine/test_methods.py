@@ -3,15 +3,16 @@ from itertools import product
 import numpy as np
 import pytest
 
-from webapp.engine.affixes import affixes_for
-from webapp.engine.corpus import Corpus, duck_over
-from webapp.engine.document import Document
-from webapp.engine.hmm import Hmm
-from webapp.engine.hmm_model import START, shipped_model
-from webapp.engine.levels import LEVELS
-from webapp.engine.methods import METHODS, segment
-from webapp.engine.published import formulas
-from webapp.engine.word_types import type_table
+from duckseg.candidates.affixes import affixes_for
+from duckseg.candidates.word_types import type_table
+from duckseg.context.corpus import Corpus
+from duckseg.context.levels import LEVELS
+from duckseg.methods.duck.in_corpus import duck_over
+from duckseg.methods.duck.published import formulas
+from duckseg.methods.hmm.counts import START, shipped_model
+from duckseg.methods.hmm.decoding import Hmm
+from duckseg.methods.registry import METHODS, segment
+from duckseg.text.document import Document
 
 WORKED_EXAMPLE = Document("d", "אכלתי בצל. הבצל היה חריף, והבצל השני היה מתוק. הצל של העץ נפל על הבצל.")
 

@@ -1,9 +1,9 @@
 import numpy as np
 
+from duckseg.context.corpus import Corpus
+from duckseg.methods import ranker
+from duckseg.text.document import Document
 from tests.support.store import ONION, SHADE
-from webapp.engine import ranker
-from webapp.engine.corpus import Corpus
-from webapp.engine.document import Document
 
 
 def test_a_documents_prior_depends_on_no_other_document():

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.engine import ranker
-from webapp.engine.affixes import affixes_for, shipped_lists
-from webapp.engine.arrays import argmax
-from webapp.engine.corpus import Corpus
-from webapp.engine.document import Document, pieces_of
-from webapp.engine.methods import segment
-from webapp.engine.ranker import scoring
-from webapp.engine.ranker.tables import Table
-from webapp.languages import HEBREW
+from duckseg.candidates.affixes import affixes_for, shipped_lists
+from duckseg.context.corpus import Corpus
+from duckseg.languages import HEBREW
+from duckseg.methods import ranker
+from duckseg.methods.ranker import scoring
+from duckseg.methods.ranker.tables import Table
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document, pieces_of
+from duckseg.util.arrays import argmax
 
 TEXTS = [
     "הילדים שיחקו בגינה של סבתם. הגינה הייתה מלאה בפרחים, ושיסל ישב בצל.",
@@ -81,7 +81,7 @@ def test_many_small_parts_in_threads_give_what_one_part_does(monkeypatch):
     whole = probabilities()
     monkeypatch.setattr(scoring, "_FORMS_AT_ONCE", 3)
     monkeypatch.setattr(scoring, "_BLOCK", 10)
-    monkeypatch.setattr("webapp.engine.corpus._BLOCK", 10)
+    monkeypatch.setattr("duckseg.methods.duck.in_corpus._BLOCK", 10)
     assert probabilities() == pytest.approx(whole, abs=1e-4)
 
 

@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from webapp.engine import duck
-from webapp.engine.arrays import argmax, softmax
-from webapp.engine.corpus import Corpus, duck_over
-from webapp.engine.document import Document
-from webapp.engine.levels import LEVELS
-from webapp.engine.ranker import Blend, Signals, prior, refit, shipped_blend
+from duckseg.context.corpus import Corpus
+from duckseg.context.levels import LEVELS
+from duckseg.methods.duck import duck
+from duckseg.methods.duck.in_corpus import duck_over
+from duckseg.methods.ranker import Blend, Signals, prior, refit, shipped_blend
+from duckseg.text.document import Document
+from duckseg.util.arrays import argmax, softmax
 
 
 def signals_of(*texts, weights=duck.shipped_weights):

@@ -4,11 +4,11 @@ import unicodedata
 
 import pytest
 
-from webapp.engine.affixes import affixes_for
-from webapp.engine.document import Document, pieces_of
-from webapp.engine.forms import form_of
-from webapp.engine.methods import segment
-from webapp.engine.ranker import points
+from duckseg.candidates.affixes import affixes_for
+from duckseg.methods.ranker import points
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document, pieces_of
+from duckseg.text.forms import form_of
 
 PAIRS = [
     ("בְּ|צֵל", "בָּצָל"),

@@ -3,16 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from webapp.engine.arrays import softmax
-from webapp.engine.corpus import Corpus
-from webapp.engine.ranker.model import Model
-from webapp.engine.ranker.training.course import Course
-from webapp.engine.ranker.training.labels import Gold
-from webapp.engine.ranker.training.lessons import Schedule
-from webapp.engine.ranker.training.readings import Readings
-from webapp.engine.ranker.training.recipe import Recipe, train
-from webapp.engine.ranker.training.tape import Tape
-from webapp.formats.reading import read_paths
+from duckseg.context.corpus import Corpus
+from duckseg.formats.reading import read_paths
+from duckseg.methods.ranker.model import Model
+from duckseg.training.ranker.course import Course
+from duckseg.training.ranker.labels import Gold
+from duckseg.training.ranker.lessons import Schedule
+from duckseg.training.ranker.readings import Readings
+from duckseg.training.ranker.recipe import Recipe, train
+from duckseg.training.ranker.tape import Tape
+from duckseg.util.arrays import softmax
 
 
 def read(*paths, gold=True):

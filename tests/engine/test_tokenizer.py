@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.engine.affixes import affixes_for
-from webapp.engine.document import Break, Document, Tokens, cuts_of, pieces_of
-from webapp.engine.forms import INVISIBLE, POINTS
-from webapp.engine.tokenizer import tokenize, tokens_of
+from duckseg.candidates.affixes import affixes_for
+from duckseg.text.document import Break, Document, Tokens, cuts_of, pieces_of
+from duckseg.text.forms import INVISIBLE, POINTS
+from duckseg.text.tokenizer import tokenize, tokens_of
 
 TEXTS = st.text("ובלהמשאצתםן\u05b8\u05bc\u200f\ufb35\"'׳״‘.,-־!? \n\r17aZ😀") | st.text()
 

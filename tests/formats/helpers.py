@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from webapp.engine.affixes import affixes_for
-from webapp.engine.arrays import firsts, softmax
-from webapp.engine.document import Document, pieces_of
-from webapp.engine.segmented import Segmented
-from webapp.engine.tokenizer import tokens_of
-from webapp.formats.reading import Problem, read_file
-from webapp.formats.writing import write
+from duckseg.candidates.affixes import affixes_for
+from duckseg.candidates.segmented import Segmented
+from duckseg.formats.reading import Problem, read_file
+from duckseg.formats.writing import write
+from duckseg.text.document import Document, pieces_of
+from duckseg.text.tokenizer import tokens_of
+from duckseg.util.arrays import firsts, softmax
 
 
 def read(name, content, gold=False):

@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
+from duckseg.formats import limits
 from tests.formats.helpers import cause, only, read, zipped
-from webapp.formats import limits
 
 TEXT = "ישבנו בצל העץ."
 

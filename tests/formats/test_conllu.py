@@ -4,11 +4,11 @@ from dataclasses import replace
 import conllu
 import pytest
 
+from duckseg.formats.filetypes.conllu import tree
+from duckseg.formats.filetypes.conllu.projection import project
+from duckseg.formats.filetypes.conllu.rows import COLUMNS
+from duckseg.text.document import Break, Document, Tokens, pieces_of
 from tests.formats.helpers import assert_valid, cause, gold_pieces, only, read, segmented, written
-from webapp.engine.document import Break, Document, Tokens, pieces_of
-from webapp.formats.filetypes.conllu import tree
-from webapp.formats.filetypes.conllu.projection import project
-from webapp.formats.filetypes.conllu.rows import COLUMNS
 
 TREEBANK = """\
 # newdoc id = trip

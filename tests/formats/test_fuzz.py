@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from duckseg.formats.common.visual import with_brackets_righted
+from duckseg.formats.filetypes.conllu.projection import project
+from duckseg.formats.filetypes.pdf.layout import Box, page_text
+from duckseg.formats.writing import FORMATS
+from duckseg.text.document import Document
 from tests.formats.helpers import read, written
 from tests.formats.test_conllu import TREEBANK
-from webapp.engine.document import Document
-from webapp.formats.common.visual import with_brackets_righted
-from webapp.formats.filetypes.conllu.projection import project
-from webapp.formats.filetypes.pdf.layout import Box, page_text
-from webapp.formats.writing import FORMATS
 
 SEEDS = {
     "conllu": TREEBANK,

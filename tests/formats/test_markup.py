@@ -55,7 +55,7 @@ def test_old_word_file_under_a_new_name_says_what_to_do():
 
 def test_word_bombs_are_refused(monkeypatch):
     assert "entities" in cause("a.docx", docx(f"<w:p>{run('&a;')}</w:p>", '<!DOCTYPE d [<!ENTITY a "א">]>'))
-    monkeypatch.setattr("webapp.formats.filetypes.word.MAX_TAGS", 50)
+    monkeypatch.setattr("duckseg.formats.filetypes.word.MAX_TAGS", 50)
     assert "50 tags" in cause("a.docx", docx("<w:p/>" * 50))
 
 

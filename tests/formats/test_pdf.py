@@ -5,8 +5,8 @@ from unicodedata import normalize
 
 import pytest
 
+from duckseg.formats.common.visual import logical, with_brackets_righted
 from tests.formats.helpers import cause, only
-from webapp.formats.common.visual import logical, with_brackets_righted
 
 _FONT = b"<</Type/Font/Subtype/Type1/BaseFont/Courier/FirstChar 0/LastChar 255/Widths[%b]/ToUnicode 4 0 R>>"
 _LETTERS = b"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfrange <E0> <FA> <05D0> endbfrange"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from duckseg.errors import TooLarge, UserError
+from duckseg.formats.reading import Problem, checked, checked_date, read_paths
+from duckseg.languages import HEBREW
+from duckseg.text.document import Document
 from tests.formats.helpers import cause, only, read
-from webapp.engine.document import Document
-from webapp.errors import TooLarge, UserError
-from webapp.formats.reading import Problem, checked, checked_date, read_paths
-from webapp.languages import HEBREW
 
 TEXT = "ישבנו בצל העץ עד הערב.\r\n\r\nאחר כך קנינו בצל בשוק.\r\n"
 
@@ -125,7 +125,7 @@ def test_lone_surrogate_is_refused():
 
 
 def test_token_limit_is_exact(monkeypatch):
-    monkeypatch.setattr("webapp.formats.common.checks.MAX_TOKENS", 150_000)
+    monkeypatch.setattr("duckseg.formats.common.checks.MAX_TOKENS", 150_000)
     assert checked(Document("a", "אב, " * 75_000))
     with pytest.raises(TooLarge, match="150,000 tokens"):
         checked(Document("a", "אב, " * 75_000 + "ג"))
@@ -151,7 +151,7 @@ def test_token_length_limit_is_exact(lead):
     ],
 )
 def test_limits(monkeypatch, limit, name, content, expected):
-    monkeypatch.setattr(f"webapp.formats.{limit}", 3)
+    monkeypatch.setattr(f"duckseg.formats.{limit}", 3)
     assert expected in read(name, content)[-1].cause
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from duckseg.formats.spreadsheet import csv_bytes
 from tests.formats.helpers import cause, only, read
-from webapp.formats.spreadsheet import csv_bytes
 
 ROW = {"title": "צל", "category": "טיולים", "date": "2021-11-28", "text": 'צה"ל עבר, ושב;\nישבנו בצל.'}
 

@@ -1,7 +1,7 @@
 import pytest
 
+from duckseg.text.document import Break, Document
 from tests.formats.helpers import cause, gold_pieces, only, read, written
-from webapp.engine.document import Break, Document
 
 ROWS = 'בצל\tב|צל\n#\t#\n|\t|\nצה"ל\tצה"ל\n\nבבית\nוגם\tו|גם\tmachine\n'
 

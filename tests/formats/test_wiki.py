@@ -2,8 +2,8 @@ import bz2
 
 import pytest
 
+from duckseg.formats.reading import Problem, read_paths
 from tests.formats.helpers import cause, only, read
-from webapp.formats.reading import Problem, read_paths
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_links_give_labels_but_no_gold(wikitext, labels):
 
 
 def test_unclosed_markup_runs_out_of_time_alone(monkeypatch):
-    monkeypatch.setattr("webapp.formats.filetypes.wiki.wikitext.MAX_WIKITEXT_SECONDS", 1)
+    monkeypatch.setattr("duckseg.formats.filetypes.wiki.wikitext.MAX_WIKITEXT_SECONDS", 1)
     assert "too much time" in cause("a.wikitext", "א" + "{{a|" * 100_000)
 
 
@@ -79,7 +79,7 @@ def test_export_gives_the_latest_revision_of_each_article():
 def test_other_xml_entities_and_endless_pages_are_refused(monkeypatch):
     assert "not a MediaWiki" in cause("a.xml", "<book>שלום</book>")
     assert "not a MediaWiki" in cause("a.xml", '<!DOCTYPE m [<!ENTITY a "א">]>' + export(page("א", "&a;")))
-    monkeypatch.setattr("webapp.formats.filetypes.wiki.mediawiki.MAX_REVISION_BYTES", 20_000)
+    monkeypatch.setattr("duckseg.formats.filetypes.wiki.mediawiki.MAX_REVISION_BYTES", 20_000)
     assert "a page is larger" in cause("a.xml", export(page("א", "א" * 50_000)))
 
 

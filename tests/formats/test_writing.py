@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from duckseg.formats.common import bars
+from duckseg.formats.writing import FORMATS, LeftOut
+from duckseg.text.document import Document, pieces_of
+from duckseg.text.forms import letter_offsets
 from tests.formats.helpers import assert_valid, gold_pieces, only, segmented, written
-from webapp.engine.document import Document, pieces_of
-from webapp.engine.forms import letter_offsets
-from webapp.formats.common import bars
-from webapp.formats.writing import FORMATS, LeftOut
 
 WORDS = ["בצל", "והבית", 'לצה"ל', "בְּצֵל", "שלו", "17", "word", "#", "|", "\\", "_", '"', ",", ".", "?", "-"]
 GAPS = ["", " ", " ", "  ", "\n", "\r\n\r\n", "\t", "\xa0", " \u200f", "\u2028"]

@@ -1,6 +1,6 @@
 """Gold written inline."""
 
-from webapp.engine.document import Break, Document, Tokens, cuts_of
+from duckseg.text.document import Break, Document, Tokens, cuts_of
 
 
 def gold_document(marked, title="gold", **fields):

@@ -10,13 +10,13 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from duckseg.languages import HEBREW
 from tests.support.server import Server, run_duck
 from webapp.corpus.library import maintenance
 from webapp.corpus.library.projects import open_project
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Store
 from webapp.corpus.text import documents
-from webapp.languages import HEBREW
 
 SENTENCES = [
     line

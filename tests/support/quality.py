@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
+from duckseg.text.document import pieces_of
 from webapp.corpus.quality import rejections
 from webapp.corpus.quality.lint import Lint
 from webapp.corpus.quality.release import archives
@@ -14,14 +15,13 @@ from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage import jobs
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
 
 
 def sweep(space, document, sentences=None):
     """Confirms the model's cuts in the sentences with these numbers: by default, all."""
     space = space.reopened()
     copy = open_copy(space, document)
-    every = copy.layout.tokens.sentences()
+    every = copy.table.tokens.sentences()
     tokens = np.concatenate(every if sentences is None else [every[number] for number in sentences])
     scored = score(space, copy, tokens)
     choices = [

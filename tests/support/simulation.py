@@ -4,14 +4,14 @@ from collections import Counter
 
 import numpy as np
 
+from duckseg.formats.reading import read_paths
+from duckseg.text.document import pieces_of
 from tests.support.store import import_all
 from webapp.corpus.library import exporting
 from webapp.corpus.review import decisions, queue
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
-from webapp.formats.reading import read_paths
 
 
 class Treebank:
@@ -48,7 +48,7 @@ class Treebank:
     def ambiguous_spans(self):
         for document in self.gold:
             copy = open_copy(self.space, document)
-            yield from ((document, span) for span in copy.spans(np.flatnonzero(copy.layout.ambiguous)))
+            yield from ((document, span) for span in copy.spans(np.flatnonzero(copy.table.ambiguous)))
 
     def outcomes(self):
         """By (document, span) of the file's own tokens: whether it is now cut right, and is ambiguous."""

@@ -1,12 +1,12 @@
 """Short ways to fill and inspect a store in tests."""
 
+from duckseg.text.document import Document, pieces_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.review import decisions
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.scoring.scored import score
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.document import Document, pieces_of
 
 ONION = "קניתי בצל בשוק. הבצל היה חריף, ובצל חריף טוב למרק.\nקצצתי בצל אחד וטיגנתי את הבצל בשמן."
 SHADE = "ישבנו בצל העץ. הצל היה קריר, ולא יצאנו מהצל עד הערב.\nגם הכלב שכב בצל ונרדם."
@@ -27,7 +27,7 @@ def add(space, text, title="document", **fields):
 
 def spans_of(space, document, word):
     copy = open_copy(space, document)
-    return [(start, end) for start, end in copy.layout.tokens.spans() if copy.text[start:end] == word]
+    return [(start, end) for start, end in copy.table.tokens.spans() if copy.text[start:end] == word]
 
 
 def choose(space, document, reading, occurrence=0, how="single", **options):
@@ -39,7 +39,7 @@ def choose(space, document, reading, occurrence=0, how="single", **options):
 def verdicts_of(space, document):
     """By start offset: the reading of each gold token, and the state of each other one with a verdict."""
     copy = open_copy(space, document)
-    spans = copy.layout.tokens.spans()
+    spans = copy.table.tokens.spans()
     return {
         spans[token][0]: "|".join(pieces_of(copy.text[slice(*spans[token])], verdict.cuts))
         if verdict.state == "gold"

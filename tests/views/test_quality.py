@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from duckseg.errors import Conflict
 from tests.support.pages import HOME
 from tests.support.quality import findings, release, sweep, unzipped
 from tests.support.store import ONION, SHADE, add, choose, spans_of
@@ -10,7 +11,6 @@ from webapp.corpus.library import filing, projects
 from webapp.corpus.quality import audits, rulings
 from webapp.corpus.storage.settings import Settings
 from webapp.corpus.worker.runner import Worker
-from webapp.errors import Conflict
 
 API = "/api/projects/default"
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from webapp.errors import UserError
+from duckseg.errors import UserError
 
 COMMANDS = {
     "serve": "Serve the review app.",

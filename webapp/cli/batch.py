@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from webapp.engine.document import Document
-from webapp.engine.levels import LEVELS, checked_levels
-from webapp.engine.methods import METHODS
-from webapp.formats.reading import Problem, read_paths
+from duckseg.context.levels import LEVELS, checked_levels
+from duckseg.formats.reading import Problem, read_paths
+from duckseg.methods.registry import METHODS
+from duckseg.text.document import Document
 
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from duckseg.errors import UserError
 from webapp.cli.progress import Progress
 from webapp.cli.store import data_option, opened
 from webapp.corpus.library import maintenance, projects
 from webapp.corpus.storage.workspace import Workspace
-from webapp.errors import UserError
 
 
 @click.command()

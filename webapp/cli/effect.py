@@ -7,16 +7,16 @@ from pathlib import Path
 import click
 import msgspec
 
+from duckseg.errors import UserError
+from duckseg.evaluation.effect import report
+from duckseg.evaluation.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy, accuracy_on
+from duckseg.evaluation.effect.recurrence import PAPER
+from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, Counts
+from duckseg.evaluation.effect.shares import Share
 from webapp.cli import batch
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus import effect
-from webapp.engine.effect import report
-from webapp.engine.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy, accuracy_on
-from webapp.engine.effect.recurrence import PAPER
-from webapp.engine.effect.report import CREDIT, KINDS_OF_LABEL, Counts
-from webapp.engine.effect.shares import Share
-from webapp.errors import UserError
 
 _MOST_EXCEPTIONS = 20
 _TREEBANKS = ("knesset", "wiki")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from duckseg.context.levels import Levels
+from duckseg.evaluation.scores import SURE, Report, Share, evaluate
 from webapp.cli import batch
 from webapp.cli.progress import Progress
-from webapp.engine.evaluation import SURE, Report, Share, evaluate
-from webapp.engine.levels import Levels
 
 
 @click.command("evaluate")

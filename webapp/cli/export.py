@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from duckseg.formats.writing import FORMATS, LeftOut
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.exporting import export
 from webapp.corpus.text import documents
-from webapp.formats.writing import FORMATS, LeftOut
 
 
 @click.command()

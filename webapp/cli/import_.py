@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from duckseg.formats.reading import read_paths
 from webapp.cli.batch import PATH, is_typed
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.scoring import refits
-from webapp.formats.reading import read_paths
 
 
 @click.command()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import Self, TypeVar
 
-from webapp.errors import UserError
+from duckseg.errors import UserError
 
 _Item = TypeVar("_Item")
 _QUIET_SECONDS = 0.7

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 
+from duckseg.candidates.segmented import Segmented
+from duckseg.candidates.word_types import type_table
+from duckseg.context.levels import Levels
+from duckseg.formats.spreadsheet import tab_separated
+from duckseg.formats.writing import FORMATS, write
+from duckseg.methods.registry import segment
 from webapp.cli import batch
 from webapp.cli.progress import Progress
-from webapp.engine.levels import Levels
-from webapp.engine.methods import segment
-from webapp.engine.segmented import Segmented
-from webapp.engine.word_types import type_table
-from webapp.formats.spreadsheet import tab_separated
-from webapp.formats.writing import FORMATS, write
 
 
 @click.command("segment")

@@ -13,14 +13,14 @@ import click
 from filelock import FileLock, Timeout
 from waitress import create_server
 
+from duckseg.errors import UserError
+from duckseg.formats.limits import MAX_UPLOAD_BYTES
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.projects import DEFAULT
 from webapp.corpus.storage import memory
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team.people import have_accounts
 from webapp.corpus.worker.process import supervised_worker
-from webapp.errors import UserError
-from webapp.formats.limits import MAX_UPLOAD_BYTES
 from webapp.views.app import create_app
 from webapp.views.guard import is_loopback
 from webapp.views.search import warm_up

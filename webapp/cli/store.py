@@ -9,10 +9,10 @@ from typing import TypeVar
 import click
 from platformdirs import user_data_path
 
+from duckseg.errors import NotFound
 from webapp.corpus.library import projects
 from webapp.corpus.storage.database import FILE_NAME, Store
 from webapp.corpus.storage.workspace import Workspace
-from webapp.errors import NotFound
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 

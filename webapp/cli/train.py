@@ -5,16 +5,16 @@ from pathlib import Path
 
 import click
 
+from duckseg.context.corpus import Corpus
+from duckseg.errors import UserError
+from duckseg.languages import HEBREW
+from duckseg.methods.hmm.counts import train_hmm
+from duckseg.text.document import Document
+from duckseg.training.duck import train_duck
+from duckseg.training.ranker.labels import Gold
+from duckseg.training.ranker.recipe import Recipe, train
 from webapp.cli import batch
 from webapp.cli.progress import Progress
-from webapp.engine.corpus import Corpus
-from webapp.engine.document import Document
-from webapp.engine.fitting import train_duck
-from webapp.engine.hmm_model import train_hmm
-from webapp.engine.ranker.training.labels import Gold
-from webapp.engine.ranker.training.recipe import Recipe, train
-from webapp.errors import UserError
-from webapp.languages import HEBREW
 
 
 @click.command("train")

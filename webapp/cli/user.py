@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from duckseg.errors import UserError
 from webapp.cli.store import data_option, opened, store_options
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.library.projects import DEFAULT
 from webapp.corpus.team import credentials, people, roles
-from webapp.errors import UserError
 
 
 @click.group()

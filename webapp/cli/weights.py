@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
+from duckseg.formats.spreadsheet import csv_bytes
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.learned import weight_history, weights
 from webapp.corpus.scoring import refits
-from webapp.formats.spreadsheet import csv_bytes
 
 
 @click.command()

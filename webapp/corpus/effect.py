@@ -7,6 +7,13 @@ from collections.abc import Hashable
 import numpy as np
 from cachetools import LRUCache, cached
 
+from duckseg.errors import Forbidden
+from duckseg.evaluation.effect import ablation, report
+from duckseg.evaluation.effect.accuracy import Accuracy, accuracy
+from duckseg.evaluation.effect.ladder import Ladder, ladder
+from duckseg.evaluation.effect.report import Counts
+from duckseg.methods.duck.duck import Duck
+from duckseg.text.document import Cuts, Document, Span
 from webapp.corpus.learned import gold
 from webapp.corpus.scoring.models import model_for
 from webapp.corpus.scoring.scored import Scored, score
@@ -15,13 +22,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import Header
-from webapp.engine.document import Cuts, Document, Span
-from webapp.engine.duck import Duck
-from webapp.engine.effect import report, rungs
-from webapp.engine.effect.accuracy import Accuracy, accuracy
-from webapp.engine.effect.ladder import Ladder, ladder
-from webapp.engine.effect.report import Counts
-from webapp.errors import Forbidden
 
 MOST_SCORED = 30_000
 """Accuracy is measured on at most this many ambiguous tokens, so that the page does not hold up reviewers."""
@@ -79,13 +79,13 @@ def _complete(space: Workspace, header: Header) -> Copy | None:
     """The document, if every ambiguous token in it has gold."""
     might_be = space.db.value(
         "SELECT ambiguous BETWEEN 1 AND (SELECT count(*) FROM gold WHERE document = ?1)"
-        " FROM layouts WHERE document = ?1 AND holder = 0",
+        " FROM token_tables WHERE document = ?1 AND annotator = 0",
         header.id,
     )
     if not might_be:
         return None
     copy = copy_of(space, header)
-    tokens = np.flatnonzero(copy.layout.ambiguous)
+    tokens = np.flatnonzero(copy.table.ambiguous)
     decided = sum(each.state == "gold" for each in gold.verdicts(space.db, copy, tokens).values())
     return copy if 0 < decided == len(tokens) else None
 
@@ -95,12 +95,12 @@ def _accuracy(space: Workspace) -> Accuracy | None:
     selections, room = [], MOST_SCORED
     for header in gold.documents_with(space):
         if room > 0 and (copy := _complete(space, header)):
-            selections.append((copy, np.flatnonzero(copy.layout.ambiguous)[:room]))
+            selections.append((copy, np.flatnonzero(copy.table.ambiguous)[:room]))
             room -= len(selections[-1][1])
     if not selections:
         return None
     scored = Scored(space, selections)
-    levels = rungs.levels_for(any(copy.header.date for copy, _ in selections))
+    levels = ablation.levels_for(any(copy.header.date for copy, _ in selections))
     duck = Duck(scored.batch, {level: scored.relatives.witnesses(level) for level in levels})
     return accuracy(duck, scored.gold_choices, len(selections))
 
@@ -114,7 +114,7 @@ def accuracy_or_shipped(space: Workspace) -> tuple[Accuracy, bool]:
 
 def next_occurrence(copy: Copy, form: str, after: int) -> int | None:
     """The next token with this form, going round at the end of the document."""
-    tokens = copy.layout.occurrences(form_keys([form])).tolist()
+    tokens = copy.table.occurrences(form_keys([form])).tolist()
     return min(tokens, key=lambda token: (token <= after, token), default=None)
 
 
@@ -123,17 +123,17 @@ def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
         raise Forbidden(
             "The machine's suggestions are hidden from you in this document, and so is its ladder."
         )
-    layout, header = copy.layout, copy.header
-    paragraph = np.searchsorted(layout.paragraph_first, token, "right")
+    table, header = copy.table, copy.header
+    paragraph = np.searchsorted(table.paragraph_first, token, "right")
     with space.db.snapshot():
         sizes = {
             "sentence": len(copy.sentence_of(token)),
-            "paragraph": int(layout.paragraph_first[paragraph] - layout.paragraph_first[paragraph - 1]),
-            "document": int(layout.counts.sum()),
+            "paragraph": int(table.paragraph_first[paragraph] - table.paragraph_first[paragraph - 1]),
+            "document": int(table.counts.sum()),
             **{level: counts.load(space, level, header.context(level)).size for level in counts.WIDE_LEVELS},
         }
         scored = score(space, copy, [token])
         witnesses = {
-            level: scored.relatives.witnesses(level) for level in rungs.levels_for(bool(header.date))
+            level: scored.relatives.witnesses(level) for level in ablation.levels_for(bool(header.date))
         }
     return ladder(scored.word(0), scored.batch, witnesses, sizes)

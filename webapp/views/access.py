@@ -6,9 +6,9 @@ from typing import Literal, TypeVar
 from flask import Flask, current_app, g, request, url_for
 from flask.typing import ResponseReturnValue
 
+from duckseg.errors import Forbidden, NotFound
 from webapp.corpus.team import people, roles
 from webapp.corpus.team.roles import ROLES, Role
-from webapp.errors import Forbidden, NotFound
 from webapp.views import sessions, throttle
 from webapp.views.context import db, go_to, is_fragment, person, wants_json
 

@@ -6,9 +6,9 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
+from duckseg.errors import Conflict, UserError
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.team import credentials, people, roles
-from webapp.errors import Conflict, UserError
 from webapp.views import sessions, throttle
 from webapp.views.access import enter_own_project, has_accounts, needs, only_for_teams
 from webapp.views.context import db, go_to, person

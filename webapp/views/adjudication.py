@@ -5,10 +5,10 @@ from uuid import uuid4
 
 from flask import render_template, request
 
+from duckseg.errors import UserError
 from webapp.corpus.quality import rulings
 from webapp.corpus.storage import log
 from webapp.corpus.team import adjudication, disputes, people, roles
-from webapp.errors import UserError
 from webapp.views.access import needs, only_for_teams
 from webapp.views.context import db, is_fragment, number, project_blueprint, running, space
 

@@ -6,19 +6,19 @@ import msgspec
 import numpy as np
 from flask import Response, request, url_for
 
+from duckseg.errors import Conflict, Forbidden, UserError
+from duckseg.formats.filetypes.jsonl import record
+from duckseg.formats.writing import FORMATS, LeftOut
+from duckseg.text.document import pieces_of
 from webapp.corpus.learned import weight_history
 from webapp.corpus.library import exporting, uploads
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions, edits, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.team import progress
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.document import pieces_of
-from webapp.errors import Conflict, Forbidden, UserError
-from webapp.formats.filetypes.jsonl import record
-from webapp.formats.writing import FORMATS, LeftOut
 from webapp.views import api_shapes as shapes
 from webapp.views.access import can, needs, require
 from webapp.views.api_shapes import Json
@@ -58,7 +58,7 @@ def job(job: int) -> Json:
 @blueprint.get("/documents")
 def list_documents() -> Json:
     limit = number("limit", 100, 1, 1000)
-    page = Shelf(space(), after=number("after")).page("oldest", limit + 1)
+    page = DocumentList(space(), after=number("after")).page("oldest", limit + 1)
     following = (
         url_for(".list_documents", after=page[limit - 1].id, limit=limit) if len(page) > limit else None
     )

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from flask import Flask
 
+from duckseg.formats.limits import MAX_UPLOAD_BYTES
 from webapp.corpus.storage.database import Store
-from webapp.formats.limits import MAX_UPLOAD_BYTES
 from webapp.views import access, errors, guard, layout
 
 BLUEPRINTS = (

@@ -8,11 +8,11 @@ import msgspec
 from flask import Blueprint, Response, current_app, g, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
+from duckseg.errors import UserError
 from webapp.corpus.library import projects
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, Store
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace
-from webapp.errors import UserError
 
 _Body = TypeVar("_Body")
 

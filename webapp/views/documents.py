@@ -5,11 +5,11 @@ from math import ceil
 from flask import make_response, render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from duckseg.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.corpus.library import filing, uploads
-from webapp.corpus.library.shelf import ORDERS, Shelf
+from webapp.corpus.library.listing import ORDERS, DocumentList
 from webapp.corpus.storage import jobs
 from webapp.corpus.text import documents
-from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.views.access import needs
 from webapp.views.api import submit_upload
 from webapp.views.context import go_to, is_fragment, number, project_blueprint, running, space, typed
@@ -23,13 +23,13 @@ def index() -> str:
     order = request.args.get("order", "")
     order = order if order in ORDERS else "newest"
     category, text = request.args.get("category") or None, request.args.get("q", "")
-    shelf = Shelf(space(), category, text)
-    count, totals = shelf.totals()
+    listing = DocumentList(space(), category, text)
+    count, totals = listing.totals()
     pages = max(1, ceil(count / _PAGE))
     page = min(number("page", 1, least=1), pages)
     return render_template(
-        "documents/_shelf.html" if is_fragment() else "documents/index.html",
-        listings=shelf.page(order, _PAGE, (page - 1) * _PAGE),
+        "documents/_list.html" if is_fragment() else "documents/index.html",
+        listings=listing.page(order, _PAGE, (page - 1) * _PAGE),
         count=count,
         totals=totals,
         page=page,
@@ -84,18 +84,18 @@ def describe(document: int) -> Response:
     filing.describe(
         space(), document, *(request.form.get(name, "") for name in ("title", "category", "date"))
     )
-    return _shelf_changed()
+    return _list_changed()
 
 
 @blueprint.delete("/documents/<int:document>")
 @needs("owner")
 def delete(document: int) -> Response:
     filing.delete(space(), document)
-    return _shelf_changed()
+    return _list_changed()
 
 
-def _shelf_changed() -> Response:
-    return Response("", headers={"HX-Trigger": "shelf-changed"})
+def _list_changed() -> Response:
+    return Response("", headers={"HX-Trigger": "list-changed"})
 
 
 @blueprint.get("/bin")

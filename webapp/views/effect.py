@@ -6,18 +6,18 @@ import numpy as np
 from flask import render_template, request
 from werkzeug.wrappers import Response
 
+from duckseg.context.levels import checked_levels
+from duckseg.errors import NotFound
+from duckseg.evaluation.effect import playground, report
+from duckseg.evaluation.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy
+from duckseg.evaluation.effect.ladder import Ladder
+from duckseg.evaluation.effect.recurrence import PAPER, SHUFFLES
+from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, Counts
+from duckseg.formats import effect_tables
+from duckseg.text.forms import form_of
 from webapp.corpus import effect
-from webapp.corpus.library.shelf import last_worked_on
+from webapp.corpus.library.listing import last_worked_on
 from webapp.corpus.text.copies import Copy, open_copy
-from webapp.engine.effect import playground, report
-from webapp.engine.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy
-from webapp.engine.effect.ladder import Ladder
-from webapp.engine.effect.recurrence import PAPER, SHUFFLES
-from webapp.engine.effect.report import CREDIT, KINDS_OF_LABEL, Counts
-from webapp.engine.forms import form_of
-from webapp.engine.levels import checked_levels
-from webapp.errors import NotFound
-from webapp.formats import effect_tables
 from webapp.views import effect_charts as charts
 from webapp.views.context import download, is_fragment, number, project_blueprint, space, typed
 
@@ -105,7 +105,7 @@ def accuracy() -> str:
         kinds_of_token=KINDS_OF_TOKEN,
         comparisons=COMPARISONS,
         chart=charts.accuracy_chart,
-        rung_label=charts.rung_label,
+        level_label=charts.level_label,
     )
 
 
@@ -132,8 +132,8 @@ def ladder() -> str:
     if document is None:
         return render_template("effect/ladder.html")
     copy = open_copy(space(), document)
-    token, starts = copy.token_near(offset), copy.layout.tokens.starts
-    ambiguous = np.flatnonzero(copy.layout.ambiguous)
+    token, starts = copy.token_near(offset), copy.table.tokens.starts
+    ambiguous = np.flatnonzero(copy.table.ambiguous)
     word = form_of(request.args.get("word", "").strip())
     found = effect.next_occurrence(copy, word, token) if word else None
     if found is not None:
@@ -150,7 +150,7 @@ def ladder() -> str:
         next=starts[ambiguous[ambiguous > token][:1]].tolist(),
         ladder=effect.ladder_for(space(), copy, token),
         chart=charts.ladder_chart,
-        rung_label=charts.rung_label,
+        level_label=charts.level_label,
     )
 
 
@@ -164,7 +164,7 @@ def _sentence(copy: Copy, token: int) -> list[tuple[int, str, str, bool]]:
     ends = [spans[0][0], *(end for _, end in spans)]
     return [
         (start, copy.text[before:start], copy.text[start:end], is_ambiguous)
-        for (start, end), before, is_ambiguous in zip(spans, ends, copy.layout.ambiguous[near], strict=False)
+        for (start, end), before, is_ambiguous in zip(spans, ends, copy.table.ambiguous[near], strict=False)
     ]
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from flask import render_template
 from markupsafe import Markup
 
-from webapp.engine.effect.accuracy import KINDS_OF_TOKEN, Curve
-from webapp.engine.effect.ladder import Ladder
-from webapp.engine.effect.recurrence import KINDS_OF_TYPE, PAPER, Recurrence
-from webapp.engine.effect.rungs import NO_CONTEXT
+from duckseg.evaluation.effect.ablation import NO_CONTEXT
+from duckseg.evaluation.effect.accuracy import KINDS_OF_TOKEN, Curve
+from duckseg.evaluation.effect.ladder import Ladder
+from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, PAPER, Recurrence
 
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _MOST_STEPS = 6
@@ -38,7 +38,7 @@ class Line(NamedTuple):
     intervals: list[tuple[float, float]]
 
 
-def rung_label(level: str) -> str:
+def level_label(level: str) -> str:
     return "No context" if level == NO_CONTEXT else f"+ {level}"
 
 
@@ -65,14 +65,14 @@ def accuracy_chart(curve: Curve, kind: str, caption: str = "") -> Markup:
 
 def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
     lines = [
-        Line("|".join(ladder.candidates[index]), [rung.probabilities[index] for rung in ladder.rungs], [])
+        Line("|".join(ladder.candidates[index]), [step.probabilities[index] for step in ladder.steps], [])
         for index in ladder.contenders
     ]
     return _chart(
         "lines",
         "DUCK's probabilities as the context widens",
         caption,
-        levels=[rung.level for rung in ladder.rungs],
+        levels=[step.level for step in ladder.steps],
         lines=sorted(lines, key=lambda line: -max(line.values))[:_MOST_LINES],
         axis=Axis.spanning(0, 1),
     )
@@ -81,5 +81,5 @@ def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
 def _chart(shape: str, title: str, caption: str, **data: object) -> Markup:
     lines = wrap(caption, _CAPTION_CHARACTERS)
     return Markup(
-        render_template(f"effect/{shape}.svg", title=title, caption=lines, rung_label=rung_label, **data)
+        render_template(f"effect/{shape}.svg", title=title, caption=lines, level_label=level_label, **data)
     )

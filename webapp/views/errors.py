@@ -4,8 +4,8 @@ from flask import Flask, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
-from webapp.errors import UserError
-from webapp.formats.limits import MAX_UPLOAD_BYTES, megabytes
+from duckseg.errors import UserError
+from duckseg.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.views.context import is_fragment, store, wants_json
 
 

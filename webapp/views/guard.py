@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 
-from webapp.errors import Forbidden, UserError
+from duckseg.errors import Forbidden, UserError
 from webapp.views.access import has_accounts
 
 _HEADERS = {

@@ -3,7 +3,7 @@
 from flask import redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus.library.shelf import Shelf, last_worked_on
+from webapp.corpus.library.listing import DocumentList, last_worked_on
 from webapp.corpus.quality import rulings
 from webapp.corpus.review import passages
 from webapp.corpus.scoring import explaining
@@ -56,7 +56,7 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
             at=offset,
             revision=log.head(db()),
             passage=passages.passage_at(space(), copy, offset),
-            listing=Shelf(space(), document=copy.id).page("oldest", 1)[0],
+            listing=DocumentList(space(), document=copy.id).page("oldest", 1)[0],
             gold=passages.gold_tokens(space(), copy),
             pace=passages.tokens_per_hour(space()) if screen == "sweep" else None,
             is_to_do=progress.is_to_do(space(), copy.id),

@@ -2,7 +2,7 @@
 
 from flask import render_template
 
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import queue
 from webapp.corpus.text import documents
 from webapp.views.api import queue_filter
@@ -15,7 +15,7 @@ blueprint = project_blueprint("review")
 @blueprint.get("/review")
 def index() -> str:
     where = queue_filter()
-    _, totals = Shelf(space(), where.category, document=where.document, mine=where.mine).totals()
+    _, totals = DocumentList(space(), where.category, document=where.document, mine=where.mine).totals()
     if not totals.tokens and where == queue.EVERYTHING and not is_fragment():
         return no_text("Review")
     return render_template(

@@ -5,14 +5,14 @@ from functools import cache
 
 from flask import Response, request, url_for
 
+from duckseg.errors import UserError
+from duckseg.formats.spreadsheet import csv_bytes
+from duckseg.text.document import Cuts, pieces_of
 from webapp.corpus.search import concordance
 from webapp.corpus.search.frequencies import KINDS, frequencies
 from webapp.corpus.search.hits import ORDERS, Hits
 from webapp.corpus.search.query import READINGS, STATUSES, Query
 from webapp.corpus.storage import log
-from webapp.engine.document import Cuts, pieces_of
-from webapp.errors import UserError
-from webapp.formats.spreadsheet import csv_bytes
 from webapp.views.api_shapes import Json
 from webapp.views.context import db, download, number, project_blueprint, space
 

@@ -3,12 +3,12 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from duckseg.candidates.affixes import AffixLists, shipped_lists
+from duckseg.context.levels import LEVELS
 from webapp.corpus.library import projects
 from webapp.corpus.review import edits
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS, Settings
-from webapp.engine.affixes import AffixLists, shipped_lists
-from webapp.engine.levels import LEVELS
 from webapp.views.access import needs
 from webapp.views.context import go_to, project_blueprint, space
 

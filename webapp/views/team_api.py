@@ -21,5 +21,5 @@ class Adjudication(Action):
 @needs("adjudicator")
 def settle() -> tuple[Json, int]:
     body = json_body(Adjudication)
-    action = adjudication.settle(space(), body.document, body.span, body.tokens, body.opens, body.request)
+    action = adjudication.resolve(space(), body.document, body.span, body.tokens, body.opens, body.request)
     return {"id": action}, 201

@@ -9,8 +9,8 @@ from limits import RateLimitItem, parse
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
+from duckseg.errors import UserError
 from webapp.corpus.team import people
-from webapp.errors import UserError
 from webapp.views.context import db
 
 _FOR_A_NAME_FROM_ONE_PLACE = parse("5/minute"), parse("20/hour")

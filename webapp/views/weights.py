@@ -4,12 +4,12 @@ import numpy as np
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
+from duckseg.formats.spreadsheet import csv_bytes
+from duckseg.methods.duck import duck
+from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weight_history, weights
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.text import documents
-from webapp.engine import duck
-from webapp.engine.arrays import Floats
-from webapp.formats.spreadsheet import csv_bytes
 from webapp.views.access import needs
 from webapp.views.context import db, download, go_to, project_blueprint, running, space
 

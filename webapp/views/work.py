@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from flask import redirect, render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from webapp.corpus.library.shelf import last_worked_on
+from webapp.corpus.library.listing import last_worked_on
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import assignments, blindness, people, progress, roles

@@ -10,10 +10,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
+from duckseg.languages import HEBREW
 from tests.bench.common import DATA, print_table, run_command
 from tests.bench.timing import alone, commands, team
 from tests.bench.timing.column import Column
-from webapp.languages import HEBREW
 
 
 def main(corpora, with_training):

@@ -5,15 +5,15 @@ import subprocess
 import time
 from io import BytesIO
 
+from duckseg.context.levels import LEVELS
+from duckseg.evaluation.effect.report import shipped
 from tests.bench.common import median_and_p95, review_times
 from tests.bench.timing.visitor import Visitor
 from tests.support.chromium import chromium
 from tests.support.server import Server
 from tests.support.store import ONION, SHADE
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.quality import audits
-from webapp.engine.effect.report import shipped
-from webapp.engine.levels import LEVELS
 
 SCREENS = """
     / /static/duck.css ./ bin read sweep review documents/{long} documents/{long}/sweep
@@ -38,14 +38,14 @@ KEY_TO_PAINT = """() => new Promise(done => {
 
 
 def measure(column):
-    longest = max(Shelf(column.space).page("oldest", -1), key=lambda listing: listing.tokens)
+    longest = max(DocumentList(column.space).page("oldest", -1), key=lambda listing: listing.tokens)
     column.cells["Tokens in the longest document, LONG below"] = f"{longest.tokens:,}"
     start = time.perf_counter()
     with Server(column.data) as server:
         me = Visitor(column, server, {"long": longest.id, "kind": next(iter(shipped().counts.recurrence))})
         me.fetch("./")
         column.served(time.perf_counter() - start)
-        column.settle()
+        column.wait_for_worker()
         for row, times in (
             ("Save a choice and get the next", review_times(server.client(), 200)[0]),
             ("Key to next group painted in Chromium", key_to_paint(server)),
@@ -82,7 +82,7 @@ def megabytes(server):
 def added(me, text, **fields):
     """Adds a document off the record, and returns its id."""
     job = me.request("POST", "api/documents", json={"text": text, **fields})[1]["job"]
-    me.column.settle()
+    me.column.wait_for_worker()
     return me.fetch(job)["documents"][0]
 
 

@@ -41,7 +41,7 @@ class Column:
         self.cells["`duck serve`, until its first page"] = f"{seconds:.2f} s"
         self._timed.add("duck serve")
 
-    def settle(self):
+    def wait_for_worker(self):
         """Waits until the worker has no job left, and tells how many seconds that took."""
         start = time.perf_counter()
         while jobs.under_way(self.space):

@@ -26,7 +26,7 @@ class Visitor:
     def look(self, *paths, note="", **options):
         """The median of five, and the first time in brackets."""
         for path in paths:
-            self.column.settle()
+            self.column.wait_for_worker()
             times = [self.request("GET", path, **options)[0]]
             if times[0] < _SLOW_MILLISECONDS:
                 times += [self.request("GET", path, **options)[0] for _ in range(_REPEATS)]
@@ -35,9 +35,9 @@ class Visitor:
 
     def send(self, method, path, note="", **body):
         """Once, since it changes the project. Returns the answer, after any job that it started."""
-        self.column.settle()
+        self.column.wait_for_worker()
         milliseconds, answer = self.request(method, path, **body)
-        seconds = self.column.settle()
+        seconds = self.column.wait_for_worker()
         job = f", then a job of {seconds:.1f} s" if seconds > _NOTABLE_JOB_SECONDS else ""
         self.record(method, path, note, f"{milliseconds:.1f} ms{job}")
         return answer

@@ -2,14 +2,14 @@ import io
 
 import pytest
 
+from duckseg.formats.reading import read_file, read_paths
+from duckseg.formats.writing import LeftOut
+from duckseg.languages import HEBREW
 from tests.support.store import add, choose, import_all
 from webapp.corpus.library import exporting, maintenance, projects
 from webapp.corpus.review import decisions, edits
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
-from webapp.formats.reading import read_file, read_paths
-from webapp.formats.writing import LeftOut
-from webapp.languages import HEBREW
 
 
 def gold_only(space):

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
+from duckseg.errors import Conflict, NotFound
+from duckseg.formats.reading import read_paths
+from duckseg.text.document import Document
 from tests.support.store import ONION, SHADE, add, choose, import_all, verdicts_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library import filing, maintenance, rebuilding
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.search.frequencies import frequencies
@@ -12,9 +15,6 @@ from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import Query
 from webapp.corpus.text import counts, documents
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import Document
-from webapp.errors import Conflict, NotFound
-from webapp.formats.reading import read_paths
 
 
 def test_bad_files_and_duplicates_fail_alone_by_name(space, tmp_path):
@@ -54,7 +54,11 @@ def test_the_bin_withdraws_a_document_and_restoring_brings_all_back(space):
     moved = space.reopened().weights
     filing.delete(space, document)
     assert np.array_equal(space.reopened().weights, untouched)
-    assert (queue.next_items(space, 5), counts.load(space, "corpus").size, Shelf(space).totals()[0]) == (
+    assert (
+        queue.next_items(space, 5),
+        counts.load(space, "corpus").size,
+        DocumentList(space).totals()[0],
+    ) == (
         [],
         0,
         0,
@@ -87,11 +91,11 @@ def test_emptying_the_bin_erases_the_text_from_the_file(space, store):
     assert "ונרדם".encode() in stored
 
 
-def test_the_shelf_counts_progress(space):
+def test_the_list_counts_progress(space):
     document = add(space, SHADE)
-    [before] = Shelf(space).page("newest", 10)
+    [before] = DocumentList(space).page("newest", 10)
     choose(space, document, "ב|צל")
-    [after] = Shelf(space).page("newest", 10)
+    [after] = DocumentList(space).page("newest", 10)
     assert (before.open, after.open) == (before.ambiguous, before.ambiguous - 1)
     assert after.errors < before.errors
 
@@ -130,15 +134,15 @@ def test_a_rebuild_leaves_the_bin_alone(space):
 
 
 def test_a_restoring_that_is_cut_short_between_batches_is_finished_by_the_worker(space, monkeypatch):
-    document, settle = add(space, SHADE), gold.settle
+    document, update_verdicts = add(space, SHADE), gold.update_verdicts
     choose(space, document, "בצל")
     choose(space, document, "ה|צל")
     before, weights = verdicts_of(space, document), space.reopened().weights
     filing.delete(space, document)
     with monkeypatch.context() as patch:
-        once = [settle]
+        once = [update_verdicts]
         patch.setattr(gold, "BATCH", 1)
-        patch.setattr(gold, "settle", lambda *arguments: once.pop()(*arguments))
+        patch.setattr(gold, "update_verdicts", lambda *arguments: once.pop()(*arguments))
         with pytest.raises(IndexError):
             filing.restore(space, document)
     assert len(verdicts_of(space, document)) == 1

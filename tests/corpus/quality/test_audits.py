@@ -2,6 +2,8 @@ from collections import Counter
 
 import pytest
 
+from duckseg.errors import Conflict, UserError
+from duckseg.text.document import Document
 from tests.support.quality import sweep
 from tests.support.store import ONION, SHADE, add, choose, import_all, verdicts_of
 from tests.support.team import join
@@ -12,8 +14,6 @@ from webapp.corpus.review.decisions import Choice
 from webapp.corpus.storage import jobs
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import Document
-from webapp.errors import Conflict, UserError
 
 
 def draw(space, size=20, **options):
@@ -40,7 +40,7 @@ def test_whole_audits_cover_the_accuracy_of_an_annotator_with_known_error_rates(
     """The word is right whole. Errors lie in one stretch of each document, which a biased draw would show."""
     for number, (how, size, wrong) in enumerate((("single", 100, 10), ("sweep", 900, 18), ("sweep", 500, 2))):
         document = add(space, f"{number} " + "בצל " * size, str(number))
-        spans = open_copy(space, document).layout.tokens.spans()[1:]
+        spans = open_copy(space, document).table.tokens.spans()[1:]
         readings = [["בצל"]] * (size - wrong) + [["ב", "צל"]] * wrong
         decisions.decide(
             space.reopened(), [Choice(document, *each) for each in zip(spans, readings, strict=True)], how

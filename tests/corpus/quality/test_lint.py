@@ -1,5 +1,6 @@
 import pytest
 
+from duckseg.errors import Conflict, UserError
 from tests.support.quality import findings
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from tests.support.team import join
@@ -8,7 +9,6 @@ from webapp.corpus.quality import lint, occurrences, rejections, rulings
 from webapp.corpus.quality.lint import Lint
 from webapp.corpus.review import undo
 from webapp.corpus.storage.log import Request
-from webapp.errors import Conflict, UserError
 
 THRICE = "ישבנו בצל העץ. הכלב שכב בצל הגדר. גם החתול נרדם בצל הבית."
 

@@ -6,6 +6,8 @@ from io import BytesIO
 
 import pytest
 
+from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.formats.reading import read_file, read_paths
 from tests.formats.helpers import assert_valid
 from tests.support.quality import release, sweep, unzipped
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
@@ -18,8 +20,6 @@ from webapp.corpus.review import decisions
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import guidelines
 from webapp.corpus.worker.runner import Worker
-from webapp.errors import Conflict, NotFound, UserError
-from webapp.formats.reading import read_file, read_paths
 
 
 def swept(space, numbers):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from duckseg.errors import Conflict, NotFound, UserError
 from tests.support.store import ONION, SHADE, add, choose, probability, spans_of, verdicts_of
 from webapp.corpus.learned import weight_history
 from webapp.corpus.review import decisions, undo
@@ -9,7 +10,6 @@ from webapp.corpus.storage import log
 from webapp.corpus.storage.log import Request
 from webapp.corpus.storage.workspace import workspace_by_id
 from webapp.corpus.text.copies import open_copy
-from webapp.errors import Conflict, NotFound, UserError
 
 
 def weights_of(space):

@@ -4,9 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from duckseg.errors import UserError
 from tests.support.store import ONION, add, choose, spans_of, verdicts_of
 from webapp.corpus.library import exporting, projects, rebuilding
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.edits import edit
 from webapp.corpus.scoring import explaining
@@ -14,14 +15,13 @@ from webapp.corpus.storage.settings import SPEAKER_LABELS
 from webapp.corpus.text import counts
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.errors import UserError
 
 PROTOCOL = 'היו"ר משה כהן:\nפתחנו את הישיבה.\nמשה לוי:\nישבנו בצל.'
 
 
 def words(space, document):
     copy = open_copy(space.reopened(), document)
-    return copy.layout.tokens.words(copy.text)
+    return copy.table.tokens.words(copy.text)
 
 
 def test_a_split_token_can_be_decided_and_the_split_undone(space):
@@ -46,7 +46,7 @@ def test_sentences_split_and_join(space):
     document = add(space, "ירד גשם. נשארנו בבית כולם")
     edit(space, "join-sentence", document, spans_of(space, document, "נשארנו"))
     edit(space, "split-sentence", document, spans_of(space, document, "כולם"))
-    assert open_copy(space, document).layout.tokens.sentences() == [range(5), range(5, 6)]
+    assert open_copy(space, document).table.tokens.sentences() == [range(5), range(5, 6)]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_projects_pattern_covers_old_and_new_documents_and_a_person_can_overru
     new = add(space, "דוד טל:\nתודה רבה.", "new")
     Worker(space.db).finish()
     edit(space, "include", old, [(0, 14)])
-    assert [int(open_copy(space, each).layout.excluded.sum()) for each in (old, new)] == [3, 3]
+    assert [int(open_copy(space, each).table.excluded.sum()) for each in (old, new)] == [3, 3]
 
 
 def test_a_typo_is_exported_with_its_correct_form_and_the_text_stays(space):
@@ -134,14 +134,14 @@ def test_an_edit_ranks_only_its_tokens_and_the_worker_makes_the_scores_exact(spa
     document = add(space, ONION)
     before = open_copy(space, document)
     edit(space, "split", document, spans_of(space, document, "בשוק"), ["ב", "שוק"])
-    rough = open_copy(space, document).layout
-    [exact] = (copy.layout for copy in rebuilding.derive(space, [(before.header, 0)]))
+    rough = open_copy(space, document).table
+    [exact] = (copy.table for copy in rebuilding.derive(space, [(before.header, 0)]))
     for name in ("forms", "type", "sizes", "unknown", "first"):
         assert np.array_equal(getattr(rough, name), getattr(exact, name))
-    assert np.array_equal(rough.prior[rough.first[4] :], before.layout.prior[before.layout.first[3] :])
+    assert np.array_equal(rough.prior[rough.first[4] :], before.table.prior[before.table.first[3] :])
     assert not np.array_equal(rough.prior, exact.prior)
     Worker(space.db).finish()
-    assert np.array_equal(open_copy(space, document).layout.prior, exact.prior)
+    assert np.array_equal(open_copy(space, document).table.prior, exact.prior)
 
 
 @pytest.mark.parametrize("edited", [False, True])
@@ -175,7 +175,7 @@ def test_an_edit_and_its_undo_count_as_no_decision_even_before_the_worker_runs(s
     choose(space, document, "ב|צל")
 
     def decided():
-        _, totals = Shelf(space).totals()
+        _, totals = DocumentList(space).totals()
         return totals.ambiguous - totals.open
 
     action = edit(space, kind, document, spans_of(space, document, word), **fields)

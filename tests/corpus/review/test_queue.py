@@ -1,14 +1,14 @@
 import pytest
 
+from duckseg.formats.reading import read_paths
+from duckseg.languages import HEBREW
+from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
-from webapp.corpus.library.shelf import Shelf
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.queue import Filter
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
-from webapp.formats.reading import read_paths
-from webapp.languages import HEBREW
 
 
 def items_for(space, word, where=queue.EVERYTHING):
@@ -33,7 +33,7 @@ def test_following_the_queue_decides_every_ambiguous_token_once(space):
     while items := queue.next_items(space, 1):
         seen += [(items[0].copy.id, span) for span in items[0].spans]
         accept(space, items[0])
-    _, totals = Shelf(space).totals()
+    _, totals = DocumentList(space).totals()
     assert len(seen) == len(set(seen)) == totals.ambiguous
     assert (totals.open, totals.errors) == (0, 0)
 
@@ -73,7 +73,7 @@ def test_skipped_groups_stay_out(space):
 
 def test_a_choice_reorders_other_documents_once_the_worker_has_followed(space):
     here, there = add(space, "ראינו ברק בשמיים", "here"), add(space, "היה שם ברק חזק", "there")
-    errors = lambda: Shelf(space, document=there).totals()[1].errors  # noqa: E731
+    errors = lambda: DocumentList(space, document=there).totals()[1].errors  # noqa: E731
     before = errors()
     choose(space, here, "ב|רק")
     assert errors() == before

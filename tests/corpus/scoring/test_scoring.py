@@ -3,6 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from duckseg.context.levels import LEVELS
+from duckseg.formats.reading import read_paths
+from duckseg.languages import HEBREW
+from duckseg.methods.duck import duck
+from duckseg.methods.registry import segment
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
 from webapp.corpus.learned import weights
 from webapp.corpus.library import exporting, projects
@@ -12,11 +17,6 @@ from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage import jobs
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine import duck
-from webapp.engine.levels import LEVELS
-from webapp.engine.methods import segment
-from webapp.formats.reading import read_paths
-from webapp.languages import HEBREW
 
 
 def configure(space, **changes):
@@ -92,15 +92,15 @@ def test_other_affix_lists_lose_no_decision_before_or_after_the_rebuild(space):
         Worker(space.db).finish()
 
 
-def test_a_new_model_rebuilds_the_layouts_and_loses_no_decision(space, monkeypatch):
+def test_a_new_model_rebuilds_the_token_tables_and_loses_no_decision(space, monkeypatch):
     document = add(space, SHADE)
     choose(space, document, "בצל")
-    monkeypatch.setattr("webapp.engine.ranker.model_version", lambda: "next")
+    monkeypatch.setattr("duckseg.methods.ranker.model_version", lambda: "next")
     worker = Worker(space.db)
     worker.recover()
     worker.finish()
     assert jobs.last_finished(space, "rebuild").state == "done"
-    assert "next" in space.db.value("SELECT recipe FROM layouts")
+    assert "next" in space.db.value("SELECT fingerprint FROM token_tables")
     assert verdicts_of(space, document) == {6: "בצל"}
 
 

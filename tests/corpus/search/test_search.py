@@ -6,6 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from duckseg.errors import TooLarge
+from duckseg.text.document import pieces_of
+from duckseg.text.tokenizer import tokens_of
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library import filing, maintenance, projects
@@ -18,9 +21,6 @@ from webapp.corpus.search.query import Query, analysis_of
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
-from webapp.engine.tokenizer import tokens_of
-from webapp.errors import TooLarge
 
 CUT = (
     "בית ו|ב|בית ל|בית|ם ה|בית בית|ו דרך דרכ|ו ב|דרכ|ם מדינה ה|מדינה מדינת|ו מדינת"

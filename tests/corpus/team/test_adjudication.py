@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from duckseg.errors import Conflict, UserError
 from tests.support.store import ONION, add, choose, spans_of, verdicts_of
 from webapp.corpus.library import filing, maintenance
 from webapp.corpus.review import decisions, edits, undo
@@ -10,7 +11,6 @@ from webapp.corpus.storage import log
 from webapp.corpus.team import adjudication, disputes
 from webapp.corpus.team.adjudication import Period
 from webapp.corpus.text.copies import open_copy
-from webapp.errors import Conflict, UserError
 
 
 def sides(dispute):
@@ -25,7 +25,7 @@ def test_a_dispute_over_cuts_shows_both_sides_and_is_settled_and_undone(team, bl
     [dispute] = disputes.page(team.judge, 10)
     assert (dispute.kind, dispute.word) == ("cuts", "בצל")
     assert sides(dispute) == {"Avi": ((("ב", "צל"),), False), "Bat": ((("בצל",),), False)}
-    adjudication.settle(team.judge, blind, dispute.span, *sides(dispute)["Bat"])
+    adjudication.resolve(team.judge, blind, dispute.span, *sides(dispute)["Bat"])
     assert verdicts_of(team.avi, blind) == {6: "בצל"}
     assert team.owner.db.column("SELECT how FROM gold") == ["adjudicated"]
     undo.undo_last(team.judge)
@@ -39,7 +39,7 @@ def test_a_dispute_over_tokens_is_one_item(team, blind, winner, gold):
     team.finish(blind)
     [dispute] = disputes.page(team.judge, 10)
     assert dispute.kind == "tokens"
-    adjudication.settle(team.judge, blind, dispute.span, *sides(dispute)[winner])
+    adjudication.resolve(team.judge, blind, dispute.span, *sides(dispute)[winner])
     assert verdicts_of(team.owner, blind) == gold
     undo.undo_last(team.judge)
     assert [sides(each) for each in disputes.page(team.judge, 10)] == [sides(dispute)]
@@ -52,8 +52,8 @@ def test_a_dispute_over_a_sentence_stands_until_it_is_adjudicated(team, blind, w
     choose(team.avi, blind, "ו|בצל")
     [dispute] = disputes.page(team.judge, 10)
     assert dispute.kind == "sentence"
-    adjudication.settle(team.judge, blind, dispute.span, *sides(dispute)[winner])
-    assert len(open_copy(team.owner, blind).layout.tokens.sentences()) == sentences
+    adjudication.resolve(team.judge, blind, dispute.span, *sides(dispute)[winner])
+    assert len(open_copy(team.owner, blind).table.tokens.sentences()) == sentences
     assert not disputes.waiting(team.judge)
 
 
@@ -69,10 +69,10 @@ def test_a_stale_or_misshapen_settlement_is_refused(team):
     document, seen = add(team.owner, ONION), log.Request(revision=log.head(team.owner.db))
     choose(team.avi, document, "ב|צל")
     with pytest.raises(Conflict):
-        adjudication.settle(team.judge, document, (6, 9), [["ב"], ["צל"]], False, seen)
+        adjudication.resolve(team.judge, document, (6, 9), [["ב"], ["צל"]], False, seen)
     for span, tokens in (((6, 8), [["בצ"]]), ((0, 9), [["קניתי בצל"]]), ((6, 9), [["שום"]]), ((6, 9), [])):
         with pytest.raises(UserError):
-            adjudication.settle(team.judge, document, span, tokens, False)
+            adjudication.resolve(team.judge, document, span, tokens, False)
     assert verdicts_of(team.owner, document) == {6: "ב|צל"}
 
 

@@ -3,19 +3,19 @@ from collections import Counter
 
 import pytest
 
+from duckseg.errors import UserError
 from tests.support.store import ONION, SHADE, add, choose
-from webapp.corpus.library.shelf import Listing, last_worked_on
+from webapp.corpus.library.listing import Listing, last_worked_on
 from webapp.corpus.review import queue
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments, progress
 from webapp.corpus.team.assignments import Order
 from webapp.corpus.text import documents
 from webapp.corpus.worker.runner import Worker
-from webapp.errors import UserError
 
 
 @pytest.fixture
-def shelf(team):
+def listing(team):
     return [add(team.owner, f"{ONION} {number}", f"number {number}") for number in range(4)]
 
 
@@ -32,7 +32,7 @@ def test_a_plan_keeps_the_share_evens_the_load_and_has_all_pairs_meet():
     assert max(loads) < 1.02 * min(loads)
 
 
-def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, shelf):
+def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, listing):
     job = assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 0.5))
     list(assignments.run(team.judge, jobs.get(team.judge, job)))
     Worker(team.owner.db).finish()
@@ -42,41 +42,47 @@ def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, shelf):
         assignments.assign(team.judge, Order([team.avi.person]))
 
 
-def test_a_share_that_cannot_be_blind_is_refused(team, shelf):
+def test_a_share_that_cannot_be_blind_is_refused(team, listing):
     with pytest.raises(UserError, match="two people"):
         assignments.assign(team.judge, Order([team.avi.person], 0.5))
-    choose(team.owner, shelf[0], "בצל")
+    choose(team.owner, listing[0], "בצל")
     with pytest.raises(UserError, match="needs 4 documents"):
         assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 1))
 
 
-def test_a_document_decided_before_the_job_reaches_it_is_reported(team, shelf):
+def test_a_document_decided_before_the_job_reaches_it_is_reported(team, listing):
     job = assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 1))
-    choose(team.owner, shelf[0], "בצל")
+    choose(team.owner, listing[0], "בצל")
     Worker(team.owner.db).finish()
     assert "number 0" in jobs.get(team.judge, job).result["notes"][0]
-    assert [each.id for each in assignments.unassigned(team.judge)] == shelf[:1]
+    assert [each.id for each in assignments.unassigned(team.judge)] == listing[:1]
 
 
-def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, shelf):
-    for document in shelf[:3]:
+def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, listing):
+    for document in listing[:3]:
         assignments.hand_out(team.judge, document, [team.avi.person])
-    choose(team.avi, shelf[1], "ב|שוק")
-    choose(team.avi, shelf[0], "בצל")
-    assignments.set_finished(team.avi, shelf[0], True)
-    assert [task.document for task in progress.own_tasks(team.avi, 10)] == [shelf[1], shelf[2], shelf[0]]
-    assert last_worked_on(team.avi, shelf[1]) == (shelf[1], 10)
-    assert {item.copy.id for item in queue.next_items(team.avi, 99, queue.Filter(mine=True))} == {*shelf[1:3]}
+    choose(team.avi, listing[1], "ב|שוק")
+    choose(team.avi, listing[0], "בצל")
+    assignments.set_finished(team.avi, listing[0], True)
+    assert [task.document for task in progress.own_tasks(team.avi, 10)] == [
+        listing[1],
+        listing[2],
+        listing[0],
+    ]
+    assert last_worked_on(team.avi, listing[1]) == (listing[1], 10)
+    assert {item.copy.id for item in queue.next_items(team.avi, 99, queue.Filter(mine=True))} == {
+        *listing[1:3]
+    }
 
 
-def test_taking_back_the_unstarted_leaves_them_free_to_go_blind_again(team, shelf):
-    for document in shelf[:2]:
+def test_taking_back_the_unstarted_leaves_them_free_to_go_blind_again(team, listing):
+    for document in listing[:2]:
         team.make_blind(document)
-    choose(team.avi, shelf[0], "בצל")
+    choose(team.avi, listing[0], "בצל")
     assignments.take_back(team.judge, assignments.unstarted(team.judge))
     Worker(team.owner.db).finish()
     assert [bool(header.blind) for header in documents.live(team.owner)] == [True, False, False, False]
-    assert documents.find(team.owner, team.make_blind(shelf[1])).blind
+    assert documents.find(team.owner, team.make_blind(listing[1])).blind
 
 
 def test_an_opened_document_credits_each_with_their_own_work_and_stays_in_sight_while_unfinished(team):

@@ -3,18 +3,18 @@ import random
 import numpy as np
 import pytest
 
+from duckseg.errors import Conflict, Forbidden, UserError
+from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, probability, spans_of, verdicts_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library import filing, maintenance, rebuilding
 from webapp.corpus.review import decisions, edits, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.team import assignments, blindness, comparison, disputes
-from webapp.corpus.team.adjudication import settle
-from webapp.corpus.text import documents, layouts
+from webapp.corpus.team.adjudication import resolve
+from webapp.corpus.text import documents, token_tables
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
-from webapp.engine.document import pieces_of
-from webapp.errors import Conflict, Forbidden, UserError
 
 
 def everything(db):
@@ -22,7 +22,7 @@ def everything(db):
     return {table: db.rows(f"SELECT * FROM {table}") for table in tables}
 
 
-def test_each_holder_sees_only_their_own_choices_and_nobody_has_gold(team, blind):
+def test_each_annotator_sees_only_their_own_choices_and_nobody_has_gold(team, blind):
     weights = team.owner.reopened().packed_weights
     choose(team.avi, blind, "ב|צל")
     choose(team.bat, blind, "בצל")
@@ -75,9 +75,9 @@ def test_it_opens_only_when_both_have_finished(team, blind):
     team.finish(blind)
     assert verdicts_of(team.avi, blind) == verdicts_of(team.owner, blind) == {6: "disputed", 10: "ב|שוק"}
     db = team.owner.db
-    for table in ("layouts", "verdicts", "queue", "document_votes"):
-        assert db.column(f"SELECT DISTINCT holder FROM {table}") == [0]
-    assert not db.rows("SELECT * FROM holders")
+    for table in ("token_tables", "verdicts", "queue", "document_votes"):
+        assert db.column(f"SELECT DISTINCT annotator FROM {table}") == [0]
+    assert not db.rows("SELECT * FROM blind_annotators")
     assert queue.next_items(team.judge, 5)
 
 
@@ -139,8 +139,8 @@ def test_a_failure_at_any_statement_changes_nothing(team, monkeypatch, step):
 
 def test_a_decision_made_while_it_opens_is_not_lost(team, blind, monkeypatch):
     late = iter([lambda: choose(team.avi, blind, "ב|שוק")])
-    derive = layouts.derive
-    monkeypatch.setattr(layouts, "derive", lambda *each: (next(late, int)(), derive(*each))[1])
+    derive = token_tables.derive
+    monkeypatch.setattr(token_tables, "derive", lambda *each: (next(late, int)(), derive(*each))[1])
     choose(team.bat, blind, "בשוק")
     blindness.lift(team.owner, blind)
     assert verdicts_of(team.owner, blind) == {10: "disputed"}
@@ -148,14 +148,14 @@ def test_a_decision_made_while_it_opens_is_not_lost(team, blind, monkeypatch):
 
 
 def test_a_rebuild_that_began_before_it_went_blind_makes_no_gold(team, monkeypatch):
-    document, derive = add(team.owner, ONION), layouts.derive
+    document, derive = add(team.owner, ONION), token_tables.derive
 
     def meanwhile(*arguments):
         monkeypatch.undo()
         choose(team.avi, team.make_blind(document), "בצל")
         return derive(*arguments)
 
-    monkeypatch.setattr(layouts, "derive", meanwhile)
+    monkeypatch.setattr(token_tables, "derive", meanwhile)
     rebuilding.rebuild(team.owner, documents.live(team.owner))
     assert verdicts_of(team.owner, document) == {}
 
@@ -211,6 +211,6 @@ def test_random_work_opens_to_uncontested_gold_and_disputes_that_can_all_be_sett
     assert not maintenance.rebuild_project(owner.reopened(), lambda _: None)
 
     for dispute in disputes.page(team.judge.reopened(), 100):
-        settle(team.judge.reopened(), blind, dispute.span, *chance.choice(dispute.options).reading)
+        resolve(team.judge.reopened(), blind, dispute.span, *chance.choice(dispute.options).reading)
     assert not disputes.waiting(owner)
     assert not maintenance.rebuild_project(owner.reopened(), lambda _: None)

@@ -12,8 +12,8 @@ from webapp.corpus.worker.runner import Worker
 
 
 @pytest.fixture
-def one_document_a_wave(monkeypatch):
-    monkeypatch.setattr("webapp.corpus.library.uploads.SHORT_WAVE", 1)
+def one_document_a_batch(monkeypatch):
+    monkeypatch.setattr("webapp.corpus.library.uploads.SHORT_BATCH", 1)
 
 
 def submit(space, texts):
@@ -22,7 +22,7 @@ def submit(space, texts):
     )
 
 
-def test_an_interrupted_import_resumes_where_it_was(space, store, one_document_a_wave):
+def test_an_interrupted_import_resumes_where_it_was(space, store, one_document_a_batch):
     job = submit(space, [ONION, "", SHADE])
     Worker(space.db).step()
     assert len(documents.live(space)) == 1
@@ -36,7 +36,7 @@ def test_an_interrupted_import_resumes_where_it_was(space, store, one_document_a
     assert not list((store.folder / "uploads").iterdir())
 
 
-def test_a_small_upload_overtakes_a_large_one(space, one_document_a_wave):
+def test_a_small_upload_overtakes_a_large_one(space, one_document_a_batch):
     large = submit(space, [f"מסמך מספר {n}" for n in range(9)])
     worker = Worker(space.db)
     worker.step()
@@ -57,7 +57,7 @@ def test_a_failure_while_staging_shows_no_document_and_spares_later_jobs(space, 
     assert space.db.column("SELECT state FROM documents") == ["live"]
 
 
-def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_wave):
+def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_batch):
     job = submit(space, [ONION, SHADE])
     Worker(space.db).step()
     for _ in range(jobs.MOST_CRASHES):
@@ -67,7 +67,7 @@ def test_a_job_that_keeps_crashing_the_worker_is_given_up(space, one_document_a_
 
 
 def test_a_rebuild_that_gains_between_crashes_is_never_given_up(space, monkeypatch):
-    monkeypatch.setattr("webapp.corpus.review.rescoring.WAVE", 1)
+    monkeypatch.setattr("webapp.corpus.review.rescoring.BATCH_TOKENS", 1)
     monkeypatch.setattr(jobs, "MOST_CRASHES", 2)
     for number in range(6):
         add(space, f"{SHADE} {number}")
@@ -86,7 +86,7 @@ def test_an_idle_worker_looks_for_undone_work_only_after_someone_has_written(spa
     worker.recover()
     with worker.db.tracer(lambda sql, _: statements.append(sql)):
         worker.recover()
-    assert not any("layouts" in sql for sql in statements)
+    assert not any("token_tables" in sql for sql in statements)
     space.db.run("DELETE FROM search_rows")
     worker.recover()
     assert [job.kind for job in jobs.under_way(space)] == ["rebuild"]

@@ -1,9 +1,9 @@
 import pytest
 
+from duckseg.evaluation.effect.accuracy import Gain, accuracy_on
+from duckseg.evaluation.scores import evaluate
+from duckseg.formats.reading import read_paths
 from tests.support.gold import gold_document
-from webapp.engine.effect.accuracy import Gain, accuracy_on
-from webapp.engine.evaluation import evaluate
-from webapp.formats.reading import read_paths
 
 KITCHEN = "בצל ה|בצל ש|ה|בצל מ|ה|בצל"
 
@@ -27,7 +27,7 @@ def test_gold_that_is_no_candidate_counts_as_wrong():
 
 
 @pytest.mark.parametrize(("date", "has_period"), [("", False), ("2020", True)])
-def test_the_period_is_a_rung_only_with_dates(date, has_period):
+def test_the_period_is_a_step_only_with_dates(date, has_period):
     right = accuracy_on([gold_document(KITCHEN, date=date)]).tokens["ambiguous"].right
     assert ("period" in right) == has_period
 
@@ -40,7 +40,7 @@ def test_a_gain_is_claimed_only_beyond_chance(fixed, broken, verdict):
     assert Gain(fixed, broken, 100).verdict == verdict
 
 
-def test_a_rung_is_what_evaluate_gives_for_its_levels(shared):
+def test_a_step_is_what_evaluate_gives_for_its_levels(shared):
     documents = list(read_paths([shared / "data/gold/wiki-dev.conllu"], gold=True))
     right = accuracy_on(documents).tokens["ambiguous"].right
     levels = tuple(right)[1:]

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webapp.engine.document import Document
-from webapp.engine.effect.playground import MOST_CHARACTERS, examples, play
-from webapp.engine.methods import segment
-from webapp.errors import TooLarge
+from duckseg.errors import TooLarge
+from duckseg.evaluation.effect.playground import MOST_CHARACTERS, examples, play
+from duckseg.methods.registry import segment
+from duckseg.text.document import Document
 
 DOCUMENT = ("document",)
 

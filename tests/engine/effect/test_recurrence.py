@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from duckseg.candidates.affixes import affixes_for
+from duckseg.evaluation.effect import report
+from duckseg.evaluation.effect.recurrence import Groups
+from duckseg.evaluation.effect.shares import Share
+from duckseg.formats.reading import read_paths
 from tests.support.gold import gold_document
-from webapp.engine.affixes import affixes_for
-from webapp.engine.effect import report
-from webapp.engine.effect.recurrence import Groups
-from webapp.engine.effect.shares import Share
-from webapp.formats.reading import read_paths
 
 FILES = ("knesset-dev", "knesset-test", "wiki-dev", "wiki-test")
 

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.text.document import Cuts, Span
+from duckseg.text.forms import form_cuts
+from duckseg.util.arrays import Ints
 from webapp.corpus.learned import weights
 from webapp.corpus.learned.labels import NO_ONE, Label, labels_on, opinions
 from webapp.corpus.storage.database import Database, to_json, values_of
@@ -14,12 +17,9 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Cuts, Span
-from webapp.engine.forms import form_cuts
 
 BATCH = 400
-"""Tokens that one short transaction can settle."""
+"""Tokens that one short transaction can update."""
 
 
 class Verdict(NamedTuple):
@@ -35,7 +35,7 @@ class VerdictRow(NamedTuple):
 
     project: int
     document: int
-    holder: int
+    annotator: int
     start: int
     end: int
     state: str
@@ -63,14 +63,14 @@ def verdict(span: Span, labels: Sequence[Label]) -> Verdict | None:
 
 def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, Verdict]:
     """By token index, for those of the tokens (by default, all) that have one."""
-    starts = copy.layout.tokens.starts
+    starts = copy.table.tokens.starts
     columns = "SELECT start, end, state, cuts, how, entry FROM"
     if tokens is None:
-        rows = db.rows(f"{columns} verdicts WHERE document = ? AND holder = ?", copy.id, copy.holder)
+        rows = db.rows(f"{columns} verdicts WHERE document = ? AND annotator = ?", copy.id, copy.annotator)
     else:
         rows = db.rows(
-            f"{columns} json_each(?) CROSS JOIN verdicts ON document = ? AND holder = ? AND start = value",
-            *(to_json(starts[tokens].tolist()), copy.id, copy.holder),
+            f"{columns} json_each(?) CROSS JOIN verdicts ON document = ? AND annotator = ? AND start = value",
+            *(to_json(starts[tokens].tolist()), copy.id, copy.annotator),
         )
     if not rows:
         return {}
@@ -78,7 +78,7 @@ def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, 
     return {
         token: Verdict(state, None if cuts is None else parse_cuts(cuts), how, entry)
         for token, span, excluded, (start, end, state, cuts, how, entry) in zip(
-            found.tolist(), copy.spans(found), copy.layout.excluded[found].tolist(), rows, strict=True
+            found.tolist(), copy.spans(found), copy.table.excluded[found].tolist(), rows, strict=True
         )
         if span == (start, end) and not excluded
     }
@@ -96,7 +96,7 @@ def documents_with(space: Workspace) -> list[Header]:
     )
 
 
-def settle(space: Workspace, copy: Copy, tokens: Ints, withdrawn: Iterable[int] = ()) -> None:
+def update_verdicts(space: Workspace, copy: Copy, tokens: Ints, withdrawn: Iterable[int] = ()) -> None:
     """Brings the verdicts on these tokens, and the weights, in line with the labels.
 
     `withdrawn` names entries whose labels were just removed.
@@ -105,18 +105,18 @@ def settle(space: Workspace, copy: Copy, tokens: Ints, withdrawn: Iterable[int] 
     touched = set(withdrawn)
     for offset in range(0, len(tokens), BATCH):
         with space.db.write():
-            touched |= _settle_batch(space, copy, tokens[offset : offset + BATCH])
-    if copy.holder == SHARED:
+            touched |= _update_batch(space, copy, tokens[offset : offset + BATCH])
+    if copy.annotator == SHARED:
         weights.reconcile(space, touched)
 
 
-def _settle_batch(space: Workspace, copy: Copy, tokens: Ints) -> set[int]:
+def _update_batch(space: Workspace, copy: Copy, tokens: Ints) -> set[int]:
     """Returns the entries that have a label on the tokens."""
     spans = copy.spans(tokens)
     labels = labels_on(space.db, copy.id, spans, copy.author)
     space.db.run_many(
-        "DELETE FROM verdicts WHERE document = ? AND holder = ? AND start >= ? AND start < ?",
-        [(copy.id, copy.holder, *span) for span in spans],
+        "DELETE FROM verdicts WHERE document = ? AND annotator = ? AND start >= ? AND start < ?",
+        [(copy.id, copy.annotator, *span) for span in spans],
     )
     space.db.run_many(
         f"INSERT INTO verdicts {values_of(VerdictRow._fields)}", verdict_rows(space, copy, tokens, labels)
@@ -128,8 +128,8 @@ def verdict_rows(
     space: Workspace, copy: Copy, tokens: Ints, labels: Sequence[Sequence[Label]]
 ) -> Iterator[VerdictRow]:
     """What each token's labels add up to."""
-    layout = copy.layout
-    forms, excluded = layout.forms[layout.type[tokens]].tolist(), layout.excluded[tokens].tolist()
+    table = copy.table
+    forms, excluded = table.forms[table.type[tokens]].tolist(), table.excluded[tokens].tolist()
     for (start, end), said, form, is_excluded in zip(
         copy.spans(tokens), labels, forms, excluded, strict=True
     ):
@@ -137,12 +137,12 @@ def verdict_rows(
             cuts = plain = None
             if found.cuts is not None:
                 cuts, plain = cuts_text(found.cuts), cuts_text(form_cuts(copy.text[start:end], found.cuts))
-            where = (space.project, copy.id, copy.holder, start, end)
+            where = (space.project, copy.id, copy.annotator, start, end)
             yield VerdictRow(*where, found.state, found.how, found.entry, form, cuts, plain)
 
 
 def withdraw_document(space: Workspace, document: int) -> None:
-    """Its decisions stay in the log, and count for nothing until it is settled again."""
+    """Its decisions stay in the log, and count for nothing until its verdicts are updated again."""
     with space.db.write():
         space.db.run("DELETE FROM verdicts WHERE document = ?", document)
         weights.reconcile(space, choices_in(space.db, document))

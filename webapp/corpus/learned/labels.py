@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from duckseg.text.document import Cuts, Span
+from duckseg.util.arrays import Ints
 from webapp.corpus.storage.database import Database, values_of
 from webapp.corpus.storage.log import LABEL_KINDS, Entry
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Cuts, Span
 
 NO_ONE = 0
 """The person on a label that stands for a dispute over tokens."""

@@ -5,6 +5,7 @@ It looks for differences in a snapshot and writes only those, in short transacti
 
 from more_itertools import chunked
 
+from duckseg.text.document import Span
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.gold import VerdictRow
 from webapp.corpus.learned.labels import LabelRow, add_labels, label_rows, labelled_tokens, labels_on
@@ -13,7 +14,6 @@ from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy, copy_of
-from webapp.engine.document import Span
 
 _ENTRIES_AT_ONCE = 50
 
@@ -25,11 +25,11 @@ def mend(space: Workspace, document: int) -> None:
             db.run("DELETE FROM labels WHERE entry = ? AND document = ?", entry, document)
             add_labels(db, log.select(db, "standing WHERE id = ?", entry))
     with db.snapshot():
-        wrong = {copy.holder: _wrongly_settled(space, copy) for copy in _copies(space, document)}
-    for holder, spans in wrong.items():
+        wrong = {copy.annotator: _wrong_verdicts(space, copy) for copy in _copies(space, document)}
+    for annotator, spans in wrong.items():
         for batch in chunked(spans, gold.BATCH):
             with db.write():
-                _settle(space, document, holder, batch)
+                _update_verdicts(space, document, annotator, batch)
     for entries in chunked(gold.choices_in(db, document), _ENTRIES_AT_ONCE):
         weights.reconcile(space, entries)
 
@@ -37,9 +37,9 @@ def mend(space: Workspace, document: int) -> None:
 def _copies(space: Workspace, document: int) -> list[Copy]:
     """As they are now, which after a deletion is none."""
     return [
-        copy_of(space, header, holder)
+        copy_of(space, header, annotator)
         for header in documents.live_among(space, [document])
-        for holder in documents.holders(space.db, header)
+        for annotator in documents.annotators(space.db, header)
     ]
 
 
@@ -50,23 +50,23 @@ def _wrongly_labelled(db: Database, document: int) -> set[int]:
     return {row.entry for row in due.symmetric_difference(map(LabelRow._make, stored))}
 
 
-def _wrongly_settled(space: Workspace, copy: Copy) -> list[Span]:
+def _wrong_verdicts(space: Workspace, copy: Copy) -> list[Span]:
     tokens = labelled_tokens(space.db, copy)
     labels = labels_on(space.db, copy.id, copy.spans(tokens), copy.author)
     due = set(gold.verdict_rows(space, copy, tokens, labels))
     stored = space.db.rows(
-        f"SELECT {', '.join(VerdictRow._fields)} FROM verdicts WHERE document = ? AND holder = ?",
-        *(copy.id, copy.holder),
+        f"SELECT {', '.join(VerdictRow._fields)} FROM verdicts WHERE document = ? AND annotator = ?",
+        *(copy.id, copy.annotator),
     )
     return sorted({(row.start, row.end) for row in due.symmetric_difference(map(VerdictRow._make, stored))})
 
 
-def _settle(space: Workspace, document: int, holder: int, spans: list[Span]) -> None:
+def _update_verdicts(space: Workspace, document: int, annotator: int, spans: list[Span]) -> None:
     for copy in _copies(space, document):
-        if copy.holder == holder:
-            # A verdict that lies between tokens is out of the reach of settling them.
+        if copy.annotator == annotator:
+            # A verdict that lies between tokens is out of the reach of updating theirs.
             space.db.run_many(
-                "DELETE FROM verdicts WHERE document = ? AND holder = ? AND start = ?",
-                [(document, holder, start) for start, _ in spans],
+                "DELETE FROM verdicts WHERE document = ? AND annotator = ? AND start = ?",
+                [(document, annotator, start) for start, _ in spans],
             )
-            gold.settle(space, copy, copy.tokens_under(spans))
+            gold.update_verdicts(space, copy, copy.tokens_under(spans))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.candidates.affixes import SUFFIX_MARK
+from duckseg.methods.duck import duck
+from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weights
 from webapp.corpus.learned.weights import Checkpoint
 from webapp.corpus.storage.workspace import WEIGHT_UNIT, Workspace
-from webapp.engine import duck
-from webapp.engine.affixes import SUFFIX_MARK
-from webapp.engine.arrays import Floats
 
 COLUMNS = ("level", "affix", "weight")
 _RECENT = 300

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.candidates.affixes import Affixes
+from duckseg.errors import UserError
+from duckseg.methods.duck import duck
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.log import Delta
 from webapp.corpus.storage.settings import Settings
 from webapp.corpus.storage.workspace import WEIGHT_UNIT, Workspace
-from webapp.engine import duck
-from webapp.engine.affixes import Affixes
-from webapp.engine.arrays import Floats, Ints
-from webapp.errors import UserError
 
 CHECKPOINTS = {
     "shipped": "Shipped values",

@@ -6,18 +6,18 @@ from typing import Literal
 
 import numpy as np
 
+from duckseg.candidates.segmented import Segmented
+from duckseg.formats.writing import LeftOut, write
+from duckseg.text.document import Break, Cuts
+from duckseg.util.arrays import Floats, softmax, take_rows
 from webapp.corpus.learned import gold
 from webapp.corpus.review import decisions
-from webapp.corpus.review.rescoring import copies_in_waves
+from webapp.corpus.review.rescoring import copies_in_batches
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy, copy_of, open_copy
 from webapp.corpus.text.documents import Header
-from webapp.engine.arrays import Floats, softmax, take_rows
-from webapp.engine.document import Break, Cuts
-from webapp.engine.segmented import Segmented
-from webapp.formats.writing import LeftOut, write
 
 Need = Literal["nothing", "cuts", "probabilities"]
 """What the output takes from the model. For cuts alone, most tokens need no scoring."""
@@ -42,7 +42,7 @@ def export(
             if not gold_only or format == "jsonl" or gold.is_in(space.db, header.id):
                 yield header
             else:
-                left_out.sentences += copy_of(space, header).layout.sentences
+                left_out.sentences += copy_of(space, header).table.sentences
 
     need: Need = "nothing" if gold_only else "probabilities" if format == "jsonl" else "cuts"
     found = segmented(space, wanted(), need)
@@ -56,10 +56,10 @@ def segmented(
     with space.db.snapshot():
         space = space.reopened()
         options = lru_cache(_MOST_CACHED_WORDS)(space.affixes.options)
-        for wave in copies_in_waves(
+        for batch in copies_in_batches(
             space, documents.live(space) if headers is None else headers, only_shared=True
         ):
-            for copy, probabilities in zip(wave, _probabilities(space, wave, need), strict=True):
+            for copy, probabilities in zip(batch, _probabilities(space, batch, need), strict=True):
                 yield _segmented(space, copy, probabilities, options)
 
 
@@ -76,16 +76,14 @@ def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list
     voted_sql = "SELECT DISTINCT form FROM corpus_votes WHERE project = ?"
     voted = np.array(space.db.column(voted_sql, space.project) if prior_may_do else [], np.int64)
     for copy in copies:
-        layout = copy.layout
-        sizes = layout.sizes[layout.type]
+        table = copy.table
+        sizes = table.sizes[table.type]
         found[copy], is_open = np.repeat(1 / sizes, sizes), sizes > 1
         # Rejoining a file's own token weighs the probabilities of its parts.
-        if prior_may_do and Break.GLUED not in layout.tokens.breaks:
-            prior = layout.prior.astype(np.float64)
-            found[copy] = softmax(space.blend.prior * prior, layout.first)
-            is_open &= (
-                ~space.blend.is_foregone(prior, layout.first) | np.isin(layout.forms, voted)[layout.type]
-            )
+        if prior_may_do and Break.GLUED not in table.tokens.breaks:
+            prior = table.prior.astype(np.float64)
+            found[copy] = softmax(space.blend.prior * prior, table.first)
+            is_open &= ~space.blend.is_foregone(prior, table.first) | np.isin(table.forms, voted)[table.type]
         ambiguous[copy] = np.flatnonzero(is_open)
     for offset in range(0, 0 if need == "nothing" else max(map(len, ambiguous.values())), _SCORED_AT_ONCE):
         for scored in score_all(
@@ -93,7 +91,7 @@ def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list
         ):
             bounds = scored.batch.first[scored.first]
             for index, (copy, tokens) in enumerate(scored.selections):
-                found[copy][take_rows(copy.layout.first, tokens)[0]] = scored.shown[
+                found[copy][take_rows(copy.table.first, tokens)[0]] = scored.shown[
                     bounds[index] : bounds[index + 1]
                 ]
     return list(found.values())
@@ -102,8 +100,8 @@ def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list
 def _segmented(
     space: Workspace, copy: Copy, probabilities: Floats, options_of: Callable[[str], tuple[Cuts, ...]]
 ) -> Segmented:
-    layout = copy.layout
-    words = layout.tokens.words(copy.text)
+    table = copy.table
+    words = table.tokens.words(copy.text)
     options = {word: options_of(word) for word in set(words)}
     verdicts = gold.verdicts(space.db, copy)
     remarks = {
@@ -117,13 +115,13 @@ def _segmented(
                 remarks.setdefault(token, {})["CorrectForm"] = entry.body["text"]
     return Segmented(
         documents.source_of(space.db, copy.header),
-        layout.tokens,
+        table.tokens,
         words,
         [options[word] for word in words],
-        layout.first,
+        table.first,
         probabilities,
         {token: verdict.cuts for token, verdict in verdicts.items() if verdict.cuts is not None},
-        set(np.flatnonzero(layout.excluded).tolist()),
+        set(np.flatnonzero(table.excluded).tolist()),
         remarks,
         {token for token, verdict in verdicts.items() if verdict.state != "gold"},
     )

@@ -1,15 +1,15 @@
 """Describing a document, moving it to the bin and back, and erasing it."""
 
+from duckseg.errors import Conflict, UserError
+from duckseg.formats.reading import checked_date
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.mending import mend
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts
+from webapp.corpus.text import counts, documents, token_tables
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.errors import Conflict, UserError
-from webapp.formats.reading import checked_date
 
 _LONGEST_NAME = 300
 
@@ -33,8 +33,8 @@ def describe(space: Workspace, document: int, title: str, category: str, date: s
         new = old._replace(title=title, category=category, date=date)
         sql = "UPDATE documents SET title = ?, category = ?, date = ? WHERE id = ?"
         space.db.run(sql, title, category, date, document)
-        layout = layouts.load(space.db, document, SHARED)
-        counts.apply(space, counts.change([(new, layout)], [(old, layout)]))
+        table = token_tables.load(space.db, document, SHARED)
+        counts.apply(space, counts.change([(new, table)], [(old, table)]))
     return new
 
 
@@ -42,10 +42,10 @@ def delete(space: Workspace, document: int) -> None:
     """Moves it to the bin: it is hidden, and its decisions count for nothing until it is restored."""
     with space.db.write():
         header = documents.find(space, document)
-        counts.apply(space, counts.change(removed=[(header, layouts.load(space.db, document, SHARED))]))
+        counts.apply(space, counts.change(removed=[(header, token_tables.load(space.db, document, SHARED))]))
         space.db.run("UPDATE documents SET state = 'binned' WHERE id = ?", document)
         gold.withdraw_document(space, document)
-        for table in ("layouts", "queue", "search_rows"):
+        for table in ("token_tables", "queue", "search_rows"):
             space.db.run(f"DELETE FROM {table} WHERE document = ?", document)
         _refit_if_absorbed(space, document)
 
@@ -63,12 +63,12 @@ def restore(space: Workspace, document: int) -> None:
         if twin := importing.twin_of(space, db.value("SELECT digest FROM documents WHERE id = ?", document)):
             raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
         copies = rebuilding.derive(space, rebuilding.every_copy(space, [header]))
-        change = counts.change([(header, copy.layout) for copy in copies if copy.holder == SHARED])
+        change = counts.change([(header, copy.table) for copy in copies if copy.annotator == SHARED])
         with db.write():
             documents.find(space, document, "binned")  # The bin may have been emptied meanwhile.
             db.run("UPDATE documents SET state = 'live' WHERE id = ?", document)
             for copy in copies:
-                layouts.save(space, document, copy.holder, copy.layout)
+                token_tables.save(space, document, copy.annotator, copy.table)
             counts.apply(space, change)
             _refit_if_absorbed(space, document)
         mend(space, document)

@@ -7,22 +7,22 @@ from dataclasses import dataclass, field
 
 from more_itertools import constrained_batches
 
+from duckseg.formats.reading import Problem
+from duckseg.text.document import Document
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.log import Draft, Said
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text import counts, documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.engine.document import Document
-from webapp.formats.reading import Problem
 
-SHORT_WAVE = 1_000_000
-"""Characters imported at once by the worker, which has other work to turn to between waves."""
-LONG_WAVE = 4_000_000
-"""The same for a command. A longer wave does each distinct form's work less often."""
+SHORT_BATCH = 1_000_000
+"""Characters imported at once by the worker, which has other work to turn to between batches."""
+LONG_BATCH = 4_000_000
+"""The same for a command. A longer batch does each distinct form's work less often."""
 _MOST_MESSAGES = 500
 
 
@@ -40,23 +40,23 @@ def import_items(
     items: Iterable[Document | Problem],
     report: Report,
     on_publish: Callable[[], None] = lambda: None,
-    wave_size: int = LONG_WAVE,
+    batch_size: int = LONG_BATCH,
 ) -> Iterator[None]:
-    """Yields after each wave of documents. `on_publish` runs in the transaction that shows them."""
-    for wave in constrained_batches(items, wave_size, get_len=_characters, strict=False):
+    """Yields after each batch of documents. `on_publish` runs in the transaction that shows them."""
+    for batch in constrained_batches(items, batch_size, get_len=_characters, strict=False):
         with space.db.store.bulk_lock:
             sweep_staged(space)
             space = space.reopened()
             errors: list[str] = []
-            sources = _new_documents(space, wave, errors)
+            sources = _new_documents(space, batch, errors)
             copies = _stage(space, sources)
-            change = counts.change([(copy.header, copy.layout) for copy in copies])
+            change = counts.change([(copy.header, copy.table) for copy in copies])
             with space.db.write():
                 counts.apply(space, change)
                 space.db.run_many(
                     "UPDATE documents SET state = 'live' WHERE id = ?", [(copy.id,) for copy in copies]
                 )
-                report.read += len(wave)
+                report.read += len(batch)
                 report.documents += [copy.id for copy in copies]
                 notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
                 report.errors, report.notes = _capped(report.errors, errors), _capped(report.notes, notes)
@@ -96,9 +96,11 @@ def digest_of(text: str) -> bytes:
     return hashlib.sha256(" ".join(text.split()).encode()).digest()[:16]
 
 
-def _new_documents(space: Workspace, wave: Sequence[Document | Problem], errors: list[str]) -> list[Document]:
+def _new_documents(
+    space: Workspace, batch: Sequence[Document | Problem], errors: list[str]
+) -> list[Document]:
     fresh: dict[bytes, Document] = {}
-    for item in wave:
+    for item in batch:
         if isinstance(item, Problem):
             errors.append(str(item))
             continue
@@ -124,14 +126,14 @@ def twin_of(space: Workspace, digest: bytes) -> str | None:
 def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
     if not sources:
         return []
-    derived, vocabulary = layouts.derive(space, [(source, ()) for source in sources])
+    derived, vocabulary = token_tables.derive(space, [(source, ()) for source in sources])
     lexicon.register(space, vocabulary)
     copies: list[Copy] = []
-    for batch in rescoring.in_batches([len(layout.type) for layout in derived]):
+    for batch in rescoring.in_batches([len(table.type) for table in derived]):
         with space.db.write():
             for index in batch:
                 header = _insert(space, sources[index])
-                layouts.save(space, header.id, SHARED, derived[index])
+                token_tables.save(space, header.id, SHARED, derived[index])
                 copies.append(Copy(header, SHARED, sources[index].text, derived[index]))
     for source, copy in zip(sources, copies, strict=True):
         if source.gold:
@@ -167,4 +169,4 @@ def _stage_gold(space: Workspace, source: Document, copy: Copy) -> None:
     with space.db.write():
         entries = log.append(space, [Draft(copy.id, "choice", {"tokens": said}, "imported")])
     add_labels(space.db, entries)
-    gold.settle(space, copy, copy.tokens_under(list(source.gold)))
+    gold.update_verdicts(space, copy, copy.tokens_under(list(source.gold)))

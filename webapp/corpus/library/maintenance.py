@@ -5,26 +5,26 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from duckseg.errors import UserError
 from webapp.corpus.learned import weights
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
 from webapp.corpus.search import dictionary
 from webapp.corpus.storage.database import FILE_NAME, Database, StorageFault, Store
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text import counts, documents, lexicon, token_tables
 from webapp.corpus.text.documents import SHARED
-from webapp.errors import UserError
 
-_LONG_WAVE = 600_000
-"""Tokens rebuilt at once. A longer wave does each distinct form's work less often."""
+_LONG_BATCH = 600_000
+"""Tokens rebuilt at once. A longer batch does each distinct form's work less often."""
 _DOCUMENT_VOTES = (
-    "SELECT document, holder, form, form_cuts, project, count(*) FROM verdicts"
+    "SELECT document, annotator, form, form_cuts, project, count(*) FROM verdicts"
     " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4"
 )
 _CORPUS_VOTES = (
-    "SELECT form, cuts, count(*) FROM document_votes WHERE project = ? AND holder = 0 GROUP BY 1, 2"
+    "SELECT form, cuts, count(*) FROM document_votes WHERE project = ? AND annotator = 0 GROUP BY 1, 2"
 )
-_VOTE_COLUMNS = "document, holder, form, cuts, project, tokens"
+_VOTE_COLUMNS = "document, annotator, form, cuts, project, tokens"
 
 
 def backup(store: Store, target: Path) -> Path:
@@ -73,12 +73,12 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
         weights.recompute(space)
         lexicon.forget_forms(space)
         dictionary.forget(space)
-        for wave, share in rebuilding.in_waves(space, documents.live(space), _LONG_WAVE):
-            rebuilding.rebuild(space, wave)
+        for batch, share in rebuilding.in_batches(space, documents.live(space), _LONG_BATCH):
+            rebuilding.rebuild(space, batch)
             on_progress(share * 0.6)
         _mend_tallies(space)
         rebuilding.prune_lexicon(space)
-        for share in rescoring.rescore_project(space, wave=_LONG_WAVE):
+        for share in rescoring.rescore_project(space, batch=_LONG_BATCH):
             on_progress(0.6 + share * 0.4)
     after = _fingerprints(space)
     # Decisions that were made meanwhile explain any difference.
@@ -110,13 +110,15 @@ def _votes_agree(space: Workspace) -> bool:
 
 
 def _counted(space: Workspace) -> counts.Change:
-    return counts.change((each, layouts.load(space.db, each.id, SHARED)) for each in documents.live(space))
+    return counts.change(
+        (each, token_tables.load(space.db, each.id, SHARED)) for each in documents.live(space)
+    )
 
 
 def _fingerprints(space: Workspace) -> dict[str, int]:
     queries = {
         "log": "SELECT max(id) FROM log WHERE project = ?",
-        "gold": "SELECT * FROM verdicts WHERE project = ? ORDER BY document, holder, start",
+        "gold": "SELECT * FROM verdicts WHERE project = ? ORDER BY document, annotator, start",
         "votes": "SELECT * FROM corpus_votes WHERE project = ? ORDER BY form, cuts",
         "word counts": "SELECT level, name, arrays FROM counts WHERE project = ? ORDER BY level, name",
         "weights": "SELECT weights FROM projects WHERE id = ?",

@@ -3,14 +3,14 @@
 import re
 from dataclasses import asdict
 
+from duckseg.candidates.affix_checks import checked_lists
+from duckseg.context.levels import checked_levels
+from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.settings import METHODS, Settings, checked_pattern
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
-from webapp.engine.affix_checks import checked_lists
-from webapp.engine.levels import checked_levels
-from webapp.errors import Conflict, NotFound, UserError
 
 DEFAULT = "default"
 _is_name = re.compile(r"\w(?:[\w .-]{0,58}[\w.-])?").fullmatch

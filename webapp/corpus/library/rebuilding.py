@@ -12,34 +12,37 @@ from webapp.corpus.review import rescoring
 from webapp.corpus.search import dictionary
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text import counts, documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy, shaping_entries
 from webapp.corpus.text.documents import SHARED, Header
 
 Held = tuple[Header, int]
-"""A document and a holder: what names a copy."""
+"""A document and an annotator: what names a copy."""
 
 
 def every_copy(space: Workspace, headers: Sequence[Header]) -> list[Held]:
-    return [(header, holder) for header in headers for holder in documents.holders(space.db, header)]
+    return [(header, annotator) for header in headers for annotator in documents.annotators(space.db, header)]
 
 
 def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
     """The copies as the text and the log make them. Only their forms are stored."""
     with space.db.snapshot():
         sources = {
-            (header, holder): (documents.source_of(space.db, header), shaping_entries(space, header, holder))
-            for header, holder in wanted
+            (header, annotator): (
+                documents.source_of(space.db, header),
+                shaping_entries(space, header, annotator),
+            )
+            for header, annotator in wanted
         }
     # A blind copy is derived alone: even the rounding of a batch must not depend on a colleague's edits.
-    shared = [(header, holder) for header, holder in wanted if holder == SHARED]
-    alone = ([(header, holder)] for header, holder in wanted if holder != SHARED)
+    shared = [(header, annotator) for header, annotator in wanted if annotator == SHARED]
+    alone = ([(header, annotator)] for header, annotator in wanted if annotator != SHARED)
     copies = []
     for together in filter(None, (shared, *alone)):
-        found, vocabulary = layouts.derive(space, [sources[each] for each in together])
+        found, vocabulary = token_tables.derive(space, [sources[each] for each in together])
         lexicon.register(space, vocabulary)
         copies += [
-            Copy(*each, sources[each][0].text, layout) for each, layout in zip(together, found, strict=True)
+            Copy(*each, sources[each][0].text, table) for each, table in zip(together, found, strict=True)
         ]
     return copies
 
@@ -47,28 +50,33 @@ def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
 def renew(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
     """Derives the copies again and stores them. Decisions may go on meanwhile. Returns those stored."""
     db, renewed = space.db, []
-    stamps = {(header.id, holder): layouts.stamp(db, header.id, holder) for header, holder in wanted}
+    stamps = {
+        (header.id, annotator): token_tables.stamp(db, header.id, annotator) for header, annotator in wanted
+    }
     copies = derive(space, wanted)
     for batch in rescoring.in_batches([len(copy) for copy in copies]):
         with db.write():
             added, removed = [], []
             for copy in (copies[index] for index in batch):
-                stamp, live = layouts.stamp(db, copy.id, copy.holder), documents.live_among(space, [copy.id])
+                stamp, live = (
+                    token_tables.stamp(db, copy.id, copy.annotator),
+                    documents.live_among(space, [copy.id]),
+                )
                 # After an edit, a deletion or an opening made meanwhile, this copy is the older one.
                 if (
                     not live
-                    or stamp != stamps[copy.id, copy.holder]
-                    or copy.holder not in documents.holders(db, live[0])
+                    or stamp != stamps[copy.id, copy.annotator]
+                    or copy.annotator not in documents.annotators(db, live[0])
                 ):
                     continue
                 # It may have gone blind meanwhile, or to another category.
                 copy = replace(copy, header=live[0])
-                old = stamp and layouts.load(db, copy.id, copy.holder)
-                layouts.save(space, copy.id, copy.holder, copy.layout)
+                old = stamp and token_tables.load(db, copy.id, copy.annotator)
+                token_tables.save(space, copy.id, copy.annotator, copy.table)
                 if old:
-                    gold.settle(space, copy, copy.layout.differences_from(old))
-                if copy.holder == SHARED:
-                    added.append((copy.header, copy.layout))
+                    gold.update_verdicts(space, copy, copy.table.differences_from(old))
+                if copy.annotator == SHARED:
+                    added.append((copy.header, copy.table))
                     removed += [(copy.header, old)] if old else []
                 renewed.append(copy)
             counts.apply(space, counts.change(added, removed))
@@ -84,18 +92,20 @@ def rebuild(space: Workspace, headers: Sequence[Header]) -> list[Copy]:
     return copies
 
 
-def in_waves(
+def in_batches(
     space: Workspace, headers: Sequence[Header], tokens: int
 ) -> Iterator[tuple[list[Header], float]]:
     """Runs of about that many tokens, each with the share done after it. Deleted documents drop out."""
 
     def size(document: int) -> int:
-        return 100 + (space.db.value("SELECT max(tokens) FROM layouts WHERE document = ?", document) or 0)
+        return 100 + (
+            space.db.value("SELECT max(tokens) FROM token_tables WHERE document = ?", document) or 0
+        )
 
     done = 0
-    for wave in constrained_batches([each.id for each in headers], tokens, get_len=size, strict=False):
-        done += len(wave)
-        yield documents.live_among(space, wave), done / len(headers)
+    for batch in constrained_batches([each.id for each in headers], tokens, get_len=size, strict=False):
+        done += len(batch)
+        yield documents.live_among(space, batch), done / len(headers)
 
 
 def outdated(space: Workspace) -> list[Header]:
@@ -107,23 +117,23 @@ def outdated(space: Workspace) -> list[Header]:
         space.db,
         """
         project = ?1 AND state = 'live' AND (
-            id IN (SELECT document FROM layouts INDEXED BY layout_sizes WHERE recipe != ?2)
+            id IN (SELECT document FROM token_tables INDEXED BY token_table_sizes WHERE fingerprint != ?2)
             OR NOT EXISTS (SELECT 1 FROM search_rows WHERE document = id AND dictionary = (
                 SELECT min(part.id) FROM search_dictionary AS part WHERE project = ?1 AND edition = ?3))
         ) ORDER BY id
         """,
-        *(space.project, layouts.recipe(space), space.edition),
+        *(space.project, token_tables.fingerprint(space), space.edition),
     )
 
 
 def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
     """Yields the share done. An interrupted run goes on from its share, with what is still outdated."""
-    for wave, share in in_waves(space, outdated(space), rescoring.WAVE):
-        copies = rebuild(space, wave)
+    for batch, share in in_batches(space, outdated(space), rescoring.BATCH_TOKENS):
+        copies = rebuild(space, batch)
         rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
         yield done + (1 - done) * share * 0.9  # Short of 1, so that a resumed run can still gain.
     prune_lexicon(space)
-    # The first waves were scored before the later ones had their forms indexed.
+    # The first batches were scored before the later ones had their forms indexed.
     jobs.enqueue_once(space, "rescore")
 
 
@@ -131,10 +141,13 @@ def prune_lexicon(space: Workspace) -> None:
     with space.db.store.bulk_lock:
         space = space.reopened()
         stored = (
-            "SELECT document, holder FROM layouts CROSS JOIN documents ON id = document WHERE project = ?"
+            "SELECT document, annotator FROM token_tables"
+            " CROSS JOIN documents ON id = document WHERE project = ?"
         )
         with space.db.snapshot():
-            used = [layouts.load(space.db, *key).forms.copy() for key in space.db.rows(stored, space.project)]
+            used = [
+                token_tables.load(space.db, *key).forms.copy() for key in space.db.rows(stored, space.project)
+            ]
         forms = np.unique(np.concatenate([np.zeros(0, np.int64), *used]))
         lexicon.prune(space, forms)
         dictionary.prune(space, forms)

@@ -11,16 +11,16 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from duckseg.errors import UserError
+from duckseg.formats.reading import Problem, checked, checked_date, read_file, read_paths
+from duckseg.languages import HEBREW
+from duckseg.text.document import Document
 from webapp.corpus.library.filing import checked_name
-from webapp.corpus.library.importing import SHORT_WAVE, Report, import_items
+from webapp.corpus.library.importing import SHORT_BATCH, Report, import_items
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import Workspace
-from webapp.engine.document import Document
-from webapp.errors import UserError
-from webapp.formats.reading import Problem, checked, checked_date, read_file, read_paths
-from webapp.languages import HEBREW
 
 _ABANDONED_AFTER = 3600
 
@@ -87,7 +87,7 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
         jobs.save(space.db, job)
 
     for _ in import_items(
-        space, islice(_items(space.db, job), report.read, None), report, remember, SHORT_WAVE
+        space, islice(_items(space.db, job), report.read, None), report, remember, SHORT_BATCH
     ):
         yield job.progress
 

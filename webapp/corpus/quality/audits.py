@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import msgspec
 
+from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.text.document import pieces_of
 from webapp.corpus.quality.estimates import Estimate, Tally, estimate
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.document import pieces_of
-from webapp.errors import Conflict, NotFound, UserError
 
 GOLD_STRATA = {
     "single": "Decided singly",

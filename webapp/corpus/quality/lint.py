@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from duckseg.errors import Conflict, UserError
+from duckseg.text.document import Span
 from webapp.corpus.learned import gold
 from webapp.corpus.quality import rulings
 from webapp.corpus.review.actions import Change, commit
@@ -17,8 +19,6 @@ from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy, open_to_change
-from webapp.engine.document import Span
-from webapp.errors import Conflict, UserError
 
 KINDS = {
     "ruling": "Against a ruling",
@@ -130,9 +130,9 @@ class Lint:
         """Each document and form that passes the clauses, with its gold tokens by cuts."""
         rows = self.space.db.rows(
             "SELECT document, form, (SELECT json_group_object(cuts, tokens) FROM document_votes"
-            "  WHERE (document, holder, form) = (found.document, 0, found.form))"
+            "  WHERE (document, annotator, form) = (found.document, 0, found.form))"
             " FROM (SELECT DISTINCT document, form FROM document_votes AS vote"
-            f"  WHERE project = ? AND holder = 0 AND {having}) AS found",
+            f"  WHERE project = ? AND annotator = 0 AND {having}) AS found",
             *(self.space.project, *parameters),
         )
         return ((document, form, json.loads(votes)) for document, form, votes in rows)
@@ -162,7 +162,7 @@ class Lint:
     def _inconsistent(self) -> Iterator[Finding]:
         twice = (
             "+form IN (SELECT value FROM json_each(?)) AND EXISTS (SELECT 1 FROM document_votes"
-            " WHERE (document, holder, form) = (vote.document, 0, vote.form) AND cuts > vote.cuts)"
+            " WHERE (document, annotator, form) = (vote.document, 0, vote.form) AND cuts > vote.cuts)"
         )
         for document, form, votes in self._votes(twice, to_json(list(self._documents))):
             _, _, usual = max((n, self._documents[form][cuts], cuts) for cuts, n in votes.items())

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from duckseg.text.document import Cuts, Span, pieces_of
+from duckseg.text.forms import form_cuts, form_of, surface_cuts
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import decided_by_another, labels_on
 from webapp.corpus.quality.lint import Finding, Lint
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
 from webapp.corpus.text.copies import Copy, open_copy
-from webapp.engine.document import Cuts, Span, pieces_of
-from webapp.engine.forms import form_cuts, form_of, surface_cuts
 
 _CONTEXT_TOKENS = 16
 _MOST_FOR_COMPARISON = 4
@@ -41,7 +41,7 @@ class Shown:
 def show(lint: Lint, finding: Finding) -> Shown | None:
     """None if new settings exclude its tokens, and the worker has not yet taken their gold away."""
     space, copy = lint.space, open_copy(lint.space, finding.key.document)
-    tokens = copy.layout.occurrences([finding.key.form])
+    tokens = copy.table.occurrences([finding.key.form])
     verdicts = gold.verdicts(space.db, copy, tokens)
     suspects: list[Occurrence] = []
     others: list[Occurrence] = []

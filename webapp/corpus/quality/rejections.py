@@ -5,8 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from duckseg.methods.duck import duck
+from duckseg.methods.ranker import shipped_blend
+from duckseg.text.forms import form_cuts
+from duckseg.util.arrays import argmax, softmax
 from webapp.corpus.learned import gold
-from webapp.corpus.review.rescoring import WAVE, copies_in_waves
+from webapp.corpus.review.rescoring import BATCH_TOKENS, copies_in_batches
 from webapp.corpus.scoring.models import Model
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.scoring.witnesses import Selection
@@ -15,10 +19,6 @@ from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy
-from webapp.engine import duck
-from webapp.engine.arrays import argmax, softmax
-from webapp.engine.forms import form_cuts
-from webapp.engine.ranker import shipped_blend
 
 CONFIDENT = 0.95
 _Rejection = tuple[int, int, str, str, float]
@@ -32,10 +32,11 @@ def _unchecked(space: Workspace) -> dict[int, int]:
             f"""
             SELECT id, max({_LAST.format("choice")}, {_LAST.format("undo")}) AS last FROM documents
             WHERE project = ? AND state = 'live'
-            AND EXISTS (SELECT 1 FROM document_votes WHERE document = id AND holder = 0)
+            AND EXISTS (SELECT 1 FROM document_votes WHERE document = id AND annotator = 0)
             AND NOT EXISTS (
-                SELECT 1 FROM linted CROSS JOIN layouts INDEXED BY layout_sizes USING (document, version)
-                WHERE linted.document = id AND holder = 0 AND entry = last)
+                SELECT 1 FROM linted
+                CROSS JOIN token_tables INDEXED BY token_table_sizes USING (document, version)
+                WHERE linted.document = id AND annotator = 0 AND entry = last)
             """,
             space.project,
         )
@@ -54,11 +55,11 @@ def request_check(space: Workspace) -> bool:
 def check(space: Workspace) -> Iterator[float]:
     """Yields the share done."""
     db, unchecked, done = space.db, _unchecked(space), 0
-    for wave in copies_in_waves(space, documents.live_among(space, unchecked), only_shared=True):
-        found = list(_rejected(space, wave))
+    for batch in copies_in_batches(space, documents.live_among(space, unchecked), only_shared=True):
+        found = list(_rejected(space, batch))
         with db.write():
-            live = {header.id for header in documents.live_among(space, [copy.id for copy in wave])}
-            for copy in wave:
+            live = {header.id for header in documents.live_among(space, [copy.id for copy in batch])}
+            for copy in batch:
                 if copy.id in live:
                     _mark_checked(space, copy, unchecked[copy.id])
             db.run_many(
@@ -66,14 +67,14 @@ def check(space: Workspace) -> Iterator[float]:
                 " VALUES (?, ?, ?, ?, ?)",
                 [row for row in found if row[0] in live],
             )
-        done += len(wave)
+        done += len(batch)
         yield done / len(unchecked)
 
 
 def _mark_checked(space: Workspace, copy: Copy, entry: int) -> None:
-    if space.db.value("SELECT version FROM linted WHERE document = ?", copy.id) != copy.layout.version:
+    if space.db.value("SELECT version FROM linted WHERE document = ?", copy.id) != copy.table.version:
         space.db.run("DELETE FROM rejections WHERE document = ?", copy.id)
-    space.db.insert("linted", replace=True, document=copy.id, version=copy.layout.version, entry=entry)
+    space.db.insert("linted", replace=True, document=copy.id, version=copy.table.version, entry=entry)
 
 
 def _rejected(space: Workspace, copies: Sequence[Copy]) -> Iterator[_Rejection]:
@@ -82,14 +83,14 @@ def _rejected(space: Workspace, copies: Sequence[Copy]) -> Iterator[_Rejection]:
             [
                 token
                 for token, verdict in gold.verdicts(space.db, copy).items()
-                if verdict.state == "gold" and (verdict.cuts or copy.layout.ambiguous[token])
+                if verdict.state == "gold" and (verdict.cuts or copy.table.ambiguous[token])
             ],
             np.int64,
         )
         for copy in copies
     }
-    for offset in range(0, max(map(len, suspects.values())), WAVE):
-        parts = [(copy, tokens[offset : offset + WAVE]) for copy, tokens in suspects.items()]
+    for offset in range(0, max(map(len, suspects.values())), BATCH_TOKENS):
+        parts = [(copy, tokens[offset : offset + BATCH_TOKENS]) for copy, tokens in suspects.items()]
         yield from _rejected_among(space, [(copy, tokens) for copy, tokens in parts if len(tokens)])
 
 

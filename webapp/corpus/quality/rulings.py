@@ -3,14 +3,14 @@
 import time
 from typing import NamedTuple
 
+from duckseg.errors import TooLarge, UserError
+from duckseg.text.document import pieces_of
+from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage.packing import cuts_text, form_keys, parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.document import pieces_of
-from webapp.engine.forms import form_cuts, form_of, has_hebrew
-from webapp.errors import TooLarge, UserError
 
 LONGEST_TEXT = 2_000
 
@@ -47,7 +47,7 @@ def for_word(space: Workspace, word: str) -> Ruling | None:
 
 
 def for_token(space: Workspace, copy: Copy, token: int) -> Ruling | None:
-    tokens = copy.layout.tokens
+    tokens = copy.table.tokens
     return for_word(space, copy.text[tokens.starts[token] : tokens.ends[token]])
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from duckseg.errors import UserError
+from duckseg.util.arrays import Ints, firsts
 from webapp.corpus.learned import gold
 from webapp.corpus.quality import audits
 from webapp.corpus.quality.audits import CERTAIN, GOLD_STRATA, STRATA
 from webapp.corpus.quality.estimates import allocate
-from webapp.corpus.review.rescoring import copies_in_waves
+from webapp.corpus.review.rescoring import copies_in_batches
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.jobs import Job
@@ -18,8 +20,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import Header
-from webapp.engine.arrays import Ints, firsts
-from webapp.errors import UserError
 
 _NAMES = [*STRATA, *CERTAIN]
 _OUTSIDE = len(_NAMES)
@@ -31,8 +31,8 @@ def draw(space: Workspace, job: Job) -> Iterator[float]:
     with space.frozen() as frozen:
         headers = [header for header in documents.live(frozen) if not header.blind]
         counted: dict[Header, Ints] = {}
-        for wave in copies_in_waves(frozen, headers, only_shared=True):
-            counted |= {copy.header: np.bincount(_strata(frozen, copy), minlength=_OUTSIDE) for copy in wave}
+        for batch in copies_in_batches(frozen, headers, only_shared=True):
+            counted |= {copy.header: np.bincount(_strata(frozen, copy), minlength=_OUTSIDE) for copy in batch}
             yield 0.8 * len(counted) / len(headers)
         counts = np.array([row[:_OUTSIDE] for row in counted.values()], np.int64).reshape(-1, _OUTSIDE)
         sizes = {
@@ -66,15 +66,15 @@ def draw(space: Workspace, job: Job) -> Iterator[float]:
 
 def _strata(space: Workspace, copy: Copy) -> Ints:
     """For each token, the index of its stratum."""
-    layout = copy.layout
-    strata = np.where(layout.ambiguous, _NAMES.index("machine"), _NAMES.index("settled"))
+    table = copy.table
+    strata = np.where(table.ambiguous, _NAMES.index("machine"), _NAMES.index("settled"))
     for token, verdict in gold.verdicts(space.db, copy).items():
         if verdict.state == "gold":
             strata[token] = _NAMES.index(verdict.how)
-    short = layout.tokens.ends - layout.tokens.starts == 1
+    short = table.tokens.ends - table.tokens.starts == 1
     is_gold = strata[short] < len(GOLD_STRATA)
     strata[short] = np.where(is_gold, _NAMES.index("short gold"), _NAMES.index("short"))
-    strata[layout.excluded] = _OUTSIDE
+    strata[table.excluded] = _OUTSIDE
     return strata
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.errors import Conflict
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels
 from webapp.corpus.review import groups
@@ -12,12 +14,10 @@ from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Entry, Request
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, layouts
+from webapp.corpus.text import counts, documents, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
-from webapp.corpus.text.layouts import Layout
-from webapp.engine.arrays import Floats, Ints
-from webapp.errors import Conflict
+from webapp.corpus.text.token_tables import TokenTable
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Change:
     """The tokens whose labels change."""
     doubt: Floats | None = None
     """The model's doubt about each, which leaves or rejoins the queue with it."""
-    layout: Layout | None = None
-    """The copy's new layout, if its tokens or exclusions change."""
+    table: TokenTable | None = None
+    """The copy's new token table, if its tokens or exclusions change."""
     withdrawn: Collection[int] = ()
     """Entries that are undone."""
     reinstated: Sequence[Entry] = ()
@@ -52,10 +52,10 @@ def commit(
         add_labels(space.db, [*entries, *(entry for change in changes for entry in change.reinstated)])
         for change in changes:
             space.db.run_many("DELETE FROM labels WHERE entry = ?", [(entry,) for entry in change.withdrawn])
-            if change.layout is None:
+            if change.table is None:
                 _relabel(space, change)
             else:
-                _reshape(space, change, change.layout)
+                _reshape(space, change, change.table)
     return entries[0].action
 
 
@@ -73,12 +73,12 @@ def _refuse_if_stale(space: Workspace, change: Change, request: Request) -> None
 
 
 def _has_stored_tokens(db: Database, copy: Copy) -> bool:
-    """The worker's new scores make a new version of a layout too, which is no reason to refuse."""
-    stamp = layouts.stamp(db, copy.id, copy.holder)
+    """The worker's new scores make a new version of a token table too, which is no reason to refuse."""
+    stamp = token_tables.stamp(db, copy.id, copy.annotator)
     if stamp is None:
         return False
-    return stamp.version == copy.layout.version or layouts.load(db, copy.id, copy.holder).reads_like(
-        copy.layout
+    return stamp.version == copy.table.version or token_tables.load(db, copy.id, copy.annotator).reads_like(
+        copy.table
     )
 
 
@@ -105,7 +105,7 @@ def _refuse_if_overtaken(db: Database, change: Change, revision: int, tab: str |
 def _relabel(space: Workspace, change: Change) -> None:
     copy, tokens = change.copy, change.tokens
     before = gold.verdicts(space.db, copy, tokens)
-    gold.settle(space, copy, tokens, change.withdrawn)
+    gold.update_verdicts(space, copy, tokens, change.withdrawn)
     after = gold.verdicts(space.db, copy, tokens)
     doubt = np.zeros(len(tokens)) if change.doubt is None else change.doubt
     for moved, sign in ((after.keys() - before.keys(), -1), (before.keys() - after.keys(), 1)):
@@ -114,17 +114,17 @@ def _relabel(space: Workspace, change: Change) -> None:
             groups.adjust(space, copy, tokens[mask], doubt[mask], sign)
 
 
-def _reshape(space: Workspace, change: Change, layout: Layout) -> None:
-    """Stores the new layout, and moves the corpus's counts and the gold with it."""
+def _reshape(space: Workspace, change: Change, table: TokenTable) -> None:
+    """Stores the new token table, and moves the corpus's counts and the gold with it."""
     before = change.copy
-    header, old = documents.find(space, before.id), layouts.load(space.db, before.id, before.holder)
-    if before.holder == SHARED:
-        counts.apply(space, counts.change([(header, layout)], [(header, old)]))
-    layouts.save(space, before.id, before.holder, layout)
-    after = Copy(header, before.holder, before.text, layout)
-    tokens = np.union1d(layout.differences_from(old), after.tokens_under(before.spans(change.tokens)))
+    header, old = documents.find(space, before.id), token_tables.load(space.db, before.id, before.annotator)
+    if before.annotator == SHARED:
+        counts.apply(space, counts.change([(header, table)], [(header, old)]))
+    token_tables.save(space, before.id, before.annotator, table)
+    after = Copy(header, before.annotator, before.text, table)
+    tokens = np.union1d(table.differences_from(old), after.tokens_under(before.spans(change.tokens)))
     replaced = _undecided(space, before, before.tokens_under(after.spans(tokens)))
-    gold.settle(space, after, tokens, change.withdrawn)
+    gold.update_verdicts(space, after, tokens, change.withdrawn)
     # The count of what is left must be right at once. The doubts wait for the worker.
     for copy, waiting, sign in ((after, _undecided(space, after, tokens), 1), (before, replaced, -1)):
         groups.adjust(space, copy, waiting, np.zeros(len(waiting)), sign)

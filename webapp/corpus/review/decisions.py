@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.errors import TooLarge, UserError
+from duckseg.text.document import Break, Cuts, Span, cuts_of, pieces_of
+from duckseg.text.forms import form_cuts, form_of, letter_offsets, surface_cuts
+from duckseg.util.arrays import Ints
 from webapp.corpus.learned import weights
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.scoring.scored import Scored, score, score_all
@@ -13,10 +17,6 @@ from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_to_change
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Break, Cuts, Span, cuts_of, pieces_of
-from webapp.engine.forms import form_cuts, form_of, letter_offsets, surface_cuts
-from webapp.errors import TooLarge, UserError
 
 MOST_TOKENS = 20_000
 MOST_NOTE = 2_000
@@ -56,7 +56,7 @@ def decide(
 
 def _by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, Sequence[str]]:
     """A choice for a file's own token, such as ב-11, is a choice for each part that we split it into."""
-    breaks = copy.layout.tokens.breaks
+    breaks = copy.table.tokens.breaks
     if breaks.min() > Break.GLUED:
         return chosen
     found = {}
@@ -157,6 +157,6 @@ def _check_size(tokens: Sequence[object]) -> None:
 
 def _included(copy: Copy, spans: Sequence[Span]) -> Ints:
     tokens = np.sort(copy.tokens_at(spans))
-    if excluded := copy.words(tokens[copy.layout.excluded[tokens]]):
+    if excluded := copy.words(tokens[copy.table.excluded[tokens]]):
         raise UserError(f"\u2068{excluded[0]}\u2069 is excluded from the corpus. Include it first.")
     return tokens

@@ -6,6 +6,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from duckseg.errors import Forbidden, UserError
+from duckseg.text.document import Break, Span, pieces_of
 from webapp.corpus.learned.labels import decided_by_another, labels_on
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.review.decisions import cuts_for
@@ -16,8 +18,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, open_to_change
 from webapp.corpus.text.replay import matching_lines
-from webapp.engine.document import Break, Span, pieces_of
-from webapp.errors import Forbidden, UserError
 
 
 def edit(
@@ -58,9 +58,9 @@ def edit(
 
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
-    layout = revising.with_steps(space, copy, drafts)
+    table = revising.with_steps(space, copy, drafts)
     tokens = copy.tokens_touched(drafts)
-    return commit(space, [Change(copy, drafts, tokens, layout=layout)], request)
+    return commit(space, [Change(copy, drafts, tokens, table=table)], request)
 
 
 def _respect_colleagues(space: Workspace, copy: Copy, spans: Sequence[Span]) -> None:
@@ -89,7 +89,7 @@ def _token_edit(copy: Copy, kind: str, token: int, pieces: Sequence[str]) -> Dra
                 "Only tokens with no space between them can be joined. Mark a stray space as a typo."
             )
         return Draft(copy.id, "tokens", {"spans": [(start, following[0][1])]})
-    starts_sentence = copy.layout.tokens.breaks[token] >= Break.SENTENCE
+    starts_sentence = copy.table.tokens.breaks[token] >= Break.SENTENCE
     if token == 0:
         raise UserError("This is the document's first token.")
     if starts_sentence == (kind == "split-sentence"):

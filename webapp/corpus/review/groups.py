@@ -9,12 +9,12 @@ import numpy as np
 from more_itertools import chunked
 from numpy.typing import NDArray
 
+from duckseg.util.arrays import Floats, Ints, Mask, sums
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.packing import pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.arrays import Floats, Ints, Mask, sums
 
 MOST_SHOWN = 12
 _TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
@@ -56,29 +56,29 @@ def shown_together(scored: Scored, places: Ints, words: Sequence[str]) -> list[l
 
 def from_doubts(copy: Copy, tokens: Ints, doubt: Floats, best: Ints | int = 0) -> Groups:
     """The groups of these undecided tokens. Only those with the same `best` candidate are shown together."""
-    keys = copy.layout.type[tokens].astype(np.int64) << 8 | best
+    keys = copy.table.type[tokens].astype(np.int64) << 8 | best
     order = np.lexsort((-doubt, keys))
     keys, first, sizes = np.unique(keys[order], return_index=True, return_counts=True)
     alike = np.repeat(np.arange(len(keys)), sizes)
     shown = np.arange(len(tokens)) - first[alike] < MOST_SHOWN
     types, starts = np.unique(keys >> 8, return_index=True)
     return Groups(
-        forms=copy.layout.forms[types],
+        forms=copy.table.forms[types],
         worth=np.maximum.reduceat(sums(alike, doubt[order] * shown), starts),
         errors=np.add.reduceat(sums(alike, doubt[order]), starts),
         open=np.add.reduceat(sizes, starts),
-        unknown=copy.layout.unknown[types],
+        unknown=copy.table.unknown[types],
     )
 
 
-def load(db: Database, document: int, holder: int) -> Groups | None:
-    blob = db.value("SELECT arrays FROM queue WHERE document = ? AND holder = ?", document, holder)
+def load(db: Database, document: int, annotator: int) -> Groups | None:
+    blob = db.value("SELECT arrays FROM queue WHERE document = ? AND annotator = ?", document, annotator)
     return None if blob is None else Groups(*unpack(_TYPES, blob))
 
 
 def of_project(space: Workspace) -> Iterator[tuple[int, Groups]]:
     """The groups of each document's shared copy."""
-    sql = "SELECT document, arrays FROM queue WHERE project = ? AND holder = 0"
+    sql = "SELECT document, arrays FROM queue WHERE project = ? AND annotator = 0"
     for document, blob in space.db.execute(sql, [space.project]):
         yield document, Groups(*unpack(_TYPES, blob))
 
@@ -86,10 +86,10 @@ def of_project(space: Workspace) -> Iterator[tuple[int, Groups]]:
 def save(space: Workspace, copy: Copy, groups: Groups) -> None:
     waiting = groups.open > 0
     space.db.run(
-        "INSERT INTO queue (document, holder, project, top, top_unknown, errors, open, arrays)"
+        "INSERT INTO queue (document, annotator, project, top, top_unknown, errors, open, arrays)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
         " ON CONFLICT DO UPDATE SET (top, top_unknown, errors, open, arrays) = (?4, ?5, ?6, ?7, ?8)",
-        *(copy.id, copy.holder, space.project),
+        *(copy.id, copy.annotator, space.project),
         float(groups.worth.max(initial=_NOTHING, where=waiting)),
         float(groups.worth.max(initial=_NOTHING, where=waiting & groups.unknown)),
         float(groups.errors.sum()),
@@ -100,8 +100,8 @@ def save(space: Workspace, copy: Copy, groups: Groups) -> None:
 
 def adjust(space: Workspace, copy: Copy, tokens: Ints, doubt: Floats, sign: int) -> None:
     """Takes newly decided tokens out (-1) or puts undone ones back (+1). The worker then rescores exactly."""
-    stored = load(space.db, copy.id, copy.holder)
-    ambiguous = copy.layout.ambiguous[tokens]
+    stored = load(space.db, copy.id, copy.annotator)
+    ambiguous = copy.table.ambiguous[tokens]
     if stored is None or not ambiguous.any():
         return
     moved = from_doubts(copy, tokens[ambiguous], doubt[ambiguous])

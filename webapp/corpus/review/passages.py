@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.text.document import Break, pieces_of
+from duckseg.util.arrays import Ints
 from webapp.corpus.review import decisions, groups
 from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Break, pieces_of
 
 _PART = 400
 _SHADES = (0.01, 0.1, 0.3)
@@ -61,7 +61,7 @@ class Passage:
 def _part_starts(copy: Copy) -> Ints:
     """Parts begin with a sentence, unless one runs on for a whole part."""
     marks = np.arange(0, max(len(copy) - _PART // 4, 1), _PART)
-    sentences = copy.layout.sentence_first
+    sentences = copy.table.sentence_first
     following = sentences[np.searchsorted(sentences, marks)]
     starts = np.where(following - marks < _PART, following, marks)
     return np.unique(starts[starts < len(copy)])
@@ -70,14 +70,14 @@ def _part_starts(copy: Copy) -> Ints:
 def offset_of_part(copy: Copy, number: int) -> int:
     """Parts are numbered from 1."""
     starts = _part_starts(copy)
-    return int(copy.layout.tokens.starts[starts[min(number, len(starts)) - 1]])
+    return int(copy.table.tokens.starts[starts[min(number, len(starts)) - 1]])
 
 
 def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
     starts = _part_starts(copy)
     number = int(np.searchsorted(starts, copy.token_near(offset), "right")) - 1
     tokens = range(starts[number], starts[number + 1] if number + 1 < len(starts) else len(copy))
-    breaks = copy.layout.tokens.breaks[tokens.start : tokens.stop].tolist()
+    breaks = copy.table.tokens.breaks[tokens.start : tokens.stop].tolist()
     paragraphs: list[list[Sentence]] = []
     scored = score(space, copy, tokens)
     for before, token in zip(breaks, _shown(scored, copy, tokens), strict=True):
@@ -87,7 +87,7 @@ def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
             paragraphs[-1].append([])
         paragraphs[-1][-1].append(token)
     return Passage(
-        number, copy.layout.tokens.starts[starts].tolist(), paragraphs, scored.model.hides_suggestion
+        number, copy.table.tokens.starts[starts].tolist(), paragraphs, scored.model.hides_suggestion
     )
 
 
@@ -99,7 +99,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         word, verdict = copy.text[start:end], scored.verdicts.get(place)
         candidates = [(pieces_of(word, cuts), round(p, 4)) for cuts, p in scored.ranked([place])]
         state, pieces = "machine" if len(candidates) > 1 else "settled", candidates[0][0]
-        if copy.layout.excluded[tokens[place]]:
+        if copy.table.excluded[tokens[place]]:
             state, pieces = "excluded", [word]
         elif verdict:
             state, pieces = verdict.state, pieces if verdict.cuts is None else pieces_of(word, verdict.cuts)
@@ -107,7 +107,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         gap = copy.text[shown[-1].end : start] if shown else ""
         form = forms[scored.batch.form[place]]
         shade = 0 if scored.model.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
-        opens = copy.layout.tokens.breaks[tokens[place]] >= Break.SENTENCE
+        opens = copy.table.tokens.breaks[tokens[place]] >= Break.SENTENCE
         shown.append(ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes))
     waiting = np.flatnonzero([token.state == "machine" for token in shown])
     for number, group in enumerate(
@@ -119,16 +119,16 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
 
 
 def gold_tokens(space: Workspace, copy: Copy) -> int:
-    sql = "SELECT total(tokens) FROM document_votes WHERE document = ? AND holder = ?"
-    return int(space.db.value(sql, copy.id, copy.holder))
+    sql = "SELECT total(tokens) FROM document_votes WHERE document = ? AND annotator = ?"
+    return int(space.db.value(sql, copy.id, copy.annotator))
 
 
 def first_unswept(space: Workspace, copy: Copy) -> int:
     """The offset of the first token that has no verdict and is not excluded, or 0."""
     decided = space.db.column(
-        "SELECT start FROM verdicts WHERE document = ? AND holder = ?", copy.id, copy.holder
+        "SELECT start FROM verdicts WHERE document = ? AND annotator = ?", copy.id, copy.annotator
     )
-    starts = copy.layout.tokens.starts[~copy.layout.excluded]
+    starts = copy.table.tokens.starts[~copy.table.excluded]
     return int(next(iter(starts[~np.isin(starts, decided)]), 0))
 
 

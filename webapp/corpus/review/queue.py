@@ -8,15 +8,15 @@ from itertools import islice
 
 import numpy as np
 
+from duckseg.errors import NotFound
+from duckseg.text.document import Cuts
+from duckseg.util.arrays import Ints, take_rows
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.scoring.scored import Scored, score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.corpus.text.documents import SHARED
-from webapp.engine.arrays import Ints, take_rows
-from webapp.engine.document import Cuts
-from webapp.errors import NotFound
 
 ONLY = {"": "All tokens", "unknown": "Unknown words", "unsure": "Marked unsure"}
 _MOST_SCORED = 48
@@ -88,7 +88,7 @@ def item_at(space: Workspace, document: int, offset: int) -> list[Item]:
     with space.db.snapshot():
         selections = [_occurrences(space, *group, False) for group in _groups_at(space, [(document, offset)])]
         batches = score_all(
-            space, [(copy, tokens[copy.layout.ambiguous[tokens]]) for copy, tokens in selections]
+            space, [(copy, tokens[copy.table.ambiguous[tokens]]) for copy, tokens in selections]
         )
         return [_item(scored, 0) for scored in batches]
 
@@ -102,11 +102,11 @@ def _groups_at(space: Workspace, places: Iterable[tuple[int, int]]) -> set[_Grou
 
 
 def _scope(space: Workspace, where: Filter, table: str) -> tuple[str, list[object]]:
-    """SQL for the rows of a table, by document and holder, that this person sees through the filter."""
+    """SQL for the rows of a table, by document and annotator, that this person sees through the filter."""
     sql = (
         f"FROM {table} CROSS JOIN documents ON documents.id = document WHERE documents.state = 'live'"
         f" AND {'' if where.document is None else '+'}{table}.project = ?"
-        f" AND holder = iif(blind, ?, {SHARED})"
+        f" AND annotator = iif(blind, ?, {SHARED})"
     )
     parameters: list[object] = [space.project, space.person]
     for column, value in (("document", where.document), ("category", where.category)):
@@ -135,11 +135,11 @@ def _by_worth(space: Workspace, where: Filter) -> Generator[_Group, None, None]:
             yield document, form
             push(document, rest)
 
-    sql = f"SELECT {top}, document, holder {scope} AND {top} >= 0 ORDER BY {top} DESC"
+    sql = f"SELECT {top}, document, annotator {scope} AND {top} >= 0 ORDER BY {top} DESC"
     with closing(space.db.execute(sql, parameters)) as rows:
-        for best, document, holder in rows:
+        for best, document, annotator in rows:
             yield from pop_down_to(best)
-            push(document, _in_order(groups.load(space.db, document, holder), where))
+            push(document, _in_order(groups.load(space.db, document, annotator), where))
     yield from pop_down_to(-1)
 
 
@@ -161,15 +161,15 @@ def _unsure(space: Workspace, where: Filter) -> Generator[_Group, None, None]:
 
 def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tuple[Copy, Ints]:
     copy = open_copy(space, document)
-    layout = copy.layout
-    tokens = layout.occurrences([form])
+    table = copy.table
+    tokens = table.occurrences([form])
     if decided := gold.verdicts(space.db, copy, tokens):
         marked = [token for token, verdict in decided.items() if verdict.state == "unsure"]
         undecided = [token for token in tokens.tolist() if token not in decided]
         tokens = np.array(marked if unsure else undecided, np.int64)
     if len(tokens) > _MOST_SCORED:
         surest = (
-            layout.prior[take_rows(layout.first, tokens)[0]]
+            table.prior[take_rows(table.first, tokens)[0]]
             .astype(np.float32)
             .reshape(len(tokens), -1)
             .max(axis=1)

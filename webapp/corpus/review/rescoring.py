@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from more_itertools import constrained_batches
 
+from duckseg.util.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.search import dictionary, rows
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, layouts
+from webapp.corpus.text import documents, token_tables
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.engine.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
 
-WAVE = 150_000
+BATCH_TOKENS = 150_000
 """Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
 _SURE = 0.005
 """Under `best`, a token with less doubt than this in its prior is ordered by the prior alone."""
@@ -26,16 +26,16 @@ Work = tuple[Copy, Ints | None]
 """A copy, and the keys of the forms to rescore in it: None for all."""
 
 
-def copies_in_waves(
-    space: Workspace, headers: Iterable[Header], only_shared: bool = False, wave: int = WAVE
+def copies_in_batches(
+    space: Workspace, headers: Iterable[Header], only_shared: bool = False, batch: int = BATCH_TOKENS
 ) -> Iterator[Sequence[Copy]]:
     copies = (
-        copy_of(space, header, holder)
+        copy_of(space, header, annotator)
         for header in headers
-        for holder in ([SHARED] if only_shared else documents.holders(space.db, header))
-        if layouts.stamp(space.db, header.id, holder)
+        for annotator in ([SHARED] if only_shared else documents.annotators(space.db, header))
+        if token_tables.stamp(space.db, header.id, annotator)
     )
-    return constrained_batches(copies, wave, get_len=lambda copy: len(copy) + 100, strict=False)
+    return constrained_batches(copies, batch, get_len=lambda copy: len(copy) + 100, strict=False)
 
 
 def in_batches(sizes: Sequence[int]) -> Iterator[Sequence[int]]:
@@ -52,8 +52,8 @@ def rescore(space: Workspace, work: Sequence[Work]) -> None:
     )
     plans = {copy: _Plan(space, copy, forms, voted) for copy, forms in work}
     pending = [(copy, plan.tokens[plan.needs_model]) for copy, plan in plans.items()]
-    for offset in range(0, max((len(tokens) for _, tokens in pending), default=0), WAVE):
-        part = slice(offset, offset + WAVE)
+    for offset in range(0, max((len(tokens) for _, tokens in pending), default=0), BATCH_TOKENS):
+        part = slice(offset, offset + BATCH_TOKENS)
         for scored in score_all(space, [(copy, tokens[part]) for copy, tokens in pending]):
             for index, (copy, _) in enumerate(scored.selections):
                 plan, places = plans[copy], slice(*scored.first[index : index + 2])
@@ -61,7 +61,7 @@ def rescore(space: Workspace, work: Sequence[Work]) -> None:
                 plan.best[plan.needs_model[part]] = scored.best[places]
     ordered = list(plans.values())
     known = dictionary.covering(
-        space, [copy for copy, forms in work if forms is None and copy.holder == SHARED]
+        space, [copy for copy, forms in work if forms is None and copy.annotator == SHARED]
     )
     for batch in in_batches([len(copy) for copy in plans]):
         fresh = [(ordered[index].open_groups(), ordered[index].search_row(known)) for index in batch]
@@ -75,19 +75,19 @@ class _Plan:
 
     def __init__(self, space: Workspace, copy: Copy, forms: Ints | None, voted: Ints) -> None:
         self.space, self.copy, self.forms = space, copy, forms
-        layout = copy.layout
+        table = copy.table
         if forms is None:
-            self.tokens: Ints = np.flatnonzero(layout.ambiguous)
+            self.tokens: Ints = np.flatnonzero(table.ambiguous)
         else:
-            found = layout.occurrences(forms)
-            self.tokens = found[layout.ambiguous[found]]
-        positions, sizes = take_rows(layout.first, self.tokens)
+            found = table.occurrences(forms)
+            self.tokens = found[table.ambiguous[found]]
+        positions, sizes = take_rows(table.first, self.tokens)
         first = firsts(sizes)
-        prior = softmax(np.float32(space.blend.prior) * layout.prior[positions].astype(np.float32), first)
+        prior = softmax(np.float32(space.blend.prior) * table.prior[positions].astype(np.float32), first)
         self.best: Ints = argmax(prior, first)
         self.doubt: Floats = 1 - prior[first[:-1] + self.best]
-        trusts_prior = copy.holder == SHARED and space.settings.method == "best"
-        has_votes = (positions_in(voted, layout.forms) >= 0)[layout.type[self.tokens]]
+        trusts_prior = copy.annotator == SHARED and space.settings.method == "best"
+        has_votes = (positions_in(voted, table.forms) >= 0)[table.type[self.tokens]]
         self.needs_model = np.flatnonzero((self.doubt > _SURE) | has_votes | (not trusts_prior))
 
     def open_groups(self) -> groups.Groups:
@@ -96,7 +96,7 @@ class _Plan:
         return groups.from_doubts(self.copy, self.tokens[waiting], self.doubt[waiting], self.best[waiting])
 
     def search_row(self, known: dictionary.Dictionary) -> rows.Row | None:
-        if self.copy.holder != SHARED:
+        if self.copy.annotator != SHARED:
             return None
         return rows.rescored(
             self.space, known, self.copy, self.tokens, self.best, self.doubt, self.forms is None
@@ -104,11 +104,11 @@ class _Plan:
 
     def save(self, fresh: groups.Groups, row: rows.Row | None) -> None:
         db, copy = self.space.db, self.copy
-        stamp = layouts.stamp(db, copy.id, copy.holder)
-        if stamp is None or stamp.version != copy.layout.version:
+        stamp = token_tables.stamp(db, copy.id, copy.annotator)
+        if stamp is None or stamp.version != copy.table.version:
             return  # It was edited or deleted meanwhile, which brings its own rescoring.
         if self.forms is not None:
-            stored = groups.load(db, copy.id, copy.holder)
+            stored = groups.load(db, copy.id, copy.annotator)
             if stored is None:
                 return
             fresh = stored.replacing(self.forms, fresh)
@@ -117,10 +117,10 @@ class _Plan:
             rows.save(db, copy.id, row)
 
 
-def rescore_project(space: Workspace, done: float = 0, wave: int = WAVE) -> Iterator[float]:
+def rescore_project(space: Workspace, done: float = 0, batch: int = BATCH_TOKENS) -> Iterator[float]:
     """Yields the share done, from which an interrupted run can resume."""
     headers = documents.live(space)
     position = {header.id: index for index, header in enumerate(headers, 1)}
-    for copies in copies_in_waves(space, headers[int(done * len(headers)) :], wave=wave):
+    for copies in copies_in_batches(space, headers[int(done * len(headers)) :], batch=batch):
         rescore(space.reopened(), [(copy, None) for copy in copies])
         yield position[copies[-1].id] / len(headers)

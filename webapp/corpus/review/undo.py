@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from duckseg.errors import Conflict, NotFound
 from webapp.corpus.learned import weights
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.storage import log
@@ -14,7 +15,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
-from webapp.errors import Conflict, NotFound
 
 
 def undo(space: Workspace, action: int, request: Request = NO_REQUEST) -> list[Entry]:
@@ -74,8 +74,8 @@ def _by_copy(space: Workspace, entries: list[Entry]) -> tuple[dict[Copy, list[En
     held, binned = defaultdict(list), []
     for entry in entries:
         if header := live.get(entry.document):
-            holder = entry.person if entry.person in documents.holders(space.db, header) else SHARED
-            held[header, holder].append(entry)
+            annotator = entry.person if entry.person in documents.annotators(space.db, header) else SHARED
+            held[header, annotator].append(entry)
         else:
             binned.append(entry)
     if not held:
@@ -103,12 +103,12 @@ def _reinstate(space: Workspace, withdrawal: list[Entry], request: Request) -> N
     by_copy, binned = _by_copy(space, entries)
     changes = []
     for copy, own in by_copy.items():
-        if copy.header.blind and copy.holder == SHARED:
+        if copy.header.blind and copy.annotator == SHARED:
             raise Conflict(f"“{copy.header.title}” is being annotated blind. Undo this once it is opened.")
         steps = sorted([*copy.shaping_entries(space), *own], key=lambda entry: entry.id)
         drafts = [_draft(entry, action, log.REINSTATEMENT, reshapes=True) for entry in own]
-        layout = revising.with_history(space, copy, steps)
-        changes.append(Change(copy, drafts, copy.tokens_touched(own), layout=layout, reinstated=own))
+        table = revising.with_history(space, copy, steps)
+        changes.append(Change(copy, drafts, copy.tokens_touched(own), table=table, reinstated=own))
     with space.db.write():
         commit(space, changes, request, [_draft(each, action, log.REINSTATEMENT, False) for each in binned])
         weights.refit_if_absorbed(space, entries[0].id)
@@ -120,7 +120,7 @@ def _draft(entry: Entry, undoes: int, how: str, reshapes: bool) -> Draft:
 
 def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
     """A choice holds its token together: an imported one, or one made on tokens whose edit was undone."""
-    if any(entry.kind in log.LAYOUT_KINDS or entry.how == "imported" for entry in entries):
+    if any(entry.kind in log.TOKEN_KINDS or entry.how == "imported" for entry in entries):
         return True
     undone_since = (
         "SELECT 1 FROM log AS edit CROSS JOIN log AS undo ON undo.undoes = edit.action"
@@ -137,7 +137,7 @@ def _without(space: Workspace, copy: Copy, entries: list[Entry], how: str) -> Ch
     if reshapes:
         steps = [entry for entry in copy.shaping_entries(space) if entry.id not in withdrawn]
         return Change(
-            copy, drafts, tokens, layout=revising.with_history(space, copy, steps), withdrawn=withdrawn
+            copy, drafts, tokens, table=revising.with_history(space, copy, steps), withdrawn=withdrawn
         )
     sureness = {said.start: said.sureness for entry in entries for said in entry.choices}
     doubt = np.array([1 - sureness.get(start, 0.5) for start, _ in copy.spans(tokens)])

@@ -6,14 +6,14 @@ from collections.abc import Callable, Hashable
 import numpy as np
 from cachetools import LRUCache
 
+from duckseg.context.levels import Levels
+from duckseg.methods.duck.duck import Duck
+from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.counts import WIDE_LEVELS
-from webapp.engine.arrays import Ints
-from webapp.engine.duck import Duck
-from webapp.engine.levels import Levels
 
 _MOST_TOKENS = 100
 _recent: LRUCache[Hashable, tuple[Ints, Duck]] = LRUCache(200)
@@ -29,7 +29,7 @@ def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Ca
         " ON project = ? AND level = column1 AND name = column2",
         *(*contexts, space.project),
     )
-    key = (copy.layout.version, int(copy.layout.type[tokens[0]]), space.edition, levels, *versions)
+    key = (copy.table.version, int(copy.table.type[tokens[0]]), space.edition, levels, *versions)
     with _lock:
         known = _recent.get(key)
     if known and (places := positions_in(known[0], tokens)).min() >= 0:

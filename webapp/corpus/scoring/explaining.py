@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.text.document import pieces_of
 from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import lexicon
 from webapp.corpus.text.copies import Copy
-from webapp.engine.document import pieces_of
 
 _MOST_WORDS = 4
 
@@ -45,15 +45,15 @@ def explain(space: Workspace, copy: Copy, token: int) -> list[Support]:
 
 
 def _in_document(scored: Scored, copy: Copy, candidate: int) -> list[tuple[str, int]]:
-    vocabulary, layout = scored.batch.vocabulary, copy.layout
+    vocabulary, table = scored.batch.vocabulary, copy.table
     readings = (vocabulary.host_reading[candidate], vocabulary.stem_reading[candidate])
     forms = np.unique(np.concatenate([scored.relatives.sharing(vocabulary.cells[each]) for each in readings]))
-    types = positions_in(layout.forms, forms)
-    types = types[(types >= 0) & (layout.counts[types] > 0)]
-    letters = lexicon.letters(scored.space, layout.forms[types])
+    types = positions_in(table.forms, forms)
+    types = types[(types >= 0) & (table.counts[types] > 0)]
+    letters = lexicon.letters(scored.space, table.forms[types])
     found = [
         (letters[form], count)
-        for form, count in zip(layout.forms[types].tolist(), layout.counts[types].tolist(), strict=True)
+        for form, count in zip(table.forms[types].tolist(), table.counts[types].tolist(), strict=True)
         if form in letters
     ]
     return sorted(found, key=lambda pair: -pair[1])

@@ -5,15 +5,15 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from duckseg.context.levels import Levels
+from duckseg.errors import Conflict
+from duckseg.methods.duck import duck
+from duckseg.methods.ranker import Blend
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
-from webapp.engine import duck
-from webapp.engine.arrays import Floats, Ints
-from webapp.engine.levels import Levels
-from webapp.engine.ranker import Blend
-from webapp.errors import Conflict
 
 Votes = list[tuple[int, str, int]]
 """A form's key, cuts in its letters, and a count."""
@@ -30,10 +30,12 @@ class Model:
 
 
 def model_for(space: Workspace, copy: Copy) -> Model:
-    """The project's live model; for the holder of a blind document, the one frozen at assignment."""
-    if copy.holder == SHARED:
+    """The project's live model; for the annotator of a blind document, the one frozen at assignment."""
+    if copy.annotator == SHARED:
         return Model(space.settings.method, space.levels, space.weights, space.blend)
-    held = space.db.value("SELECT model FROM holders WHERE document = ? AND person = ?", copy.id, copy.holder)
+    held = space.db.value(
+        "SELECT model FROM blind_annotators WHERE document = ? AND person = ?", copy.id, copy.annotator
+    )
     if held is None:
         raise Conflict("This document was opened to everyone just now. Look again.")
     frozen = json.loads(held)
@@ -49,14 +51,14 @@ def model_for(space: Workspace, copy: Copy) -> Model:
 
 
 def frozen_model(space: Workspace, copy: Copy, hide_suggestion: bool) -> str:
-    """The live model as JSON, for `holders.model`."""
+    """The live model as JSON, for `blind_annotators.model`."""
     return to_json(
         {
             "method": space.settings.method,
             "levels": space.levels,
             "weights": duck.named(np.round(space.weights, 6), space.affixes),
             "blend": asdict(space.blend),
-            "votes": corpus_votes(space, copy.layout.forms),
+            "votes": corpus_votes(space, copy.table.forms),
             "hide": hide_suggestion,
         }
     )

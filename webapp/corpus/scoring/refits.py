@@ -5,6 +5,11 @@ from dataclasses import asdict
 
 import numpy as np
 
+from duckseg.context.corpus import Corpus
+from duckseg.methods import ranker
+from duckseg.methods.duck import duck
+from duckseg.methods.duck.self_training import self_trained_weights
+from duckseg.util.arrays import Floats
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.storage import jobs, log
@@ -12,10 +17,6 @@ from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import copy_of
-from webapp.engine import duck, ranker
-from webapp.engine.arrays import Floats
-from webapp.engine.corpus import Corpus
-from webapp.engine.self_training import self_trained_weights
 
 _MOST_GOLD = 60_000
 _MOST_TEXT = 500_000
@@ -28,7 +29,7 @@ def scored_gold(space: Workspace, most: int = _MOST_GOLD) -> Scored | None:
         copy = copy_of(space, header)
         verdicts = gold.verdicts(space.db, copy)
         tokens = np.array([token for token, verdict in verdicts.items() if verdict.state == "gold"], np.int64)
-        tokens = tokens[copy.layout.ambiguous[tokens]][:most]
+        tokens = tokens[copy.table.ambiguous[tokens]][:most]
         if len(tokens):
             selections.append((copy, tokens))
             most -= len(tokens)
@@ -65,7 +66,7 @@ def self_train(space: Workspace) -> str:
             copies.append(copy_of(space, header))
             size += len(copies[-1])
     sources = [documents.source_of(space.db, copy.header) for copy in copies]
-    corpus = Corpus(sources, space.affixes, [copy.layout.tokens for copy in copies])
+    corpus = Corpus(sources, space.affixes, [copy.table.tokens for copy in copies])
     _adopt(space, last, "self-trained", self_trained_weights(corpus, space.levels), last.entry)
     return f"Self-trained on {size:,} tokens."
 

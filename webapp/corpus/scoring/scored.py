@@ -6,6 +6,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from duckseg.candidates.affixes import Affixes
+from duckseg.candidates.vocabulary import Batch, Vocabulary
+from duckseg.methods.duck import duck
+from duckseg.methods.ranker import Signals
+from duckseg.text.document import Cuts
+from duckseg.text.forms import form_of
+from duckseg.util.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.gold import Verdict
 from webapp.corpus.scoring import evidence_cache
@@ -16,13 +23,6 @@ from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
-from webapp.engine import duck
-from webapp.engine.affixes import Affixes
-from webapp.engine.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
-from webapp.engine.document import Cuts
-from webapp.engine.forms import form_of
-from webapp.engine.ranker import Signals
-from webapp.engine.vocabulary import Batch, Vocabulary
 
 
 @lru_cache(200)
@@ -42,7 +42,7 @@ class Scored:
         """The first place of each selection."""
         self.selection = np.repeat(np.arange(len(selections)), np.diff(self.first))
         self.token = np.concatenate([tokens for _, tokens in selections])
-        keys = np.concatenate([copy.layout.forms[copy.layout.type[tokens]] for copy, tokens in selections])
+        keys = np.concatenate([copy.table.forms[copy.table.type[tokens]] for copy, tokens in selections])
         self.form_keys, example, form = np.unique(keys, return_index=True, return_inverse=True)
         forms = [form_of(self.word(place)) for place in example.tolist()]
         vocabulary = _of_one(forms[0], space.affixes) if len(forms) == 1 else Vocabulary(forms, space.affixes)
@@ -56,7 +56,7 @@ class Scored:
         return copy
 
     def span(self, place: int) -> tuple[int, int]:
-        tokens, token = self.copy(place).layout.tokens, self.token[place]
+        tokens, token = self.copy(place).table.tokens, self.token[place]
         return int(tokens.starts[token]), int(tokens.ends[token])
 
     def word(self, place: int) -> str:
@@ -117,7 +117,7 @@ class Scored:
     @cached_property
     def signals(self) -> Signals:
         priors = [
-            copy.layout.prior[take_rows(copy.layout.first, tokens)[0]] for copy, tokens in self.selections
+            copy.table.prior[take_rows(copy.table.first, tokens)[0]] for copy, tokens in self.selections
         ]
         return Signals(
             self.batch, np.concatenate(priors).astype(np.float64), self.duck_scores, *self._votes()
@@ -157,8 +157,8 @@ class Scored:
             forms = np.unique(batch.form[places])
             if rows := self.space.db.rows(
                 "SELECT form, cuts, tokens FROM json_each(?) CROSS JOIN document_votes"
-                " ON document = ? AND holder = ? AND form = value",
-                *(to_json(self.form_keys[forms[ambiguous[forms]]].tolist()), copy.id, copy.holder),
+                " ON document = ? AND annotator = ? AND form = value",
+                *(to_json(self.form_keys[forms[ambiguous[forms]]].tolist()), copy.id, copy.annotator),
             ):
                 scores = slice(batch.first[places.start], batch.first[places.stop])
                 in_document[scores] = self._by_candidate(rows)[batch.candidate[scores]]
@@ -193,5 +193,5 @@ def score_all(space: Workspace, selections: Sequence[Selection]) -> Iterator[Sco
     by_model = defaultdict(list)
     for copy, tokens in selections:
         if len(tokens):
-            by_model[None if copy.holder == SHARED else (copy.id, copy.holder)].append((copy, tokens))
+            by_model[None if copy.annotator == SHARED else (copy.id, copy.annotator)].append((copy, tokens))
     return (Scored(space, together) for together in by_model.values())

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from duckseg.candidates.vocabulary import SLOT_MASK, Vocabulary
+from duckseg.context.language import language_witnesses
+from duckseg.context.witnesses import Witnesses, in_context, size_scale
+from duckseg.util.arrays import Floats, Ints, ranges, take_rows
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, lexicon
 from webapp.corpus.text.copies import Copy
-from webapp.engine.arrays import Floats, Ints, ranges, take_rows
-from webapp.engine.language import language_witnesses
-from webapp.engine.vocabulary import SLOT_MASK, Vocabulary
-from webapp.engine.witnesses import Witnesses, in_context, size_scale
 
 Selection = tuple[Copy, Ints]
 """Some tokens of a copy."""
@@ -52,7 +52,7 @@ class Relatives:
     def _relative_of_type(self) -> list[Ints]:
         found = []
         for copy, _ in self._selections:
-            forms = copy.layout.forms
+            forms = copy.table.forms
             if len(forms) < len(self._forms):
                 found.append(positions_in(self._forms, forms))
             else:
@@ -65,19 +65,19 @@ class Relatives:
     def _in_documents(self, level: str) -> Iterator[_Sightings]:
         offset = 0
         for (copy, tokens), relative in zip(self._selections, self._relative_of_type, strict=True):
-            layout = copy.layout
+            table = copy.table
             if level == "document":
-                types = np.flatnonzero((relative >= 0) & (layout.counts > 0))
-                scaled = layout.counts[types] * size_scale(level, np.array([layout.size]))
+                types = np.flatnonzero((relative >= 0) & (table.counts > 0))
+                scaled = table.counts[types] * size_scale(level, np.array([table.size]))
                 yield np.full(len(types), offset), relative[types], scaled, np.full(len(tokens), offset)
             else:
-                first = layout.sentence_first if level == "sentence" else layout.paragraph_first
+                first = table.sentence_first if level == "sentence" else table.paragraph_first
                 context = np.searchsorted(first, tokens, "right") - 1
                 wanted = np.unique(context)
                 sizes = first[wanted + 1] - first[wanted]
                 near, owner = ranges(first[wanted], sizes), np.repeat(np.arange(len(wanted)), sizes)
-                seen = relative[layout.type[near]]
-                keep = np.flatnonzero((seen >= 0) & ~layout.excluded[near])
+                seen = relative[table.type[near]]
+                keep = np.flatnonzero((seen >= 0) & ~table.excluded[near])
                 owner = owner[keep]
                 yield wanted[owner] + offset, seen[keep], size_scale(level, sizes)[owner], context + offset
             offset += len(copy)

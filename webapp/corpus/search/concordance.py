@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.errors import TooLarge
+from duckseg.text.document import Cuts, Span, pieces_of
+from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import analysis_of
 from webapp.corpus.search.stream import slices
 from webapp.corpus.text.documents import Header
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Cuts, Span, pieces_of
-from webapp.errors import TooLarge
 
 MOST_EXPORTED = 50_000
 COLUMNS = (

@@ -11,14 +11,14 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
+from duckseg.candidates.affixes import Affixes, Candidate, Pattern
+from duckseg.candidates.vocabulary import Vocabulary
+from duckseg.text.forms import form_of
+from duckseg.util.arrays import Ints, Keys, Mask, firsts
+from duckseg.util.hashing import Spellings
 from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.affixes import Affixes, Candidate, Pattern
-from webapp.engine.arrays import Ints, Keys, Mask, firsts
-from webapp.engine.forms import form_of
-from webapp.engine.hashing import Spellings
-from webapp.engine.vocabulary import Vocabulary
 
 FINALS, ORDINARY = "ךםןףץ", "כמנפצ"
 _FOLD = str.maketrans(FINALS, ORDINARY)
@@ -123,12 +123,12 @@ def covering(space: Workspace, copies: Sequence[Copy]) -> Dictionary:
             parts, known = _parts(space), load(space)
         examples: dict[int, str] = {}
         for copy in copies:
-            layout = copy.layout
-            types = np.flatnonzero(known.forms_with(layout.forms) == 0)
+            table = copy.table
+            types = np.flatnonzero(known.forms_with(table.forms) == 0)
             if len(types):
-                token_of_type = np.empty(len(layout.forms), np.int64)
-                token_of_type[layout.type] = np.arange(len(copy))
-                examples |= zip(layout.forms[types].tolist(), copy.words(token_of_type[types]), strict=True)
+                token_of_type = np.empty(len(table.forms), np.int64)
+                token_of_type[table.type] = np.arange(len(copy))
+                examples |= zip(table.forms[types].tolist(), copy.words(token_of_type[types]), strict=True)
         if not examples:
             return known
         part = pack(_TYPES, *_describe(list(map(form_of, examples.values())), space.affixes))

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.util.arrays import Ints, sums
 from webapp.corpus.search.dictionary import FINALS, ORDINARY, Sides
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import look_up, tally
 from webapp.corpus.text import lexicon
-from webapp.engine.arrays import Ints, sums
 
 KINDS = {
     "forms": "Forms",

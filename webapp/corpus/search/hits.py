@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from duckseg.util.arrays import Ints, Mask
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.search import stream
 from webapp.corpus.search.query import Query
@@ -12,7 +13,6 @@ from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import GAP, look_up, places_where, tally
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.arrays import Ints, Mask
 
 ORDERS = {
     "text": "In text order",

@@ -8,13 +8,13 @@ from itertools import combinations
 
 import numpy as np
 
+from duckseg.candidates.affixes import Affixes, Candidate
+from duckseg.errors import UserError
+from duckseg.text.document import Cuts, pieces_of
+from duckseg.text.forms import POINTS, form_cuts, form_of, letter_offsets
+from duckseg.util.arrays import Mask
 from webapp.corpus.search.dictionary import Dictionary, folded, stem_keys
 from webapp.corpus.storage.packing import form_keys
-from webapp.engine.affixes import Affixes, Candidate
-from webapp.engine.arrays import Mask
-from webapp.engine.document import Cuts, pieces_of
-from webapp.engine.forms import POINTS, form_cuts, form_of, letter_offsets
-from webapp.errors import UserError
 
 STATUSES = {
     "": "Any status",

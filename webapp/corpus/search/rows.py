@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.text.forms import POINTS, form_cuts, form_of
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.search.dictionary import Dictionary
 from webapp.corpus.storage import log
@@ -16,8 +18,6 @@ from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.arrays import Floats, Ints
-from webapp.engine.forms import POINTS, form_cuts, form_of
 
 EXCLUDED = 0
 MARKS = {
@@ -30,13 +30,13 @@ MARKS = {
 """The marks of each status. The higher a mark, the more its token needs a look."""
 _POINTED = re.compile(f"[{POINTS}\ufb1d-\ufb4e]\\S*")
 _ARRAYS = ("<i4", "u1", "<i4", "u1", "u1")
-_COLUMNS = "dictionary, layout, logged, free, analyses, marks, pointed, guesses, doubts"
+_COLUMNS = "dictionary, table_version, logged, free, analyses, marks, pointed, guesses, doubts"
 
 
 @dataclass
 class Row:
     dictionary: int
-    layout: int
+    table_version: int
     logged: int
     free: dict[int, tuple[str, str]]
     """By token, the form and cuts of gold that is no candidate. `analyses` has the form's first there."""
@@ -54,9 +54,9 @@ class Row:
         if entries:
             self.logged = entries[-1].id
             spans = [span for entry in entries for span in entry.spans]
-            self.settle(space, dictionary, copy, copy.tokens_under(spans))
+            self.update_marks(space, dictionary, copy, copy.tokens_under(spans))
 
-    def settle(self, space: Workspace, dictionary: Dictionary, copy: Copy, tokens: Ints) -> None:
+    def update_marks(self, space: Workspace, dictionary: Dictionary, copy: Copy, tokens: Ints) -> None:
         """Gives the tokens their gold, or else the machine's analysis."""
         first = dictionary.first[dictionary.form[self.analyses[tokens]]]
         self.analyses[tokens], self.marks[tokens] = first + self.guesses[tokens], self.doubts[tokens]
@@ -79,32 +79,32 @@ def rescored(
 ) -> Row | None:
     """The copy's row with new scores for these tokens, which are all its ambiguous ones if `whole`."""
     row = _unscored(space, dictionary, copy) if whole else load(space.db, copy.id)
-    fitting = (dictionary.id, copy.layout.version, len(copy))
-    if row is None or (row.dictionary, row.layout, len(row.marks)) != fitting:
+    fitting = (dictionary.id, copy.table.version, len(copy))
+    if row is None or (row.dictionary, row.table_version, len(row.marks)) != fitting:
         return None
     machine = MARKS["machine"]
     row.guesses[tokens] = best
     # The root spends more of the byte on small doubts, which most tokens have.
     row.doubts[tokens] = machine.start + np.rint(np.sqrt(doubt.clip(0, 1)) * (len(machine) - 1))
-    row.settle(space, dictionary, copy, np.arange(len(copy)) if whole else tokens)
+    row.update_marks(space, dictionary, copy, np.arange(len(copy)) if whole else tokens)
     if not whole:
         row.catch_up(space, dictionary, copy)
     return row
 
 
 def _unscored(space: Workspace, dictionary: Dictionary, copy: Copy) -> Row:
-    layout = copy.layout
+    table = copy.table
     runs = [match.span() for match in _POINTED.finditer(copy.text)]
     return Row(
         dictionary=dictionary.id,
-        layout=layout.version,
+        table_version=table.version,
         logged=log.head(space.db),
         free={},
-        analyses=dictionary.first[dictionary.forms_with(layout.forms)][layout.type],
+        analyses=dictionary.first[dictionary.forms_with(table.forms)][table.type],
         marks=np.zeros(len(copy), np.uint8),
         pointed=copy.tokens_under(runs) if runs else np.zeros(0, np.int32),
         guesses=np.zeros(len(copy), np.uint8),
-        doubts=np.where(layout.excluded, EXCLUDED, MARKS["settled"].start).astype(np.uint8),
+        doubts=np.where(table.excluded, EXCLUDED, MARKS["settled"].start).astype(np.uint8),
     )
 
 
@@ -116,9 +116,9 @@ def load(db: Database, document: int) -> Row | None:
     stored = db.row(f"SELECT {_COLUMNS} FROM search_rows WHERE document = ?", document)
     if stored is None:
         return None
-    dictionary, layout, logged, free, *blobs = stored
+    dictionary, table_version, logged, free, *blobs = stored
     arrays = (np.frombuffer(blob, dtype).copy() for blob, dtype in zip(blobs, _ARRAYS, strict=True))
-    return Row(dictionary, layout, logged, parse_free(free), *arrays)
+    return Row(dictionary, table_version, logged, parse_free(free), *arrays)
 
 
 def save(db: Database, document: int, row: Row) -> None:
@@ -127,6 +127,6 @@ def save(db: Database, document: int, row: Row) -> None:
     db.run(
         f"INSERT INTO search_rows (document, {_COLUMNS}) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
         f" ON CONFLICT DO UPDATE SET ({_COLUMNS}) = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)",
-        *(document, row.dictionary, row.layout, row.logged, to_json(row.free)),
+        *(document, row.dictionary, row.table_version, row.logged, to_json(row.free)),
         *(array.astype(dtype, copy=False).tobytes() for array, dtype in zip(arrays, _ARRAYS, strict=True)),
     )

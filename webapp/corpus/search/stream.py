@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from duckseg.util.arrays import Ints, Mask, firsts
 from webapp.corpus.search import dictionary, rows
 from webapp.corpus.search.dictionary import Dictionary
 from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import layouts
+from webapp.corpus.text import token_tables
 from webapp.corpus.text.copies import open_copy
-from webapp.engine.arrays import Ints, Mask, firsts
 
 GAP = 3
 """Empty places around each document, so that no context reaches into another."""
@@ -78,10 +78,12 @@ def read(space: Workspace, category: str | None) -> Stream:
     )
     source = (
         "FROM documents CROSS JOIN search_rows AS row ON row.document = id"
-        " CROSS JOIN layouts INDEXED BY layout_sizes ON layouts.document = id AND holder = 0"
-        f" WHERE {_SCOPE} AND NOT blind AND dictionary = ?3 AND version = layout AND recipe = ?4 ORDER BY id"
+        " CROSS JOIN token_tables INDEXED BY token_table_sizes"
+        " ON token_tables.document = id AND annotator = 0"
+        f" WHERE {_SCOPE} AND NOT blind AND dictionary = ?3 AND version = table_version"
+        " AND fingerprint = ?4 ORDER BY id"
     )
-    parameters = (space.project, category, known.id, layouts.recipe(space))
+    parameters = (space.project, category, known.id, token_tables.fingerprint(space))
     listed = db.rows(f"SELECT id, length(marks) {source}", *parameters)
     documents, sizes = np.array(listed, np.int64).reshape(-1, 2).T
     first = firsts(sizes + GAP) + GAP

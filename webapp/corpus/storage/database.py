@@ -14,8 +14,8 @@ from typing import Any
 import sqlite_utils
 from filelock import FileLock
 
+from duckseg.errors import UserError
 from webapp.corpus.storage.schema import is_from_newer_release, migrations
-from webapp.errors import UserError
 
 FILE_NAME = "duck.sqlite"
 _LONGEST_WAIT = 60

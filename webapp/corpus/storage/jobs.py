@@ -5,9 +5,9 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from duckseg.errors import NotFound
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
-from webapp.errors import NotFound
 
 KINDS = {
     "import": "Importing",

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from duckseg.text.document import Cuts, Span
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
-from webapp.engine.document import Cuts, Span
 
 Delta = dict[str, dict[str, int]]
 """A weight update by level and affix, in `WEIGHT_UNIT`s."""
 
 LABEL_KINDS = ("choice", "unsure", "dispute")
 EXCLUSION_KINDS = ("exclude", "include")
-LAYOUT_KINDS = ("tokens", "break", *EXCLUSION_KINDS)
+TOKEN_KINDS = ("tokens", "break", *EXCLUSION_KINDS)
 BY_HAND = "how != 'imported' AND kind != 'dispute'"
 """SQL for the entries that their person made as a decision of their own."""
 HOWS = ("adjudicated", "single", "imported", "group", "bulk", "sweep")
@@ -70,7 +70,7 @@ class Step:
 
     @property
     def reshapes(self) -> bool:
-        return self.kind in LAYOUT_KINDS or bool(self.body.get("reshapes"))
+        return self.kind in TOKEN_KINDS or bool(self.body.get("reshapes"))
 
 
 @dataclass(frozen=True)

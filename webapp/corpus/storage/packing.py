@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webapp.engine.arrays import Ints
-from webapp.engine.document import Cuts
+from duckseg.text.document import Cuts
+from duckseg.util.arrays import Ints
 
 
 def pack(types: Sequence[str], *arrays: NDArray[Any]) -> bytes:

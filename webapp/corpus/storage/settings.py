@@ -5,9 +5,9 @@ from functools import cached_property
 
 import regex
 
-from webapp.engine.affixes import Affixes, AffixLists, affixes_for, shipped_lists
-from webapp.engine.levels import LEVELS
-from webapp.errors import UserError
+from duckseg.candidates.affixes import Affixes, AffixLists, affixes_for, shipped_lists
+from duckseg.context.levels import LEVELS
+from duckseg.errors import UserError
 
 METHODS = {
     "best": "A calibrated ranker over DUCK's evidence, the sentence and this project's gold.",

@@ -8,14 +8,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from duckseg.candidates.affixes import Affixes
+from duckseg.context.levels import Levels
+from duckseg.errors import NotFound
+from duckseg.methods.duck.duck import ROWS
+from duckseg.methods.ranker import Blend, shipped_blend
+from duckseg.util.arrays import Floats
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.settings import Settings
-from webapp.engine.affixes import Affixes
-from webapp.engine.arrays import Floats
-from webapp.engine.duck import ROWS
-from webapp.engine.levels import Levels
-from webapp.engine.ranker import Blend, shipped_blend
-from webapp.errors import NotFound
 
 LOCAL_PERSON = 1
 """Whoever works without signing in. The first account takes this person over."""

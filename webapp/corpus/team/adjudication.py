@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from duckseg.errors import UserError
+from duckseg.text.document import Break, Span, pieces_of
 from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.review.decisions import Choice, cuts_for
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_to_change
-from webapp.engine.document import Break, Span, pieces_of
-from webapp.errors import UserError
 
 
-def settle(
+def resolve(
     space: Workspace,
     document: int,
     span: Span,
@@ -32,7 +32,7 @@ def settle(
         raise UserError("The tokens here have changed. Reload to see them.")
     words = pieces_of(text, cuts_for(text, ["".join(pieces) for pieces in tokens]))
     spans = list(pairwise(accumulate(map(len, words), initial=span[0])))
-    moves_break = under[0] > 0 and opens != (copy.layout.tokens.breaks[under[0]] >= Break.SENTENCE)
+    moves_break = under[0] > 0 and opens != (copy.table.tokens.breaks[under[0]] >= Break.SENTENCE)
     if spans == old and not moves_break:
         choices = [Choice(document, *pair) for pair in zip(spans, tokens, strict=True)]
         return decisions.decide(space, choices, "adjudicated", request)

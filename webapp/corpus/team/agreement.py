@@ -13,10 +13,10 @@ import numpy as np
 from pycm.class_funcs import RACC_calc
 from pycm.overall_funcs import reliability_calc
 
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import people
 from webapp.corpus.team.comparison import SCOPES, Boundary, Tally
-from webapp.engine.arrays import Floats, Ints
 
 RESAMPLES = 1000
 _KINDS_SHOWN = 12

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from webapp.corpus.library.shelf import Listing, Shelf
+from duckseg.errors import Conflict, NotFound, UserError
+from webapp.corpus.library.listing import DocumentList, Listing
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import blindness, roles
 from webapp.corpus.text import documents
-from webapp.errors import Conflict, NotFound, UserError
 
 SUGGESTIONS = ("Shown to both", "Hidden from one of the two", "Hidden from both")
 """By the number of people from whom the model's suggestion is hidden."""
@@ -57,7 +57,7 @@ def assign(space: Workspace, order: Order) -> int:
 
 def unassigned(space: Workspace, category: str | None = None, title: str = "") -> list[Listing]:
     taken = set(space.db.column(f"SELECT document FROM assignments WHERE {_IN_PROJECT}", space.project))
-    listings = Shelf(space, category, title).page("oldest", -1)
+    listings = DocumentList(space, category, title).page("oldest", -1)
     return [each for each in listings if each.id not in taken and each.open and not each.blind]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
+from duckseg.errors import Conflict
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels, labelled_tokens
 from webapp.corpus.review import rescoring
@@ -14,14 +15,13 @@ from webapp.corpus.storage.log import Draft
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import comparison
 from webapp.corpus.team.comparison import Stretch
-from webapp.corpus.text import counts, documents, layouts, lexicon
+from webapp.corpus.text import counts, documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy, copy_of, shaping_entries
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.errors import Conflict
 
 UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id AND kind != 'undo')"
 _COPIED_COLUMNS = {
-    "layouts": "version, recipe, tokens, ambiguous, arrays",
+    "token_tables": "version, fingerprint, tokens, ambiguous, arrays",
     "queue": "project, top, top_unknown, errors, open, arrays",
 }
 
@@ -41,11 +41,14 @@ def start(space: Workspace, document: int, hides_suggestion: Mapping[int, bool])
             raise Conflict(f"“{copy.header.title}” already has decisions, so it cannot be annotated blind.")
         db.run("UPDATE documents SET blind = 1 WHERE id = ?", document)
         for person, hide in hides_suggestion.items():
-            db.insert("holders", document=document, person=person, model=frozen_model(space, copy, hide))
+            db.insert(
+                "blind_annotators", document=document, person=person, model=frozen_model(space, copy, hide)
+            )
             for table, columns in _COPIED_COLUMNS.items():
                 db.run(
-                    f"INSERT INTO {table} (document, holder, {columns})"
-                    f" SELECT document, ?, {columns} FROM {table} WHERE document = ? AND holder = {SHARED}",
+                    f"INSERT INTO {table} (document, annotator, {columns})"
+                    f" SELECT document, ?, {columns} FROM {table}"
+                    f" WHERE document = ? AND annotator = {SHARED}",
                     *(person, document),
                 )
 
@@ -72,36 +75,36 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
     db, opened = space.db, header._replace(blind=False)
     with db.snapshot():
         state = _state(space, header.id)
-        shared, *own = (copy_of(space, header, holder) for holder in documents.holders(db, header))
+        shared, *own = (copy_of(space, header, annotator) for annotator in documents.annotators(db, header))
         stretches = list(comparison.stretches(*(comparison.words_of(space, copy) for copy in own)))
         tally = comparison.tally(space, own, stretches)
         source, steps = documents.source_of(db, header), shaping_entries(space, opened, SHARED)
-    [layout], vocabulary = layouts.derive(space, [(source, steps)])
+    [table], vocabulary = token_tables.derive(space, [(source, steps)])
     lexicon.register(space, vocabulary)
-    merged = Copy(opened, SHARED, shared.text, layout)
-    disputes = [_dispute(merged, own, stretch) for stretch in stretches if stretch.differs_in_layout]
+    merged = Copy(opened, SHARED, shared.text, table)
+    disputes = [_dispute(merged, own, stretch) for stretch in stretches if stretch.differs_in_tokens]
     with db.write():
         if _state(space, header.id) != state:
             return None
         db.run("UPDATE documents SET blind = 0 WHERE id = ?", header.id)
-        now, old = documents.find(space, header.id), layouts.load(db, header.id, SHARED)
-        counts.apply(space, counts.change([(now, layout)], [(now, old)]))
+        now, old = documents.find(space, header.id), token_tables.load(db, header.id, SHARED)
+        counts.apply(space, counts.change([(now, table)], [(now, old)]))
         db.run_many(
             "UPDATE assignments SET decided_blind = ? WHERE document = ? AND person = ?",
             [
-                (int(each.layout.ambiguous[list(gold.verdicts(db, each))].sum()), header.id, each.holder)
+                (int(each.table.ambiguous[list(gold.verdicts(db, each))].sum()), header.id, each.annotator)
                 for each in own
             ],
         )
         # With no row in the search index, the document is rescored after a crash too.
-        for table in ("holders", "layouts", "queue", "search_rows"):
-            db.run(f"DELETE FROM {table} WHERE document = ?", header.id)
+        for name in ("blind_annotators", "token_tables", "queue", "search_rows"):
+            db.run(f"DELETE FROM {name} WHERE document = ?", header.id)
         gold.withdraw_document(space, header.id)
         add_labels(db, log.append(space, disputes))
-        layouts.save(space, header.id, SHARED, layout)
-        gold.settle(space, merged, labelled_tokens(db, merged))
+        token_tables.save(space, header.id, SHARED, table)
+        gold.update_verdicts(space, merged, labelled_tokens(db, merged))
         if tally.tokens[0]:
-            first, second = (copy.holder for copy in own)
+            first, second = (copy.annotator for copy in own)
             counted = to_json(asdict(tally))
             db.insert(
                 "comparisons", replace=True, document=header.id, first=first, second=second, tally=counted
@@ -122,7 +125,7 @@ def _state(space: Workspace, document: int) -> object:
 def _dispute(merged: Copy, own: Sequence[Copy], stretch: Stretch) -> Draft:
     """The merged copy can show only one person's tokens and sentences, so this keeps both."""
     sides = [
-        [copy.holder, side[0].opens, [word[:3] for word in side]]
+        [copy.annotator, side[0].opens, [word[:3] for word in side]]
         for copy, side in zip(own, stretch, strict=True)
     ]
     return Draft(

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.candidates.affixes import SUFFIX_MARK, Affixes
+from duckseg.text.document import Break, Cuts, Span
+from duckseg.text.forms import form_of, letter_offsets
 from webapp.corpus.learned import gold
 from webapp.corpus.scoring.models import model_for
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
-from webapp.engine.affixes import SUFFIX_MARK, Affixes
-from webapp.engine.document import Break, Cuts, Span
-from webapp.engine.forms import form_of, letter_offsets
 
 SCOPES = ("all", "ambiguous")
 
@@ -52,7 +52,7 @@ class Stretch(NamedTuple):
         return min(side[0].start for side in self), max(side[-1].end for side in self)
 
     @property
-    def differs_in_layout(self) -> bool:
+    def differs_in_tokens(self) -> bool:
         first, second = ([(word.start, word.end, word.opens) for word in side] for side in self)
         return first != second
 
@@ -74,16 +74,16 @@ class Tally:
 
 def words_of(space: Workspace, copy: Copy) -> list[Word]:
     """A token with one candidate counts as answered only in a sentence that the person has dealt with."""
-    layout, verdicts = copy.layout, gold.verdicts(space.db, copy)
-    spans, ambiguous = layout.tokens.spans(), layout.ambiguous.tolist()
-    opens = (layout.tokens.breaks >= Break.SENTENCE).tolist()
+    table, verdicts = copy.table, gold.verdicts(space.db, copy)
+    spans, ambiguous = table.tokens.spans(), table.ambiguous.tolist()
+    opens = (table.tokens.breaks >= Break.SENTENCE).tolist()
     words = []
-    for sentence in layout.tokens.sentences():
+    for sentence in table.tokens.sentences():
         is_done = any(token in verdicts for token in sentence) and all(
             token in verdicts for token in sentence if ambiguous[token]
         )
         for token in sentence:
-            if layout.excluded[token]:
+            if table.excluded[token]:
                 continue
             (start, end), verdict = spans[token], verdicts.get(token)
             cuts = verdict.cuts if verdict else None
@@ -164,6 +164,6 @@ def _pull(space: Workspace, copy: Copy) -> tuple[bool, int, int]:
         for entry in copy.shaping_entries(space)
         for said in entry.choices
     }
-    ambiguous = copy.spans(np.flatnonzero(copy.layout.ambiguous))
+    ambiguous = copy.spans(np.flatnonzero(copy.table.ambiguous))
     matches = [followed[span] for span in ambiguous if span in followed]
     return model_for(space, copy).hides_suggestion, sum(matches), len(matches)

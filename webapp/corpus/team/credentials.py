@@ -6,8 +6,8 @@ import time
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
+from duckseg.errors import NotFound
 from webapp.corpus.storage.database import Database
-from webapp.errors import NotFound
 
 SESSION_LIFETIME = timedelta(days=30)
 Kind = Literal["token", "session"]

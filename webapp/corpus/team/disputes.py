@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from duckseg.text.document import Break, Cuts, Span, pieces_of
 from webapp.corpus.learned.labels import NO_ONE, Label, labels_on, opinions
 from webapp.corpus.review import decisions
 from webapp.corpus.scoring.scored import score
@@ -14,9 +15,8 @@ from webapp.corpus.team import people
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
-from webapp.engine.document import Break, Cuts, Span, pieces_of
 
-_WAITING = f"FROM verdicts WHERE project = ? AND state != 'gold' AND holder = {SHARED}"
+_WAITING = f"FROM verdicts WHERE project = ? AND state != 'gold' AND annotator = {SHARED}"
 _CONTEXT_TOKENS = 14
 _MOST_OPTIONS = 5
 
@@ -88,7 +88,7 @@ def _dispute(
 ) -> Dispute:
     span, labels = _whole_stretch(space, copy, span)
     tokens = copy.tokens_under([span])
-    opens = bool(copy.layout.tokens.breaks[tokens[0]] >= Break.SENTENCE)
+    opens = bool(copy.table.tokens.breaks[tokens[0]] >= Break.SENTENCE)
     options: dict[Reading, Option] = {}
     for person, reading in _readings(space, copy, span, labels, opens).items():
         options.setdefault(reading, Option(reading)).people.append(names[person])

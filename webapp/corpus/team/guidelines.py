@@ -1,7 +1,7 @@
 """A project's guidelines, as Markdown."""
 
+from duckseg.errors import Conflict, TooLarge
 from webapp.corpus.storage.workspace import Workspace
-from webapp.errors import Conflict, TooLarge
 
 LONGEST = 100_000
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import LOCAL_PERSON
 from webapp.corpus.team import credentials
-from webapp.errors import Conflict, NotFound, UserError
 
 ADMINISTRATOR = LOCAL_PERSON
 """The first account. It owns every project, and it alone resets passwords and removes accounts."""

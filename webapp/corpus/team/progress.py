@@ -8,9 +8,9 @@ from webapp.corpus.storage.workspace import Workspace
 _TASKS = """
     FROM assignments
     CROSS JOIN documents ON documents.id = assignments.document
-    CROSS JOIN layouts INDEXED BY layout_sizes
-        ON layouts.document = documents.id AND layouts.holder = iif(blind, person, 0)
-    LEFT JOIN queue ON queue.document = documents.id AND queue.holder = layouts.holder
+    CROSS JOIN token_tables INDEXED BY token_table_sizes
+        ON token_tables.document = documents.id AND token_tables.annotator = iif(blind, person, 0)
+    LEFT JOIN queue ON queue.document = documents.id AND queue.annotator = token_tables.annotator
     WHERE documents.project = ? AND state = 'live'
 """
 _DECIDED = "coalesce(decided_blind, ambiguous - coalesce(open, ambiguous))"
@@ -53,7 +53,7 @@ def tasks_by_document(space: Workspace, limit: int, offset: int = 0) -> list[lis
     wanted = space.db.column(
         "SELECT id FROM assignments CROSS JOIN documents ON id = document"
         " WHERE project = ? AND state = 'live' GROUP BY id HAVING blind OR NOT min(finished)"
-        " OR (SELECT open FROM queue WHERE queue.document = id AND holder = 0)"
+        " OR (SELECT open FROM queue WHERE queue.document = id AND annotator = 0)"
         " ORDER BY sum(finished) DESC, id LIMIT ? OFFSET ?",
         *(space.project, limit, offset),
     )
@@ -80,7 +80,8 @@ def hides_suggestion(space: Workspace, document: int | None = None) -> bool:
     """Whether the model's suggestion is hidden from this person: in that document, or in any."""
     return bool(
         space.db.value(
-            "SELECT 1 FROM holders CROSS JOIN documents ON id = document WHERE person = ? AND project = ?"
+            "SELECT 1 FROM blind_annotators CROSS JOIN documents ON id = document"
+            " WHERE person = ? AND project = ?"
             " AND state = 'live' AND coalesce(document = ?, 1) AND json_extract(model, '$.hide')",
             *(space.person, space.project, document),
         )

@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple, get_args
 
+from duckseg.errors import UserError
 from webapp.corpus.library import projects
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team.people import ADMINISTRATOR, accounts
-from webapp.errors import UserError
 
 Role = Literal["annotator", "adjudicator", "owner"]
 ROLES: tuple[Role, ...] = get_args(Role)

@@ -1,4 +1,4 @@
-"""A copy is a document ready to work in, as one holder sees it."""
+"""A copy is a document ready to work in, as one annotator sees it."""
 
 import re
 import threading
@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from cachetools import LRUCache, cached
 
+from duckseg.errors import Forbidden, NotFound, UserError
+from duckseg.text.document import Span
+from duckseg.util.arrays import Ints, ranges
 from webapp.corpus.storage import log
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, layouts
+from webapp.corpus.text import documents, token_tables
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.corpus.text.layouts import Layout
-from webapp.engine.arrays import Ints, ranges
-from webapp.engine.document import Span
-from webapp.errors import Forbidden, NotFound, UserError
+from webapp.corpus.text.token_tables import TokenTable
 
 _CACHED_TOKENS = 3_000_000
 _WRAP = re.compile(r"(?<!\n)\n(?!\n)")
@@ -25,9 +25,9 @@ _WRAP = re.compile(r"(?<!\n)\n(?!\n)")
 @dataclass(frozen=True, eq=False)
 class Copy:
     header: Header
-    holder: int
+    annotator: int
     text: str
-    layout: Layout
+    table: TokenTable
 
     @property
     def id(self) -> int:
@@ -35,13 +35,13 @@ class Copy:
 
     @property
     def author(self) -> int | None:
-        return self.header.author(self.holder)
+        return self.header.author(self.annotator)
 
     def __len__(self) -> int:
-        return len(self.layout.type)
+        return len(self.table.type)
 
     def spans(self, tokens: Ints) -> list[Span]:
-        all_tokens = self.layout.tokens
+        all_tokens = self.table.tokens
         return list(zip(all_tokens.starts[tokens].tolist(), all_tokens.ends[tokens].tolist(), strict=True))
 
     def words(self, tokens: Ints) -> list[str]:
@@ -53,8 +53,8 @@ class Copy:
             if not 0 <= start < end <= len(self.text):
                 raise UserError(f"The span {start}-{end} is outside the document.")
         starts, ends = np.array(spans, np.int32).reshape(-1, 2).T
-        tokens = positions_in(self.layout.tokens.starts, starts)
-        wrong = np.flatnonzero((tokens < 0) | (self.layout.tokens.ends[tokens] != ends))
+        tokens = positions_in(self.table.tokens.starts, starts)
+        wrong = np.flatnonzero((tokens < 0) | (self.table.tokens.ends[tokens] != ends))
         if len(wrong):
             start, end = spans[wrong[0]]
             raise UserError(f"The span {start}-{end} is not a token. Reload to see the tokens.")
@@ -63,31 +63,31 @@ class Copy:
     def tokens_under(self, spans: Sequence[Span]) -> Ints:
         """The tokens that overlap any of the spans, in order."""
         starts, ends = np.array(spans, np.int32).reshape(-1, 2).T
-        first = np.searchsorted(self.layout.tokens.ends, starts, "right")
+        first = np.searchsorted(self.table.tokens.ends, starts, "right")
         return np.unique(
-            ranges(first, np.maximum(np.searchsorted(self.layout.tokens.starts, ends) - first, 0))
+            ranges(first, np.maximum(np.searchsorted(self.table.tokens.starts, ends) - first, 0))
         )
 
     def token_near(self, offset: int) -> int:
         """The token at this offset, or the next one."""
         offset = min(max(offset, 0), len(self.text))
-        return min(int(np.searchsorted(self.layout.tokens.ends, np.int32(offset), "right")), len(self) - 1)
+        return min(int(np.searchsorted(self.table.tokens.ends, np.int32(offset), "right")), len(self) - 1)
 
     def tokens_touched(self, steps: Sequence[log.Step]) -> Ints:
         return self.tokens_under([span for step in steps for span in step.spans])
 
     def form_near(self, offset: int) -> int:
         """The key of that token's form."""
-        return int(self.layout.forms[self.layout.type[self.token_near(offset)]])
+        return int(self.table.forms[self.table.type[self.token_near(offset)]])
 
     def sentence_of(self, token: int) -> range:
-        first = self.layout.sentence_first
+        first = self.table.sentence_first
         index = int(np.searchsorted(first, token, "right"))
         return range(int(first[index - 1]), int(first[index]))
 
     def around(self, token: int, width: int) -> tuple[str, str]:
         """Up to `width` tokens of text before and after a token."""
-        tokens = self.layout.tokens
+        tokens = self.table.tokens
         start, end = tokens.starts[max(0, token - width)], tokens.ends[min(len(self) - 1, token + width)]
         before, after = (
             self.text[start : tokens.starts[token]][-400:],
@@ -96,44 +96,46 @@ class Copy:
         return (_WRAP.sub(" ", before), _WRAP.sub(" ", after)) if self.header.wrapped else (before, after)
 
     def shaping_entries(self, space: Workspace) -> list[log.Entry]:
-        return shaping_entries(space, self.header, self.holder)
+        return shaping_entries(space, self.header, self.annotator)
 
 
-def shaping_entries(space: Workspace, header: Header, holder: int) -> list[log.Entry]:
-    """The entries that a holder's layout depends on."""
-    return log.standing(space.db, header.id, ("choice", *log.LAYOUT_KINDS), header.author(holder))
+def shaping_entries(space: Workspace, header: Header, annotator: int) -> list[log.Entry]:
+    """The entries that an annotator's token table depends on."""
+    return log.standing(space.db, header.id, ("choice", *log.TOKEN_KINDS), header.author(annotator))
 
 
 def open_copy(space: Workspace, document: int) -> Copy:
     """The document as this person may see it."""
     header = documents.find(space, document)
-    return copy_of(space, header, documents.holder_for(space, header))
+    return copy_of(space, header, documents.annotator_for(space, header))
 
 
 def open_to_change(space: Workspace, document: int) -> Copy:
     copy = open_copy(space, document)
-    if copy.header.blind and copy.holder == SHARED:
+    if copy.header.blind and copy.annotator == SHARED:
         raise Forbidden("This document is being annotated blind by others. It opens when they have finished.")
     return copy
 
 
-def copy_of(space: Workspace, header: Header, holder: int = SHARED) -> Copy:
+def copy_of(space: Workspace, header: Header, annotator: int = SHARED) -> Copy:
     with space.db.snapshot():
-        stamp = layouts.stamp(space.db, header.id, holder)
+        stamp = token_tables.stamp(space.db, header.id, annotator)
         if stamp is None:
             raise NotFound(f"The document '{header.title}' is not ready. If this lasts, run `duck check`.")
-        return Copy(header, holder, *_contents(space, header, holder, *stamp))
+        return Copy(header, annotator, *_contents(space, header, annotator, *stamp))
 
 
 @cached(
     LRUCache(_CACHED_TOKENS, getsizeof=lambda contents: len(contents[1].type) + 100),
-    key=lambda space, header, holder, version, recipe: (version, layouts.recipe(space)),
+    key=lambda space, header, annotator, version, fingerprint: (version, token_tables.fingerprint(space)),
     lock=threading.Lock(),
 )
-def _contents(space: Workspace, header: Header, holder: int, version: int, recipe: str) -> tuple[str, Layout]:
-    if recipe == layouts.recipe(space):
-        return documents.text_of(space.db, header.id), layouts.load(space.db, header.id, holder)
+def _contents(
+    space: Workspace, header: Header, annotator: int, version: int, fingerprint: str
+) -> tuple[str, TokenTable]:
+    if fingerprint == token_tables.fingerprint(space):
+        return documents.text_of(space.db, header.id), token_tables.load(space.db, header.id, annotator)
     # The settings or the model changed, and the worker has not reached this document yet.
     source = documents.source_of(space.db, header)
-    [layout], _ = layouts.derive(space, [(source, shaping_entries(space, header, holder))])
-    return source.text, replace(layout, version=version)
+    [table], _ = token_tables.derive(space, [(source, shaping_entries(space, header, annotator))])
+    return source.text, replace(table, version=version)

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from cachetools import LRUCache, cached
 
+from duckseg.util.arrays import Ints, sums
 from webapp.corpus.storage.packing import new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import Header
-from webapp.corpus.text.layouts import Layout
-from webapp.engine.arrays import Ints, sums
+from webapp.corpus.text.token_tables import TokenTable
 
 WIDE_LEVELS = ("category", "period", "corpus")
 _TYPES = ("<i8", "<i4")
@@ -63,14 +63,14 @@ def _load(space: Workspace, level: str, name: str, version: int) -> Counts:
 
 
 def change(
-    added: Iterable[tuple[Header, Layout]] = (), removed: Iterable[tuple[Header, Layout]] = ()
+    added: Iterable[tuple[Header, TokenTable]] = (), removed: Iterable[tuple[Header, TokenTable]] = ()
 ) -> Change:
     """What these documents add to and take from each context. Work it out before the transaction."""
     parts = defaultdict(list)
     for sign, documents in ((1, added), (-1, removed)):
-        for header, layout in documents:
+        for header, table in documents:
             for level in WIDE_LEVELS:
-                parts[level, header.context(level)].append((layout.forms, sign * layout.counts))
+                parts[level, header.context(level)].append((table.forms, sign * table.counts))
     changes = {}
     for context, pairs in parts.items():
         forms, index = np.unique(np.concatenate([forms for forms, _ in pairs]), return_inverse=True)

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from duckseg.errors import NotFound
+from duckseg.text.document import Document, Tokens
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.packing import pack, unpack
 from webapp.corpus.storage.workspace import Workspace
-from webapp.engine.document import Document, Tokens
-from webapp.errors import NotFound
 
 SHARED = 0
-"""The holder of the copy that everyone works in, unless the document is blind."""
+"""The annotator of the copy that everyone works in, unless the document is blind."""
 NOBODY = -1
 _OWN_TOKENS = ("<i4", "<i4", "i1")
 
@@ -32,10 +32,10 @@ class Header(NamedTuple):
         """The name of its category, period or corpus."""
         return {"category": self.category, "period": self.date[:4], "corpus": ""}[level]
 
-    def author(self, holder: int) -> int | None:
-        """Whose entries a holder's copy shows: None for everyone's. This is all that blindness is."""
-        if holder != SHARED:
-            return holder
+    def author(self, annotator: int) -> int | None:
+        """Whose entries an annotator's copy shows: None for everyone's. This is all that blindness is."""
+        if annotator != SHARED:
+            return annotator
         return NOBODY if self.blind else None
 
 
@@ -69,15 +69,18 @@ def categories(space: Workspace) -> list[str]:
     )
 
 
-def holders(db: Database, header: Header) -> list[int]:
+def annotators(db: Database, header: Header) -> list[int]:
     """Everyone who has a copy of the document, the shared one first."""
     if not header.blind:
         return [SHARED]
-    return [SHARED, *db.column("SELECT person FROM holders WHERE document = ? ORDER BY person", header.id)]
+    return [
+        SHARED,
+        *db.column("SELECT person FROM blind_annotators WHERE document = ? ORDER BY person", header.id),
+    ]
 
 
-def holder_for(space: Workspace, header: Header) -> int:
-    return space.person if space.person in holders(space.db, header) else SHARED
+def annotator_for(space: Workspace, header: Header) -> int:
+    return space.person if space.person in annotators(space.db, header) else SHARED
 
 
 def store_text(db: Database, document: int, source: Document) -> None:

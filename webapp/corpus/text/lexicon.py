@@ -4,11 +4,11 @@ from itertools import chain
 
 import numpy as np
 
+from duckseg.candidates.vocabulary import SLOT_MASK, Vocabulary
+from duckseg.util.arrays import Ints, Keys
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.packing import form_keys
 from webapp.corpus.storage.workspace import Workspace
-from webapp.engine.arrays import Ints, Keys
-from webapp.engine.vocabulary import SLOT_MASK, Vocabulary
 
 
 def register(space: Workspace, vocabulary: Vocabulary) -> None:

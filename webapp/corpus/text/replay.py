@@ -8,10 +8,10 @@ from collections.abc import Iterable, MutableSequence, Sequence
 import numpy as np
 import regex
 
+from duckseg.errors import UserError
+from duckseg.text.document import Break, Document, Span, Tokens
+from duckseg.util.arrays import Mask
 from webapp.corpus.storage.log import EXCLUSION_KINDS, Step
-from webapp.engine.arrays import Mask
-from webapp.engine.document import Break, Document, Span, Tokens
-from webapp.errors import UserError
 
 _Column = MutableSequence[int]
 _LINE = re.compile("[^\n\r]+")

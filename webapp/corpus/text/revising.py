@@ -1,7 +1,7 @@
-"""A layout after an edit, in a fraction of the time that deriving it takes.
+"""A token table after an edit, in a fraction of the time that deriving it takes.
 
 Its tokens and exclusions are exact. Only the new tokens are ranked, and among their neighbours alone, so the
-scores are rough until the worker has derived the layout again.
+scores are rough until the worker has derived the token table again.
 """
 
 import threading
@@ -10,33 +10,33 @@ from collections.abc import Sequence
 import numpy as np
 from cachetools import LRUCache, cached
 
+from duckseg.text.document import Document, Tokens
+from duckseg.text.tokenizer import tokens_of
+from duckseg.util.arrays import Ints, Mask, firsts, take_rows
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import Step
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, layouts, lexicon
+from webapp.corpus.text import documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy
-from webapp.corpus.text.layouts import Layout
 from webapp.corpus.text.replay import replay_exclusions, replay_tokens
-from webapp.engine.arrays import Ints, Mask, firsts, take_rows
-from webapp.engine.document import Document, Tokens
-from webapp.engine.tokenizer import tokens_of
+from webapp.corpus.text.token_tables import TokenTable
 
 _NEIGHBOURS = np.arange(-5, 6)
 
 
-def with_steps(space: Workspace, copy: Copy, steps: Sequence[Step]) -> Layout:
-    """The copy's layout once these steps are added to its history."""
+def with_steps(space: Workspace, copy: Copy, steps: Sequence[Step]) -> TokenTable:
+    """The copy's token table once these steps are added to its history."""
     source = documents.source_of(space.db, copy.header)
-    tokens = replay_tokens(copy.layout.tokens, steps)
+    tokens = replay_tokens(copy.table.tokens, steps)
     exclusions = log.standing(space.db, copy.id, log.EXCLUSION_KINDS, copy.author)
-    return _revised(space, source, copy.layout, tokens, [*exclusions, *steps])
+    return _revised(space, source, copy.table, tokens, [*exclusions, *steps])
 
 
-def with_history(space: Workspace, copy: Copy, steps: Sequence[Step]) -> Layout:
-    """The copy's layout if these steps were all its history."""
+def with_history(space: Workspace, copy: Copy, steps: Sequence[Step]) -> TokenTable:
+    """The copy's token table if these steps were all its history."""
     source = documents.source_of(space.db, copy.header)
     tokens = replay_tokens(_unedited(space, copy.id, source), steps)
-    return _revised(space, source, copy.layout, tokens, steps)
+    return _revised(space, source, copy.table, tokens, steps)
 
 
 @cached(LRUCache(4), key=lambda space, document, source: (space.db.store, document), lock=threading.Lock())
@@ -45,15 +45,15 @@ def _unedited(space: Workspace, document: int, source: Document) -> Tokens:
 
 
 def _revised(
-    space: Workspace, source: Document, old: Layout, tokens: Tokens, steps: Sequence[Step]
-) -> Layout:
-    at = layouts.places_among(old.tokens, tokens)
+    space: Workspace, source: Document, old: TokenTable, tokens: Tokens, steps: Sequence[Step]
+) -> TokenTable:
+    at = token_tables.places_among(old.tokens, tokens)
     new = np.flatnonzero(at < 0)
     known = [old]
     if len(new):
         near = np.unique((new[:, None] + _NEIGHBOURS).clip(0, len(tokens) - 1))
         excerpt = Tokens(tokens.starts[near], tokens.ends[near], tokens.breaks[near])
-        ranked, vocabulary = layouts.rank(space, [source], [excerpt])
+        ranked, vocabulary = token_tables.rank(space, [source], [excerpt])
         lexicon.register(space, vocabulary)
         known += ranked
         at[new] = len(old.tokens) + np.searchsorted(near, new)
@@ -61,8 +61,8 @@ def _revised(
     return _picked(known, at, tokens, excluded)
 
 
-def _picked(known: Sequence[Layout], at: Ints, tokens: Tokens, excluded: Mask) -> Layout:
-    """A layout for tokens that stand at these places when the known layouts are laid end to end."""
+def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mask) -> TokenTable:
+    """A token table for tokens that stand at these places when the known token tables are laid end to end."""
     forms, sizes, unknown, prior = (
         np.concatenate([getattr(each, name) for each in known])
         for name in ("forms", "sizes", "unknown", "prior")
@@ -71,7 +71,7 @@ def _picked(known: Sequence[Layout], at: Ints, tokens: Tokens, excluded: Mask) -
     types = np.concatenate([each.type + offset for each, offset in zip(known, offsets, strict=False)])
     used = np.flatnonzero(np.bincount(types[at]))
     distinct, example = np.unique(forms[used], return_index=True)
-    return Layout(
+    return TokenTable(
         forms=distinct,
         tokens=tokens,
         type=np.searchsorted(distinct, forms).astype(np.int32)[types[at]],

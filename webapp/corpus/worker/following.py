@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from duckseg.util.arrays import Ints
 from webapp.corpus.library import rebuilding
 from webapp.corpus.review import groups, rescoring
 from webapp.corpus.storage import jobs, log
@@ -14,7 +15,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
-from webapp.engine.arrays import Ints
 
 _logger = logging.getLogger(__name__)
 _FOLLOWED_AT_ONCE = 500
@@ -53,13 +53,13 @@ def _follow(space: Workspace, entries: Sequence[log.Entry]) -> Iterator[None]:
         by_document[entry.document].append(entry)
     headers = documents.live_among(space, by_document)
     news: list[Ints] = [np.zeros(0, np.int64)]
-    for wave in rescoring.copies_in_waves(space, headers):
+    for batch in rescoring.copies_in_batches(space, headers):
         work: list[rescoring.Work] = []
-        for copy in wave:
+        for copy in batch:
             own = [entry for entry in by_document[copy.id] if _is_shown_in(copy, entry)]
             if any(entry.reshapes for entry in own):
                 # An edit left it with rough scores.
-                work += [(each, None) for each in rebuilding.renew(space, [(copy.header, copy.holder)])]
+                work += [(each, None) for each in rebuilding.renew(space, [(copy.header, copy.annotator)])]
             elif own:
                 work.append((copy, _forms_of(copy, copy.tokens_touched(own))))
             if not copy.header.blind:
@@ -72,12 +72,12 @@ def _follow(space: Workspace, entries: Sequence[log.Entry]) -> Iterator[None]:
 
 
 def _is_shown_in(copy: Copy, entry: log.Entry) -> bool:
-    is_for_others = entry.how in (log.WITHDRAWAL, log.REINSTATEMENT) and copy.holder != SHARED
+    is_for_others = entry.how in (log.WITHDRAWAL, log.REINSTATEMENT) and copy.annotator != SHARED
     return is_for_others or copy.author in (None, entry.person)
 
 
 def _forms_of(copy: Copy, tokens: Ints) -> Ints:
-    return np.unique(copy.layout.forms[copy.layout.type[tokens]])
+    return np.unique(copy.table.forms[copy.table.type[tokens]])
 
 
 def _informative(entry: log.Entry) -> list[tuple[int, int]]:
@@ -96,6 +96,6 @@ def _spread(space: Workspace, forms: Ints) -> Iterator[None]:
         for document, stored in groups.of_project(space)
         if (positions_in(stored.forms, forms) >= 0).any()
     ]
-    for wave in rescoring.copies_in_waves(space, documents.live_among(space, waiting), only_shared=True):
-        rescoring.rescore(space.reopened(), [(copy, forms) for copy in wave])
+    for batch in rescoring.copies_in_batches(space, documents.live_among(space, waiting), only_shared=True):
+        rescoring.rescore(space.reopened(), [(copy, forms) for copy in batch])
         yield

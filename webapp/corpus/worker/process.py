@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from duckseg.util.threads import spare_a_core
 from webapp.corpus.storage import jobs, memory
 from webapp.corpus.storage.database import StorageFault, Store
-from webapp.engine.threads import spare_a_core
 
 _IDLE = 0.05
 _PAUSE_AFTER_FAULT = 2

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from filelock import Timeout
 
+from duckseg.errors import NotFound, UserError
 from webapp.corpus.library import filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
@@ -19,7 +20,6 @@ from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
 from webapp.corpus.team import assignments, blindness
 from webapp.corpus.worker import following
-from webapp.errors import NotFound, UserError
 
 _logger = logging.getLogger(__name__)
 _REST = 0.5

@@ -8,10 +8,10 @@ from typing import IO, NamedTuple
 
 import msgspec
 
+from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
-from webapp.errors import Conflict, NotFound, UserError
 
 _PART_BYTES = 1 << 20
 _is_name = re.compile(r"\w(?:[\w.-]{0,58}\w)?").fullmatch

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from duckseg.candidates.segmented import Segmented
+from duckseg.formats.common.builder import comment_parts
 from webapp.corpus.learned.labels import labels_on, opinions
 from webapp.corpus.library import exporting
 from webapp.corpus.quality.release.splits import Seat
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import Header
-from webapp.engine.segmented import Segmented
-from webapp.formats.common.builder import comment_parts
 
 
 def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Header, Segmented]]:

@@ -8,6 +8,11 @@ from dataclasses import asdict
 from tempfile import TemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from duckseg.candidates.segmented import Segmented
+from duckseg.errors import UserError
+from duckseg.formats.common.export import Export
+from duckseg.formats.spreadsheet import csv_bytes
+from duckseg.formats.writing import FORMATS, write
 from webapp.corpus.learned import gold, weight_history
 from webapp.corpus.quality import rulings
 from webapp.corpus.quality.release import archives, contents, splits, statement
@@ -18,11 +23,6 @@ from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import guidelines
 from webapp.corpus.text.documents import Header
-from webapp.engine.segmented import Segmented
-from webapp.errors import UserError
-from webapp.formats.common.export import Export
-from webapp.formats.spreadsheet import csv_bytes
-from webapp.formats.writing import FORMATS, write
 
 _FORMATS = ("conllu", "tsv")
 _STEP_SECONDS = 0.2

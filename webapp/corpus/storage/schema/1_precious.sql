@@ -38,7 +38,8 @@ CREATE TABLE texts (
     text TEXT NOT NULL,
     own_tokens BLOB,
     links TEXT,
-    treebank TEXT
+    treebank TEXT,
+    excluded TEXT
 );
 
 -- The people who annotate a blind document, each in a copy of their own, and the model frozen for them.
@@ -72,9 +73,11 @@ CREATE INDEX log_by_person ON log (project, person, id);
 CREATE INDEX log_by_undoes ON log (undoes) WHERE undoes IS NOT NULL;
 CREATE UNIQUE INDEX log_by_key ON log (project, person, key) WHERE key IS NOT NULL;
 
+-- A withdrawal stands as any decision does, and takes nothing back once it is undone itself.
 CREATE VIEW standing AS
-SELECT * FROM log
-WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM log AS undo WHERE undo.undoes = log.action);
+SELECT * FROM log WHERE (kind != 'undo' OR how = 'withdrawal') AND NOT EXISTS (
+    SELECT 1 FROM log AS undo WHERE undo.undoes = log.action
+    AND NOT EXISTS (SELECT 1 FROM log AS redo WHERE redo.undoes = undo.action));
 
 CREATE TABLE checkpoints (
     id INTEGER PRIMARY KEY,

@@ -5,6 +5,8 @@ from pathlib import Path
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("duck")
+_PART_OF_FIRST_FORMAT = {"undoable_withdrawals", "keep_a_files_exclusions"}
+"""Stores of the first release list these as steps of their own."""
 
 
 @migrations()
@@ -14,24 +16,23 @@ def first_format(db: Database) -> None:
 
 
 @migrations()
-def undoable_withdrawals(db: Database) -> None:
-    """A withdrawal stands as any decision does, and takes nothing back once it is undone itself."""
-    db.create_view(
-        "standing",
-        """
-        SELECT * FROM log WHERE (kind != 'undo' OR how = 'withdrawal') AND NOT EXISTS (
-            SELECT 1 FROM log AS undo WHERE undo.undoes = log.action
-            AND NOT EXISTS (SELECT 1 FROM log AS redo WHERE redo.undoes = undo.action))
-        """,
-        replace=True,
-    )
-
-
-@migrations()
-def keep_a_files_exclusions(db: Database) -> None:
-    db.execute("ALTER TABLE texts ADD COLUMN excluded TEXT")
+def token_tables_and_annotators(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE holders RENAME TO blind_annotators",
+        "ALTER TABLE layouts RENAME TO token_tables",
+        "ALTER TABLE token_tables RENAME recipe TO fingerprint",
+        "ALTER TABLE search_rows RENAME layout TO table_version",
+        *(
+            f"ALTER TABLE {table} RENAME holder TO annotator"
+            for table in ("token_tables", "verdicts", "document_votes", "queue")
+        ),
+        "DROP INDEX layout_sizes",
+        "CREATE INDEX token_table_sizes ON token_tables"
+        " (document, annotator, version, fingerprint, tokens, ambiguous)",
+    ):
+        db.execute(statement)
 
 
 def is_from_newer_release(db: Database) -> bool:
-    known = {step.name for step in migrations.pending(Database(memory=True))}
+    known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
     return any(step.name not in known for step in migrations.applied(db))

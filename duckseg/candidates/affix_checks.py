@@ -1,0 +1,50 @@
+"""Checks affix lists that a user has edited."""
+
+import re
+from collections.abc import Iterable
+from math import prod
+
+from duckseg.candidates.affixes import Affixes, AffixLists
+from duckseg.candidates.vocabulary import SLOT_MASK
+from duckseg.errors import UserError
+
+_MOST_POSITIONS = 8
+_MOST_CHAINS = 5_000
+_MOST_SUFFIXES = 100
+_LONGEST_ENTRY = 6
+_SHAPES = {
+    "prefix": (re.compile(r"[א-ת]+(\|[א-ת]+)*"), "Hebrew letters, with | between its pieces"),
+    "suffix": (re.compile("[א-ת]+"), "Hebrew letters"),
+    "pronoun stem": (re.compile("[א-ת]"), "one Hebrew letter"),
+}
+
+
+def checked_lists(lists: AffixLists) -> AffixLists:
+    """The lists without blanks, repeats or empty positions."""
+    prefixes = [entries for position in lists["prefixes"] if (entries := _entries(position, "prefix"))]
+    suffixes = _entries(lists["suffixes"], "suffix")
+    stems = _entries(lists["pronoun_stems"], "pronoun stem")
+    if not prefixes:
+        raise UserError("List at least one prefix.")
+    _at_most(len(prefixes), _MOST_POSITIONS, "prefix positions")
+    _at_most(prod(len(position) + 1 for position in prefixes), _MOST_CHAINS, "chains of prefixes")
+    _at_most(len(suffixes), _MOST_SUFFIXES, "suffixes")
+    checked = AffixLists(prefixes=prefixes, suffixes=suffixes, pronoun_stems=stems)
+    _at_most(len(Affixes(checked).slots), int(SLOT_MASK), "affixes and pairs of prefixes")
+    return checked
+
+
+def _entries(entries: Iterable[str], kind: str) -> list[str]:
+    shape, rule = _SHAPES[kind]
+    distinct = list(dict.fromkeys(filter(None, map(str.strip, entries))))
+    for entry in distinct:
+        if not shape.fullmatch(entry):
+            raise UserError(f"The {kind} '{entry[:20]}' must be {rule}, without vowel points.")
+        if len(entry.replace("|", "")) > _LONGEST_ENTRY:
+            raise UserError(f"The {kind} '{entry[:20]}' is longer than {_LONGEST_ENTRY} letters.")
+    return distinct
+
+
+def _at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise UserError(f"These lists make {count:,} {what}, and the limit is {limit:,}. Remove some.")

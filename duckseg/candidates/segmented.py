@@ -1,0 +1,123 @@
+"""A document with each token's candidates, probabilities and gold: what writers take."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from duckseg.text.document import Break, Cuts, Document, Tokens, joined_cuts
+from duckseg.util.arrays import Floats, Ints, argmax, firsts
+
+_MOST_JOINED_CANDIDATES = 32
+_KEPT_WHOLE = 0.16
+"""How often a file's own token is not cut where we would split it: 36 of 225 in the training and dev gold."""
+
+
+@dataclass
+class Segmented:
+    document: Document
+    tokens: Tokens
+    words: list[str]
+    options: list[tuple[Cuts, ...]]
+    """Each token's candidates. Their probabilities are `probabilities[first[t]:first[t + 1]]`."""
+    first: Ints
+    probabilities: Floats
+    gold: dict[int, Cuts] = field(default_factory=dict)
+    """By token index. These cuts need not be among the candidates."""
+    excluded: set[int] = field(default_factory=set)
+    """Tokens that are no part of the corpus, such as speaker labels. They are never gold."""
+    remarks: dict[int, dict[str, str]] = field(default_factory=dict)
+    """Further facts about a token, named as in CoNLL-U's MISC: CorrectForm, Provenance."""
+    unresolved: set[int] = field(default_factory=set)
+    """Marked unsure or in dispute. Their cuts are the machine's, even with one candidate."""
+
+    @cached_property
+    def choices(self) -> list[int]:
+        """The index of each token's likeliest candidate."""
+        choices: list[int] = argmax(self.probabilities, self.first).tolist()
+        return choices
+
+    def cuts(self, token: int) -> Cuts:
+        return self.gold[token] if token in self.gold else self.options[token][self.choices[token]]
+
+    def status(self, token: int) -> str:
+        if token in self.excluded:
+            return "excluded"
+        if token in self.gold:
+            return "gold"
+        return "settled" if len(self.options[token]) == 1 and token not in self.unresolved else "machine"
+
+    def is_complete(self, sentence: Iterable[int]) -> bool:
+        """No cut in it is the machine's, and a person has looked at it: one token at least is gold."""
+        statuses = set(map(self.status, sentence))
+        return "gold" in statuses and "machine" not in statuses
+
+    def ranked(self, token: int) -> list[tuple[Cuts, float]]:
+        """The token's candidates, best first."""
+        probabilities = self.probabilities[self.first[token] : self.first[token + 1]].tolist()
+        return sorted(zip(self.options[token], probabilities, strict=True), key=lambda pair: -pair[1])
+
+    def with_candidates(self, further: Mapping[str, tuple[Cuts, float]]) -> "Segmented":
+        """Gives these words one more candidate. Their others share the probability that it leaves."""
+        if further.keys().isdisjoint(self.words):
+            return self
+        tokens = np.flatnonzero([word in further for word in self.words])
+        options, shares = list(self.options), np.zeros(len(self.words))
+        for token in tokens.tolist():
+            cuts, shares[token] = further[self.words[token]]
+            options[token] += (cuts,)
+        sizes = np.diff(self.first)
+        kept = self.probabilities * np.repeat(1 - shares, sizes)
+        probabilities = np.insert(kept, self.first[tokens + 1], shares[tokens])
+        return replace(self, options=options, first=firsts(sizes + (shares > 0)), probabilities=probabilities)
+
+    def with_own_tokens(self) -> "Segmented":
+        """Rejoins the GLUED parts of the file's own tokens; the splits become likely cuts."""
+        heads = np.flatnonzero(self.tokens.breaks != Break.GLUED)
+        if len(heads) == len(self.tokens):
+            return self
+        bounds = [*heads.tolist(), len(self.tokens)]
+        tokens = Tokens(
+            self.tokens.starts[heads], self.tokens.ends[np.array(bounds[1:]) - 1], self.tokens.breaks[heads]
+        )
+        options, probabilities = [], list[float]()
+        gold, excluded, remarks, unresolved = {}, set(), {}, set()
+        for index, (head, end) in enumerate(pairwise(bounds)):
+            parts = range(head, end)
+            joined, known = self.ranked(head), self.cuts(head)
+            for part in parts[1:]:
+                split = int(self.tokens.starts[part] - self.tokens.starts[head])
+                known = joined_cuts(known, split, self.cuts(part))
+                both = [(joined_cuts(a, split, b), p * q) for a, p in joined for b, q in self.ranked(part)]
+                joined = sorted(both, key=lambda pair: -pair[1])[:_MOST_JOINED_CANDIDATES]
+            if len(parts) > 1:
+                odds = _KEPT_WHOLE / (1 - _KEPT_WHOLE)
+                joined = [*joined, *((cuts, p * odds) for cuts, p in self.ranked(head))]
+            options.append(tuple(cuts for cuts, _ in joined))
+            total = sum(p for _, p in joined)
+            probabilities += [p / total for _, p in joined]
+            statuses = {self.status(part) for part in parts}
+            if "excluded" in statuses:
+                excluded.add(index)
+            elif "machine" in statuses:
+                unresolved.add(index)
+            elif "gold" in statuses:
+                gold[index] = known
+            if found := {name: value for part in parts for name, value in self.remarks.get(part, {}).items()}:
+                remarks[index] = found
+        first = firsts(np.array([len(each) for each in options]))
+        words = tokens.words(self.document.text)
+        return Segmented(
+            self.document,
+            tokens,
+            words,
+            options,
+            first,
+            np.array(probabilities),
+            gold,
+            excluded,
+            remarks,
+            unresolved,
+        )

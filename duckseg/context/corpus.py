@@ -1,0 +1,122 @@
+"""Documents in memory as arrays over their distinct forms."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from duckseg.candidates.affixes import Affixes, affixes_for
+from duckseg.candidates.vocabulary import Batch, Vocabulary
+from duckseg.context.language import language_witnesses
+from duckseg.context.levels import NEARBY
+from duckseg.context.witnesses import Witnesses, in_context, may_share_host, size_scale
+from duckseg.text.document import Break, Cuts, Document, Tokens
+from duckseg.text.forms import form_of
+from duckseg.text.tokenizer import tokens_of
+from duckseg.util.arrays import Ints, Keys, firsts, take_rows
+
+
+class Numbering(dict[str, int]):
+    """Numbers strings in order of first appearance."""
+
+    def __missing__(self, key: str) -> int:
+        self[key] = number = len(self)
+        return number
+
+    def of(self, strings: Sequence[str]) -> Ints:
+        return np.fromiter(map(self.__getitem__, strings), np.int32, len(strings))
+
+
+class Corpus:
+    """Tokens are numbered through all documents: those of document d are `first[d]:first[d + 1]`."""
+
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        affixes: Affixes | None = None,
+        tokens: Sequence[Tokens] | None = None,
+    ) -> None:
+        """`tokens` are taken as they are, for documents whose tokens people have edited."""
+        self.documents = documents
+        self.tokens = tokens or [tokens_of(document) for document in documents]
+        self.first = firsts(np.array([len(tokens) for tokens in self.tokens], np.int64))
+        words, forms = Numbering(), Numbering()
+        self.word = _joined([words.of(t.words(d.text)) for d, t in zip(documents, self.tokens, strict=True)])
+        """Each token's number in `words`, the distinct spellings with their points."""
+        self.words = list(words)
+        self._word_form = forms.of(list(map(form_of, words)))
+        self.form = self._word_form[self.word]
+        self.breaks = _joined([tokens.breaks for tokens in self.tokens])
+        self.vocabulary = Vocabulary(list(forms), affixes or affixes_for())
+        self._contexts: dict[str, Ints] = {}
+
+    def __len__(self) -> int:
+        return len(self.form)
+
+    @cached_property
+    def document(self) -> Ints:
+        return np.repeat(np.arange(len(self.documents), dtype=np.int32), np.diff(self.first))
+
+    @cached_property
+    def options(self) -> list[tuple[Cuts, ...]]:
+        """The candidates' cuts for each of `words`."""
+        forms, patterns, affixes = self.vocabulary.forms, self.vocabulary.patterns, self.vocabulary.affixes
+        return [
+            patterns[form].cuts if word == forms[form] else affixes.options(word)
+            for word, form in zip(self.words, self._word_form.tolist(), strict=True)
+        ]
+
+    def batch(self, tokens: Ints) -> Batch:
+        return Batch(self.vocabulary, self.form[tokens])
+
+    def gold_choices(self) -> Ints:
+        """Each token's gold as an index into its candidates, or -1 if it has none or they lack it."""
+        options = self.options
+        spans = (
+            (d.gold, span) for d, t in zip(self.documents, self.tokens, strict=True) for span in t.spans()
+        )
+        pairs = zip((gold.get(span) for gold, span in spans), self.word.tolist(), strict=True)
+        return np.array([options[w].index(cuts) if cuts in options[w] else -1 for cuts, w in pairs], np.int64)
+
+    def contexts(self, level: str) -> Ints:
+        """Which context of the level each token is in. Documents with no category or date share one."""
+        if level not in self._contexts:
+            self._contexts[level] = self._numbered(level)
+        return self._contexts[level]
+
+    def _numbered(self, level: str) -> Ints:
+        if level in ("sentence", "paragraph"):
+            return np.cumsum(self.breaks >= Break[level.upper()], dtype=np.int32) - 1
+        if level == "document":
+            return self.document
+        if level in ("category", "period"):
+            names = [each.category if level == "category" else each.date[:4] for each in self.documents]
+            return Numbering().of(names)[self.document]
+        return np.zeros(len(self), np.int32)
+
+    def witnesses(self, level: str, tokens: Ints, scaled: bool = True) -> Witnesses:
+        """The level's counts, for scoring the given tokens."""
+        if level == "language":
+            return language_witnesses(self.vocabulary.affixes, len(tokens))
+        context, form = self.contexts(level), self.form
+        asked = context[tokens]
+        if level in NEARBY and len(tokens):
+            around = slice(context.searchsorted(asked.min()), context.searchsorted(asked.max(), "right"))
+            context, form = context[around], form[around]
+        pairs, counts = np.unique(context.astype(np.int64) << 32 | form, return_counts=True)
+        scale = size_scale(level, np.bincount(context))[pairs >> 32] if scaled else 1.0
+        cells, lengths = self._cells(pairs & 0xFFFFFFFF, pairs >> 32)
+        amounts = np.repeat(counts * scale, lengths)
+        if level in NEARBY and 4 * len(tokens) < len(form):
+            # With few tokens to score, most cells bear on none, and dropping them spares most of the sort.
+            rows = np.flatnonzero(may_share_host(cells, self._cells(self.form[tokens], asked)[0]))
+            cells, amounts = cells[rows], amounts[rows]
+        return Witnesses.tally(cells, amounts, asked)
+
+    def _cells(self, forms: Ints, context: Ints) -> tuple[Keys, Ints]:
+        readings, lengths = take_rows(self.vocabulary.reading_first, forms)
+        return in_context(self.vocabulary.cells[readings], np.repeat(context, lengths)), lengths
+
+
+def _joined(arrays: list[Ints]) -> Ints:
+    return np.concatenate(arrays) if arrays else np.zeros(0, np.int32)

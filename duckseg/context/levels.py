@@ -1,0 +1,30 @@
+"""The contexts in which DUCK looks for witnesses, narrowest first."""
+
+from collections.abc import Iterable
+
+from duckseg.errors import UserError
+
+LEVELS = ("sentence", "paragraph", "document", "category", "period", "corpus", "language")
+NEARBY = LEVELS[:3]
+"""The levels whose contexts are unbroken stretches of one document."""
+
+REFERENCE_SIZE = {
+    "sentence": 100,
+    "paragraph": 500,
+    "document": 2_000,
+    "category": 50_000,
+    "period": 50_000,
+    "corpus": 50_000,
+}
+"""A larger context's counts are scaled towards this many tokens, the size that weights were fitted at."""
+
+Levels = tuple[str, ...]
+
+
+def checked_levels(names: Iterable[str]) -> Levels:
+    chosen = {name.strip().lower() for name in names} - {""}
+    if unknown := sorted(chosen - set(LEVELS)):
+        raise UserError(f"There is no level '{unknown[0]}'. The levels are {', '.join(LEVELS)}.")
+    if not chosen:
+        raise UserError(f"Choose at least one level of {', '.join(LEVELS)}.")
+    return tuple(level for level in LEVELS if level in chosen)

@@ -1,0 +1,113 @@
+"""Counts witnesses: other forms in a context that leave the same host, or stem, when stripped."""
+
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+
+from duckseg.candidates.vocabulary import SLOT_BITS, SLOT_MASK, Batch
+from duckseg.context.levels import REFERENCE_SIZE
+from duckseg.util.arrays import Floats, Ints, Keys, Mask, ranges, sums, take_rows
+
+_CONTEXT_STEP = np.uint64(0xD6E8FEB86659FD93)
+_SCALING = 0.75
+"""Scaling all the way down would erase the rare witnesses that a large corpus is good for."""
+
+
+def in_context(cells: Keys, context: Ints) -> Keys:
+    """Moves each cell to a place of its context's own, so that one table serves all contexts of a level."""
+    return cells + ((context.astype(np.uint64) * _CONTEXT_STEP) << SLOT_BITS)
+
+
+def may_share_host(cells: Keys, others: Keys) -> Mask:
+    """True for every cell with the host and context of one of the others, and for a few more."""
+    bits = len(others).bit_length() + 4
+    is_asked = np.zeros(1 << bits, bool)
+    is_asked[others >> np.uint64(64 - bits)] = True
+    return is_asked.take(cells >> np.uint64(64 - bits))
+
+
+def size_scale(level: str, sizes: Ints) -> Floats:
+    """What a count is multiplied by in contexts with these numbers of tokens."""
+    scale: Floats = np.minimum(1.0, REFERENCE_SIZE[level] / np.maximum(sizes, 1)) ** _SCALING
+    return scale
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """One level's counts, and which of its contexts each token of a batch is in."""
+
+    cells: Keys
+    """Sorted and distinct, each already `in_context`."""
+    counts: Floats
+    context: Ints
+
+    @classmethod
+    def tally(cls, cells: Keys, counts: Floats, context: Ints) -> "Witnesses":
+        distinct, index = np.unique(cells, return_inverse=True)
+        return cls(distinct, sums(index, counts, len(distinct)), context)
+
+
+class Evidence:
+    """One level's witnesses for a batch, as a linear map from slot weights to candidate scores.
+
+    A *run* is the rows that share a host, or stem, in one context. A reading's evidence is its run
+    without its own row, since a word is not its own witness.
+    """
+
+    def __init__(self, batch: Batch, witnesses: Witnesses) -> None:
+        vocabulary = batch.vocabulary
+        pairs, pair = np.unique(witnesses.context.astype(np.int64) << 32 | batch.form, return_inverse=True)
+        forms = pairs & 0xFFFFFFFF
+        readings, lengths = take_rows(vocabulary.reading_first, forms)
+        asked = in_context(vocabulary.cells[readings], np.repeat(pairs >> 32, lengths))
+        # Sorted, the look-ups below run several times faster.
+        asked, reading = np.unique(asked, return_inverse=True)
+        hosts = asked & ~SLOT_MASK
+        opens_run = np.ones(len(hosts), bool)
+        np.not_equal(hosts[1:], hosts[:-1], out=opens_run[1:])
+        hosts, self._run = hosts[opens_run], opens_run.cumsum() - 1
+        starts = np.searchsorted(witnesses.cells, hosts)
+        sizes = np.searchsorted(witnesses.cells, hosts | SLOT_MASK, "right") - starts
+        rows = ranges(starts, sizes)
+        # A last, empty row stands for the own row of a form that the level has never seen.
+        cells = np.append(witnesses.cells[rows], np.iinfo(np.uint64).max)
+        self.counts: Floats = np.append(witnesses.counts[rows], 0)
+        self.strengths: Floats = np.log1p(self.counts)
+        self.slots = np.append(cells[:-1] & SLOT_MASK, np.uint64(0)).astype(np.intp)
+        self._row_run = np.append(np.repeat(np.arange(len(hosts)), sizes), len(hosts))
+        own = np.searchsorted(cells, asked)
+        self._own = np.where(cells[own] == asked, own, len(rows))
+        shift = (np.cumsum(lengths) - lengths - vocabulary.reading_first[forms])[pair][batch.token]
+        self.host: Ints = reading[vocabulary.host_reading[batch.candidate] + shift]
+        self.stem: Ints = reading[vocabulary.stem_reading[batch.candidate] + shift]
+
+    def take(self, positions: Ints) -> "Evidence":
+        """The same evidence for only these of the batch's scores."""
+        part = copy(self)
+        part.host, part.stem = self.host[positions], self.stem[positions]
+        return part
+
+    def totals(self, terms: Floats) -> Floats:
+        """For each reading, the sum of its witnesses' terms. Index the result with `host` or `stem`."""
+        totals: Floats = sums(self._row_run, terms)[self._run] - terms[self._own]
+        return totals
+
+    def scores(self, weights: Floats) -> Floats:
+        totals = self.totals(weights[self.slots] * self.strengths)
+        return totals[self.host] + totals[self.stem]
+
+    def gradient(self, residuals: Floats, slots: int) -> Floats:
+        """The transpose of `scores`."""
+        size = len(self._run)
+        pull = sums(self.host, residuals, size) + sums(self.stem, residuals, size)
+        by_row = sums(self._run, pull, self._row_run[-1] + 1)[self._row_run]
+        by_row -= sums(self._own, pull, len(by_row))
+        return sums(self.slots, by_row * self.strengths, slots)
+
+    def rows(self, reading: int) -> Ints:
+        """The witnesses of one reading, as indices into `slots`, `counts` and `strengths`."""
+        run = self._run[reading]
+        rows = np.arange(*np.searchsorted(self._row_run, [run, run + 1]))
+        others: Ints = rows[rows != self._own[reading]]
+        return others

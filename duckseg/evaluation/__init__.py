@@ -1,0 +1,1 @@
+"""Measures a method against gold, and the one-segmentation-per-document effect."""

@@ -1,0 +1,35 @@
+"""DUCK with more and more context: each step adds a level, with the weights fitted for just those levels."""
+
+import numpy as np
+
+from duckseg.candidates.affixes import Affixes
+from duckseg.context.levels import LEVELS, Levels
+from duckseg.methods.duck.duck import ROWS, Duck, shipped_weights
+from duckseg.util.arrays import Floats
+
+NO_CONTEXT = "none"
+
+
+def levels_for(has_dates: bool) -> Levels:
+    """With no dates, the period would only be the corpus under another name."""
+    return tuple(level for level in LEVELS if has_dates or level != "period")
+
+
+def weights_with(affixes: Affixes, levels: Levels) -> Floats:
+    """Under these, other levels count for nothing. With no level, only the affixes' own odds are left."""
+    weights: Floats = (
+        shipped_weights(affixes, levels or LEVELS[:1]) * np.isin(ROWS, (*levels, "bias"))[:, None]
+    )
+    return weights
+
+
+def probabilities_with(duck: Duck, levels: Levels) -> Floats:
+    return duck.probabilities(weights_with(duck.batch.vocabulary.affixes, levels))
+
+
+def climb(duck: Duck) -> dict[str, Floats]:
+    """The probabilities on each step, by the level that it adds."""
+    levels = tuple(duck.evidence)
+    return {
+        name: probabilities_with(duck, levels[:count]) for count, name in enumerate((NO_CONTEXT, *levels))
+    }

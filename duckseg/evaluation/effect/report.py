@@ -1,0 +1,78 @@
+"""All the figures for one body of gold, and the shipped ones for the IAHLT treebanks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
+
+import msgspec
+
+from duckseg.candidates.affixes import Affixes, affixes_for
+from duckseg.evaluation.effect.accuracy import Accuracy
+from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, Groups, Rates, Recurrence, Split
+from duckseg.languages import HEBREW
+from duckseg.text.document import Document
+
+CREDIT = (
+    "Counted on the Universal Dependencies treebanks Hebrew-IAHLTwiki and Hebrew-IAHLTknesset, labelled "
+    "by the people of IAHLT (CC BY-SA 4.0; Zeldes, Howell, Ordan and Ben Moshe, 2022)."
+)
+KINDS_OF_LABEL = {"independent": "Single and imported labels", "swept": "Swept labels"}
+SHIPPED = HEBREW / "effect.json"
+
+
+@dataclass(frozen=True)
+class Counts:
+    labels: dict[str, int]
+    """Gold tokens by how they were decided, also those that no figure counts."""
+    recurrence: dict[str, Recurrence]
+    """By the keys of `KINDS_OF_LABEL`. A kind among which no type recurs is left out."""
+    exceptions: dict[str, list[Split]] = field(default_factory=dict)
+    """By the same keys."""
+    treebanks: dict[str, Rates] = field(default_factory=dict)
+    """In the shipped counts, all types in each treebank alone, where no shuffle mixes two conventions."""
+
+    def rows(self, kind: str) -> dict[str, Rates]:
+        """The table for one kind of label, by each row's title."""
+        types = self.recurrence[kind].types.items()
+        return {KINDS_OF_TYPE[name]: rates for name, rates in types if rates.observed.total} | {
+            f"All types, {name.capitalize()} treebank": rates for name, rates in self.treebanks.items()
+        }
+
+
+@dataclass(frozen=True)
+class Shipped:
+    counts: Counts
+    accuracy: Accuracy
+
+
+def count(labels: dict[str, int], gold: Mapping[str, Sequence[Document]], affixes: Affixes) -> Counts:
+    """`gold` has, for each kind of label, the documents with the labels of that kind alone."""
+    counts = Counts(labels, {})
+    for kind, documents in gold.items():
+        groups = Groups(documents)
+        if (recurrence := groups.recurrence(affixes)).recurring:
+            counts.recurrence[kind], counts.exceptions[kind] = recurrence, groups.splits()
+    return counts
+
+
+def count_files(documents: Sequence[Document]) -> Counts:
+    labels = {"imported": sum(len(each.gold) for each in documents)}
+    return count(labels, {"independent": documents}, affixes_for())
+
+
+@cache
+def shipped() -> Shipped:
+    return msgspec.json.decode(SHIPPED.read_bytes(), type=Shipped)
+
+
+def to_ship(treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy) -> bytes:
+    """Numbers only: the treebanks' words stay out."""
+    counts = replace(
+        count_files(list(chain(*treebanks.values()))),
+        exceptions={},
+        treebanks={
+            name: Groups(each).recurrence(affixes_for()).types["all"] for name, each in treebanks.items()
+        },
+    )
+    return msgspec.json.format(msgspec.json.encode(Shipped(counts, accuracy)), indent=1) + b"\n"

@@ -1,0 +1,208 @@
+"""Scores a method against gold, and against the partial labels that wiki-links give."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import pairwise
+from typing import TypedDict
+
+import numpy as np
+
+from duckseg.candidates.affixes import affixes_for
+from duckseg.candidates.segmented import Segmented
+from duckseg.context.levels import LEVELS, Levels
+from duckseg.errors import UserError
+from duckseg.methods.duck import shipped
+from duckseg.methods.registry import segment
+from duckseg.text.document import Cuts, Document, Span
+from duckseg.text.forms import form_cuts, form_of, has_hebrew
+from duckseg.util.arrays import Floats, Mask, sums
+
+SURE = 0.99
+_BEST_HAS_SEEN = "best has learnt from the IAHLT train and dev files, so figures on those flatter it."
+_BANDS = (0.0, 0.5, 0.7, 0.9, SURE, 1.0)
+
+
+class Share(TypedDict):
+    right: int
+    total: int
+    percent: float | None
+
+
+class Band(Share):
+    low: float
+    high: float
+    expected_percent: float | None
+
+
+class Calibration(TypedDict):
+    sure: Share
+    """Of the answers with a probability of at least `SURE`."""
+    sure_coverage_percent: float | None
+    error_percent: float | None
+    """The expected calibration error over `bands`."""
+    bands: list[Band]
+
+
+class WordScore(TypedDict):
+    right: int
+    predicted: int
+    gold: int
+    f1: float | None
+
+
+class Report(TypedDict, total=False):
+    method: str
+    levels: list[str]
+    documents: int
+    context_documents: int
+    tokens: dict[str, Share]
+    prefixes: dict[str, Share]
+    among_candidates: Share
+    words: WordScore
+    calibration: Calibration
+    links: dict[str, Share]
+    warning: str
+
+
+def evaluate(
+    documents: Sequence[Document],
+    method: str = "best",
+    levels: Levels = LEVELS,
+    context: Sequence[Document] = (),
+    unknown_words: bool = False,
+    words: bool = True,
+) -> Report:
+    """`words` adds word F1, for which the raw text is segmented in a second run."""
+    has_gold, has_links = any(each.gold for each in documents), any(each.links for each in documents)
+    if not has_gold and not has_links:
+        raise UserError("There is nothing to score: give CoNLL-U, TSV with pieces, or wikitext with links.")
+    report = Report(
+        method=method, levels=list(levels), documents=len(documents), context_documents=len(context)
+    )
+    hidden = [replace(each, gold={}, links={}) for each in documents]
+    run = partial(segment, method=method, levels=levels, context=context, unknown_words=unknown_words)
+    answers = list(zip(documents, run(hidden), strict=True))
+    if has_gold:
+        report.update(_against_gold(answers))
+    if has_gold and words:
+        raw = run([replace(each, tokens=None) for each in hidden])
+        report["words"] = _word_score(zip(documents, raw, strict=True))
+    if has_links:
+        report["links"] = _against_links(answers)
+    if method == "best":
+        report["warning"] = _BEST_HAS_SEEN
+    return report
+
+
+def _against_gold(answers: Iterable[tuple[Document, Segmented]]) -> Report:
+    prefix_cuts = cache(affixes_for().prefix_cuts)
+    words, confidence, rows = [], [], []
+    for document, answer in answers:
+        for token, span in enumerate(answer.tokens.spans()):
+            if (gold := document.gold.get(span)) is None:
+                continue
+            word, ranked = answer.words[token], answer.ranked(token)
+            prefixes = _likeliest((prefix_cuts(word, cuts), p) for cuts, p in ranked)
+            words.append(word)
+            confidence.append(ranked[0][1])
+            rows.append((ranked[0][0] == gold, prefixes == prefix_cuts(word, gold), gold in dict(ranked)))
+    right, prefixes_right, covered = np.array(rows, bool).reshape(-1, 3).T
+    ambiguous = np.array([len(affixes_for().options(word)) > 1 for word in words], bool)
+    return Report(
+        tokens=_shares(right, ambiguous, words),
+        prefixes=_shares(prefixes_right, _has_prefix_readings(words), words),
+        among_candidates=_share(covered),
+        calibration=_calibration(right, np.array(confidence)),
+    )
+
+
+def _against_links(answers: Iterable[tuple[Document, Segmented]]) -> dict[str, Share]:
+    """A link shows where the prefixes end, except that the title may itself begin with the article."""
+    prefix_cuts = cache(affixes_for().prefix_cuts)
+    words, right = [], []
+    for document, answer in answers:
+        for token, span in enumerate(answer.tokens.spans()):
+            if (glued := document.links.get(span)) is None:
+                continue
+            word = answer.words[token]
+            cuts = _likeliest((prefix_cuts(word, cuts), p) for cuts, p in answer.ranked(token))
+            end = max(cuts, default=0)
+            words.append(word)
+            right.append(end == glued or (glued in (0, *cuts) and form_of(word[glued:end]) == "ה"))
+    return _shares(np.array(right, bool), _has_prefix_readings(words), words)
+
+
+def _likeliest(readings: Iterable[tuple[Cuts, float]]) -> Cuts:
+    totals: dict[Cuts, float] = defaultdict(float)
+    for cuts, probability in readings:
+        totals[cuts] += probability
+    return max(totals, key=totals.__getitem__)
+
+
+def _has_prefix_readings(words: list[str]) -> Mask:
+    """Whether a word has two or more prefix readings that leave a host of two letters or more."""
+    options = affixes_for().without_suffixes().options
+
+    @cache
+    def is_ambiguous(word: str) -> bool:
+        last = len(form_of(word)) - 2
+        return any(cuts and form_cuts(word, cuts)[-1] <= last for cuts in options(word))
+
+    return np.array(list(map(is_ambiguous, words)), bool)
+
+
+def _shares(right: Mask, ambiguous: Mask, words: list[str]) -> dict[str, Share]:
+    is_hebrew = np.array([bool(has_hebrew(word)) for word in words], bool)
+    unknown = is_hebrew & ~shipped.in_training(list(map(form_of, words)))
+    return {"all": _share(right), "ambiguous": _share(right[ambiguous]), "unknown": _share(right[unknown])}
+
+
+def _share(right: Mask) -> Share:
+    return Share(right=int(right.sum()), total=len(right), percent=_percent(right.sum(), len(right)))
+
+
+def _percent(part: float, whole: int) -> float | None:
+    return round(100 * float(part) / whole, 2) if whole else None
+
+
+def _calibration(right: Mask, confidence: Floats) -> Calibration:
+    band = np.digitize(confidence, _BANDS[1:-1])
+    expected = sums(band, confidence, len(_BANDS) - 1)
+    bands = []
+    for index, (low, high) in enumerate(pairwise(_BANDS)):
+        share = _share(right[band == index])
+        bands.append(
+            Band(**share, low=low, high=high, expected_percent=_percent(expected[index], share["total"]))
+        )
+    sure = confidence >= SURE
+    return Calibration(
+        sure=_share(right[sure]),
+        sure_coverage_percent=_percent(sure.sum(), len(sure)),
+        error_percent=_percent(np.abs(sums(band, confidence - right)).sum(), len(right)),
+        bands=bands,
+    )
+
+
+def _word_score(answers: Iterable[tuple[Document, Segmented]]) -> WordScore:
+    """A piece is right when its span is a gold piece's. Text that the gold leaves unlabelled is left out."""
+    right = predicted = total = 0
+    for document, answer in answers:
+        labelled = np.zeros(len(document.text), bool)
+        for start, end in document.gold:
+            labelled[start:end] = True
+        gold = _piece_spans(document.gold.items())
+        ours = _piece_spans((span, answer.cuts(token)) for token, span in enumerate(answer.tokens.spans()))
+        right += len(gold & ours)
+        predicted += sum(bool(labelled[start]) for start, _ in ours)
+        total += len(gold)
+    return WordScore(right=right, predicted=predicted, gold=total, f1=_percent(2 * right, predicted + total))
+
+
+def _piece_spans(tokens: Iterable[tuple[Span, Cuts]]) -> set[Span]:
+    return {
+        piece
+        for (start, end), cuts in tokens
+        for piece in pairwise((start, *(start + cut for cut in cuts), end))
+    }

@@ -1,0 +1,52 @@
+"""What all writers share: the options of an export, and the sentences and cuts that it writes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import getitem
+
+from duckseg.candidates.segmented import Segmented
+from duckseg.text.document import Break, Cuts
+
+
+@dataclass
+class LeftOut:
+    sentences: int = 0
+    """How many sentences `gold_only` left out as incomplete."""
+
+
+@dataclass
+class Export:
+    marked: bool = False
+    gold_only: bool = False
+    left_out: LeftOut = field(default_factory=LeftOut)
+
+    def sentences(self, segmented: Segmented) -> Iterator[tuple[bool, Sequence[int]]]:
+        """For each sentence to write: whether it opens a paragraph, and its tokens."""
+        opens_paragraph, is_opening = False, (segmented.tokens.breaks == Break.PARAGRAPH).tolist()
+        for sentence in segmented.tokens.sentences():
+            opens_paragraph |= is_opening[sentence.start]
+            tokens: Sequence[int] = sentence
+            if self.gold_only:
+                tokens = [token for token in sentence if token not in segmented.excluded]
+                if not segmented.is_complete(tokens):
+                    self.left_out.sentences += bool(tokens)
+                    continue
+            if tokens:
+                yield opens_paragraph, tokens
+                opens_paragraph = False
+
+
+def all_cuts(segmented: Segmented) -> list[Cuts]:
+    """`segmented.cuts` of every token, several times as fast."""
+    cuts: list[Cuts] = list(map(getitem, segmented.options, segmented.choices))
+    for token, gold in segmented.gold.items():
+        cuts[token] = gold
+    return cuts
+
+
+def all_statuses(segmented: Segmented) -> list[str]:
+    return list(map(segmented.status, range(len(segmented.words))))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,58 @@
+"""Runs a parser in a process of its own, where a small file could make it take any time or memory."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import TypeVar
+
+from duckseg.errors import TooLarge, UserError
+from duckseg.formats.limits import MAX_PARSER_MEMORY
+
+Result = TypeVar("Result")
+_BUSY_MACHINE = 6
+"""How much longer than its processor time we wait for the parser."""
+
+
+def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> Result:
+    """`function(data)`, by way of JSON, within that much processor time."""
+    command = [sys.executable, "-m", __name__, function.__module__, function.__name__, str(seconds)]
+    try:
+        child = subprocess.run(
+            command,
+            input=data,
+            capture_output=True,
+            timeout=_BUSY_MACHINE * seconds,
+            cwd=Path(__file__).parents[3],  # `-m` imports from there, so it must not be the user's folder.
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        raise TooLarge("reading it takes too much time or memory; if it is sound, save it as text") from None
+    result: Result
+    result, error = json.loads(child.stdout)
+    if error:
+        raise UserError(error)
+    return result
+
+
+def _serve(module: str, name: str, seconds: str) -> None:
+    function = getattr(import_module(module), name)
+    with suppress(ImportError, ValueError):  # Windows has no such limits, and macOS none on memory.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds), int(seconds)))
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_PARSER_MEMORY, MAX_PARSER_MEMORY))
+    try:
+        json.dump([function(sys.stdin.buffer.read()), None], sys.stdout)
+    except UserError as error:
+        json.dump([None, str(error)], sys.stdout)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

@@ -1,0 +1,41 @@
+"""A CSV row or a JSON object as a document: a text, with an optional id, title, category and date."""
+
+import posixpath
+from collections.abc import Mapping
+from typing import Any
+
+from duckseg.errors import UserError
+from duckseg.formats.common.checks import AmbiguousDate, checked
+from duckseg.formats.common.source import Source
+from duckseg.text.document import Document
+
+_FIELDS = {
+    **{name: name for name in ("text", "id", "title", "category", "date")},
+    **{"טקסט": "text", "מזהה": "id", "כותרת": "title", "קטגוריה": "category", "תאריך": "date"},
+}
+
+
+def field_of(heading: str) -> str | None:
+    return _FIELDS.get(heading.strip().lower())
+
+
+def document_of(source: Source, number: int, record: Mapping[str, Any]) -> Document:
+    fields = {name: value for heading, value in record.items() if (name := field_of(heading))}
+    text = fields.pop("text", None)
+    if not isinstance(text, str):
+        raise UserError('there is no "text" field with a string in it')
+    for name, value in fields.items():
+        if isinstance(value, dict | list):
+            raise UserError(f'"{name}" must be a string')
+    labels = {name: str(value).strip() for name, value in fields.items() if value is not None}
+    if not labels.get("id"):
+        labels["id"] = f"{source.id}-{number}"
+        labels["title"] = labels.get("title") or posixpath.basename(labels["id"])
+    document = source.document(text, **labels)
+    try:
+        return checked(document)
+    except AmbiguousDate as error:
+        # Spreadsheets write dates so by themselves, and the year is all that the model uses.
+        document.date = error.year
+        document.notes.append(f"Only the year was kept: {error}.")
+        return document

@@ -1,0 +1,91 @@
+"""One file as a reader meets it, and the way that a reader reports a fault and goes on."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from io import StringIO
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from duckseg.errors import TooLarge, UserError
+from duckseg.formats.limits import MAX_LINES, MAX_UPLOAD_BYTES, megabytes
+from duckseg.text.document import Document
+
+_SMALL_FILE = 65_536
+_ENDING = re.compile(r"\.(?:[A-Za-z][A-Za-z0-9]*|7z)\Z")
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}"
+
+
+Results = Iterator[Document | Problem]
+
+
+@dataclass
+class Source:
+    label: str
+    """What messages call the file."""
+    name: str
+    """Its path within the corpus, with forward slashes. The folder is its category."""
+    file: IO[bytes]
+    gold: bool = False
+    links: bool = False
+    """With `gold`: a wiki page's links may stand in for it."""
+
+    @cached_property
+    def ending(self) -> str:
+        """Empty for none. What follows the dot in "פרק 1.2" or "ד. כהן" is none."""
+        match = _ENDING.search(self.name)
+        return match[0].lower() if match else ""
+
+    @property
+    def id(self) -> str:
+        return self.name[: len(self.name) - len(self.ending)]
+
+    @property
+    def category(self) -> str:
+        return posixpath.dirname(self.name)
+
+    def data(self, limit: int = MAX_UPLOAD_BYTES) -> bytes:
+        # `read` sets aside all that it is asked for, which costs more than reading a small file.
+        data = self.file.read(min(_SMALL_FILE, limit + 1))
+        data += self.file.read(limit + 1 - len(data)) if len(data) == _SMALL_FILE else b""
+        if len(data) > limit:
+            raise TooLarge(f"the file is larger than {megabytes(limit)}; split it")
+        return data
+
+    def text(self, limit: int = MAX_UPLOAD_BYTES) -> str:
+        return decoded(self.data(limit))
+
+    def lines(self) -> StringIO:
+        """The text's lines, each ending in a plain line feed whatever the file has."""
+        text = self.text()
+        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+            raise TooLarge(f"the file has more than {MAX_LINES:,} lines; split it")
+        return StringIO(text, newline=None)
+
+    def document(
+        self, text: str, id: str = "", title: str = "", category: str = "", date: str = ""
+    ) -> Document:
+        """A document of this file, which lends its name and folder where the document has none."""
+        title = title or id or posixpath.basename(self.id)
+        return Document(id or self.id, text, title, category or self.category, date)
+
+    def problem(self, cause: object) -> Problem:
+        return Problem(self.label, str(cause))
+
+
+def decoded(data: bytes) -> str:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1255", "cp862"]).best()
+    if match is None:
+        raise UserError("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")
+    return str(match)

@@ -1,0 +1,162 @@
+"""A token a line: the token, its pieces joined by `|`, and in an export its status and remarks."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from io import StringIO
+
+import numpy as np
+
+from duckseg.candidates.segmented import Segmented
+from duckseg.errors import UserError
+from duckseg.formats.common import bars
+from duckseg.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc, metadata
+from duckseg.formats.common.export import Export, all_cuts, all_statuses, one_line
+from duckseg.formats.common.records import field_of
+from duckseg.formats.common.source import Results, Source
+from duckseg.formats.filetypes.conllu import misc
+from duckseg.formats.filetypes.csv import read_table
+from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
+from duckseg.text.forms import has_hebrew
+
+MACHINE_COMMENT = "# cuts = machine"
+_NOT_GOLD = {"machine", "settled", "excluded"}
+_MOST_CACHED_ROWS = 50_000
+_OTHER_SPACE = re.compile(r"[^\S ]")
+_HEADINGS = {"token", "word", "form", "מילה", "תמנית"}
+_QUOTED = re.compile(r'"((?>(?:[^"]|"")+))"')
+_OTHER_SEPARATOR = re.compile("([^,;]+)([,;])([^,;]+)")
+_NEEDS_QUOTES = re.compile(r'""|^[\d.]*,[\d.,]*$')
+
+_Row = tuple[int, list[str]]
+"""A line's number and its cells."""
+
+
+def read(source: Source) -> Results:
+    lines = source.lines()
+    headings = {field_of(cell.strip('"')) for cell in lines.readline().strip().split("\t")} - {None}
+    lines.seek(0)
+    if "text" in headings and headings - {"text", "id"} and not source.gold:
+        return read_table(source, lines)
+    return build(source, _Builder, _rows(lines))
+
+
+def _rows(lines: StringIO) -> Iterator[NewDocument | _Row]:
+    """Without a header row, or the quotes that a spreadsheet adds."""
+    is_all_quoted = False
+    for number, line in enumerate(lines, 1):
+        cells = [cell.strip() for cell in line.rstrip().split("\t")]
+        if '"' in line:
+            is_all_quoted |= number == 1 and len(cells) > 1 and all(map(_QUOTED.fullmatch, cells))
+            cells = [_unquoted(cell, is_all_quoted) for cell in cells]
+        is_header = number == 1 and cells[0].lower() in _HEADINGS and len(set(cells[:2])) == 2
+        if _is_comment(cells) and is_newdoc((comment := comment_parts(cells[0]))[0]):
+            yield NewDocument(comment[1])
+        elif not is_header or "|" in cells[1]:
+            yield number, cells
+
+
+def _unquoted(cell: str, is_all_quoted: bool) -> str:
+    """A token may itself stand in quotes, so they go only where a spreadsheet would have put them."""
+    match = _QUOTED.fullmatch(cell)
+    if match and (is_all_quoted or _NEEDS_QUOTES.search(match[1])):
+        return match[1].replace('""', '"')
+    return "" if is_all_quoted and cell == '""' else cell
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """`#` alone and `#tag` are tokens."""
+    return cells[0].startswith(("# ", "#newdoc", "#newpar")) and not any(cells[1:])
+
+
+class _Builder(Builder[_Row]):
+    _is_machine = False
+
+    def take(self, part: _Row) -> None:
+        number, cells = part
+        if not any(cells):
+            self.end_sentence()
+        elif _is_comment(cells):
+            self._is_machine |= cells[0] == MACHINE_COMMENT
+            self.comment(*comment_parts(cells[0]))
+        else:
+            try:
+                _refuse_misshapen(cells)
+                word, written, status = [*cells, "", ""][:3]
+                status = status.lower()
+                is_gold = status == "gold" if self._is_machine else status not in _NOT_GOLD
+                self.add(word, _cuts(word, written) if is_gold and self.source.gold else None, status)
+            except UserError as error:
+                raise UserError(f"line {number}: {error}") from None
+
+    def document(self) -> Document:
+        document = super().document()
+        if self._is_machine and self.source.gold:
+            document.notes.append(f"Once you have checked every cut, delete the lines “{MACHINE_COMMENT}”.")
+        return document
+
+
+def _refuse_misshapen(cells: list[str]) -> None:
+    """Rows that would otherwise pass for tokens without a word of warning."""
+    word, written = [*cells, ""][:2]
+    if not word:
+        raise UserError("the first column has no token")
+    if " " in word and not written:
+        raise UserError(f"{word!r:.60} has a space, so it is no token; remove a title, or save prose as .txt")
+    if "|" in word and has_hebrew(word) and word.replace("|", "") == written:
+        raise UserError("the pieces come before the token; swap the two columns")
+    separated = not written and _OTHER_SEPARATOR.fullmatch(word)
+    if separated and has_hebrew(word) and separated[1] == separated[3].replace("|", ""):
+        raise UserError(f"the columns are separated by {separated[2]!r}; save the file with tabs")
+
+
+def _cuts(word: str, written: str) -> Cuts | None:
+    if not written:
+        return None
+    if written == word:
+        return ()
+    pieces = bars.split(written)
+    if "".join(pieces) != word or not all(pieces):
+        raise UserError(f"the pieces {written!r:.60} do not join to the token {word!r:.60}")
+    return cuts_of(pieces)
+
+
+def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
+    for segmented in documents:
+        rows = _first_columns(segmented)
+        newdoc = f"# newdoc id = {one_line(segmented.document.id)}"
+        if not export.marked and not export.gold_only:
+            for last in np.flatnonzero(segmented.tokens.breaks[1:] >= Break.SENTENCE).tolist():
+                rows[last] += "\n"
+            yield "\n".join([newdoc, MACHINE_COMMENT, *rows, "\n"])
+        elif body := _marked(segmented, rows, export):
+            known = metadata(segmented.document, segmented.document.id).items()
+            yield "\n".join([newdoc, *(f"# {key} = {value}" for key, value in known if value), *body, ""])
+
+
+def _first_columns(segmented: Segmented) -> list[str]:
+    """Most tokens are plain letters with one cut at most, and writing those in place halves the time."""
+    return [
+        _row(word, cuts)
+        if len(cuts) > 1 or not word.isalpha()
+        else (f"{word}\t{word[: cuts[0]]}|{word[cuts[0] :]}" if cuts else f"{word}\t{word}")
+        for word, cuts in zip(segmented.words, all_cuts(segmented), strict=True)
+    ]
+
+
+@lru_cache(_MOST_CACHED_ROWS)
+def _row(word: str, cuts: Cuts) -> str:
+    word = _OTHER_SPACE.sub(" ", word)
+    return f"{word}\t{bars.joined(pieces_of(word, cuts))}"
+
+
+def _marked(segmented: Segmented, rows: list[str], export: Export) -> list[str]:
+    rows = [f"{row}\t{status}" for row, status in zip(rows, all_statuses(segmented), strict=True)]
+    for token, remarks in segmented.remarks.items():
+        rows[token] += "\t" + "|".join(misc.entries(remarks))
+    lines: list[str] = []
+    for opens_paragraph, tokens in export.sentences(segmented):
+        if opens_paragraph and lines:
+            lines.append("# newpar")
+        lines += [*map(rows.__getitem__, tokens), ""]
+    return lines

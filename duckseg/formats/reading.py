@@ -1,0 +1,156 @@
+"""Files, folders and uploads in; documents and problems out. One bad file never stops the rest."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from duckseg.errors import TooLarge, UserError
+from duckseg.formats.common.checks import checked, checked_date
+from duckseg.formats.common.names import is_litter, readable
+from duckseg.formats.common.source import Problem, Results, Source
+from duckseg.formats.filetypes import READERS
+from duckseg.formats.limits import MAX_DOCUMENTS
+from duckseg.text.document import Document
+
+__all__ = ["Problem", "checked", "checked_date", "read_file", "read_paths"]
+
+_ARCHIVES = (".zip", ".bz2")
+_ADVICE = {
+    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), "open it in a word processor and save it as .docx"),
+    **dict.fromkeys((".xls", ".xlsx", ".ods", ".numbers"), "save the sheet as CSV, with a column named text"),
+    **dict.fromkeys((".gz", ".tgz", ".tar", ".7z", ".rar", ".xz"), "unpack it first, or pack it as .zip"),
+    **dict.fromkeys((".jpg", ".jpeg", ".png", ".tif", ".tiff"), "run OCR on the picture and save the text"),
+    **dict.fromkeys(_ARCHIVES, "this one is inside another archive, so unpack that first"),
+}
+
+
+def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -> Results:
+    """Reads files, folders and `-` for standard input, in order. Subfolders are categories.
+
+    With `gold` each file must have some, unless it is a wiki page and `links` will do.
+    """
+    paths, source = list(paths), partial(Source, gold=gold, links=links)
+    several_folders = sum(map(os.path.isdir, paths)) > 1
+    for path in paths:
+        if str(path) == "-":
+            yield from _read(source("standard input", "stdin", sys.stdin.buffer))
+            continue
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
+            # `corpus/*` then gives the same categories as `corpus`.
+            files = _files_in(path, path.resolve().name if several_folders else "")
+        else:
+            files = [(str(path), path.name)]
+        if not files:
+            yield Problem(_label(str(path)), "the folder has no files")
+        for location, name in files:
+            try:
+                with open(location, "rb") as file:  # noqa: PTH123 (a Path costs as much as a small file)
+                    yield from _read(source(_label(location), readable(name), file))
+            except OSError as error:
+                yield Problem(_label(location), (error.strerror or "cannot be opened").lower())
+
+
+def read_file(name: str, file: IO[bytes], gold: bool = False) -> Results:
+    """Reads one upload. A folder in its name is its category."""
+    name = readable(name)
+    if not is_litter(name):
+        yield from _read(Source(name, name, file, gold))
+
+
+def _files_in(folder: Path, category: str) -> list[tuple[str, str]]:
+    """The category goes to the files that lie in no subfolder."""
+    found = _walk(str(folder), "", set())
+    return [(path, f"{category}/{name}" if category and "/" not in name else name) for path, name in found]
+
+
+def _walk(folder: str, prefix: str, above: set[Path]) -> Iterator[tuple[str, str]]:
+    """The path and relative name of each file. Links are followed, but never in a circle."""
+    real = Path(folder).resolve()
+    if real in above:
+        return
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield folder, prefix  # Opening it fails for the same reason, which is then reported.
+        return
+    for entry in entries:
+        if is_litter(entry.name):
+            continue
+        if os.path.isdir(entry):  # noqa: PTH112
+            yield from _walk(entry.path, f"{prefix}{entry.name}/", above | {real})
+        elif os.path.isfile(entry) or entry.is_symlink():  # noqa: PTH113 (a pipe would block for ever)
+            yield entry.path, prefix + entry.name
+
+
+def _label(path: str) -> str:
+    return path.encode(errors="backslashreplace").decode()
+
+
+def _read(source: Source, may_unpack: bool = True) -> Results:
+    try:
+        if source.ending in _ARCHIVES and may_unpack:
+            from duckseg.formats.common.archive import members
+
+            for member in members(source):
+                yield from [member] if isinstance(member, Problem) else _read(member, may_unpack=False)
+        else:
+            yield from _documents(source)
+    except UserError as error:
+        yield source.problem(error)
+    except MemoryError:
+        yield source.problem("there is not enough memory to read it; split it")
+    except Exception as error:  # Libraries raise every kind of error on a damaged file.
+        yield source.problem(
+            f"the file is damaged, or is not a {source.ending or 'text'} file ({error!s:.200})"
+        )
+
+
+def _documents(source: Source) -> Results:
+    reader = READERS.get(source.ending or ".txt")
+    if reader is None:
+        advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
+        raise UserError(f"{source.ending} files cannot be read; {advice}")
+    results = _checked_each(source, reader.read(source))
+    if not source.gold or (source.links and reader.labels == "links"):
+        return results
+    if reader.labels != "gold":
+        raise UserError("this kind of file cannot hold gold; gold comes as CoNLL-U, TSV or a JSONL export")
+    return _with_some_gold(results)
+
+
+def _checked_each(source: Source, results: Results) -> Results:
+    count = 0
+    for count, result in enumerate(results, 1):
+        if count > MAX_DOCUMENTS:
+            raise TooLarge(f"only the first {MAX_DOCUMENTS:,} documents were read; split the file")
+        yield result if isinstance(result, Problem) else _checked_one(source, result)
+    if not count:
+        raise UserError("the file is empty")
+
+
+def _checked_one(source: Source, document: Document) -> Document | Problem:
+    document.origin = source.label
+    try:
+        return checked(document)
+    except UserError as error:
+        return source.problem(error if document.id == source.id else f"document {document.id!r:.80}: {error}")
+
+
+def _with_some_gold(results: Results) -> Results:
+    """Holds documents back until one shows that the file has gold at all."""
+    waiting: list[Document] = []
+    for result in results:
+        if isinstance(result, Problem):
+            yield result
+        elif result.gold:
+            yield from (*waiting, result)
+            yield from results
+            return
+        else:
+            waiting.append(result)
+    if waiting:
+        cause = "the file holds no gold: its cuts are missing, or are the machine's."
+        raise UserError(" ".join([cause, *waiting[0].notes]))

@@ -1,0 +1,24 @@
+"""Segmented documents out, as a stream of text in one of the four formats."""
+
+from collections.abc import Iterable, Iterator
+
+from duckseg.candidates.segmented import Segmented
+from duckseg.errors import UserError
+from duckseg.formats.common.export import Export, LeftOut
+from duckseg.formats.filetypes import WRITERS as FORMATS
+
+__all__ = ["FORMATS", "LeftOut", "write"]
+
+
+def write(
+    format: str,
+    documents: Iterable[Segmented],
+    marked: bool = False,
+    gold_only: bool = False,
+    left_out: LeftOut | None = None,
+) -> Iterator[str]:
+    """`marked` is an export from the store, which says of each token whether it is gold."""
+    if format not in FORMATS:
+        raise UserError(f"There is no format {format!r}; choose from {', '.join(FORMATS)}.")
+    own = (segmented.with_own_tokens() for segmented in documents)
+    return FORMATS[format].write(own, Export(marked, gold_only, left_out or LeftOut()))

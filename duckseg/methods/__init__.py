@@ -1,0 +1,1 @@
+"""The methods that give each candidate a probability, a folder for each family."""

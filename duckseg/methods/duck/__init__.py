@@ -1,0 +1,1 @@
+"""DUCK: witnesses and prefix weights, as published, fitted or self-trained."""

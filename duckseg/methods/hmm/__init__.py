@@ -1,0 +1,1 @@
+"""A hidden Markov model over the sentence, alone or with DUCK."""

@@ -1,0 +1,167 @@
+"""Runs the network over a corpus, a part at a time so that memory stays bounded."""
+
+from collections.abc import Iterator
+from copy import copy
+from itertools import pairwise
+
+import numpy as np
+
+from duckseg.candidates.affixes import affixes_for, shipped_lists
+from duckseg.candidates.vocabulary import Vocabulary
+from duckseg.context.corpus import Corpus
+from duckseg.methods.ranker import network, points
+from duckseg.methods.ranker.features import Features, Spans
+from duckseg.methods.ranker.model import Model, shipped_model
+from duckseg.methods.ranker.surroundings import Surroundings, Traits, added_trust
+from duckseg.text.forms import form_of
+from duckseg.util.arrays import Floats, Ints, firsts, softmax, sums, take_rows
+from duckseg.util.threads import in_threads
+
+_RUN = 1_500_000
+"""The most tokens that share one pass over their forms. A longer document is read in parts of this size."""
+_BLOCK = 30_000
+"""Whole documents are read together up to about this many tokens, which fit the processor's cache."""
+_FORMS_AT_ONCE = 1024
+_TOKENS_AT_ONCE = 2048
+_SETTLED = 0.999
+"""A form this sure out of context is not looked at in its sentences."""
+LEAST = 1e-5
+"""The network is never taken to be surer than this. Only vowel points rule a candidate out."""
+_LEAST_IF_POINTED = 1e-4
+_TINY = 1e-20
+
+
+def prior(corpus: Corpus, until: int | None = None) -> Floats:
+    """A log-probability for each candidate of each token. It depends on no other document.
+
+    With `until`, the documents that start at that token or later are left out.
+    """
+    model = shipped_model()
+    first = corpus.first if until is None else corpus.first[: np.searchsorted(corpus.first, until) + 1]
+    full = _with_all_suffixes(corpus)
+    stand_in = None if full is corpus else _stand_ins(full.vocabulary, corpus.vocabulary)
+    parts: list[Floats] = [np.zeros(0, np.float32)]
+    for run in _runs(first):
+        probabilities = _probabilities(full, run, model)
+        if stand_in is not None:
+            tokens = np.arange(run.start, run.stop)
+            wide, narrow = full.batch(tokens), corpus.batch(tokens)
+            places = narrow.first[wide.token] + stand_in[wide.candidate]
+            probabilities = sums(places, probabilities, narrow.first[-1])
+        probabilities = _with_points(corpus, run, np.maximum(probabilities, LEAST))
+        parts.append(np.log(probabilities + _TINY, dtype=np.float32))
+    return np.concatenate(parts)
+
+
+def _runs(first: Ints) -> Iterator[slice]:
+    """Whole documents together, but for those longer than a run."""
+    start = 0
+    for begin, end in pairwise(first.tolist()):
+        if end - start > _RUN:
+            bounds = sorted({start, *range(begin, end, _RUN)})
+            if end - begin > _RUN:
+                bounds.append(end)
+            yield from (slice(*pair) for pair in pairwise(bounds))
+            start = bounds[-1]
+    if start < first[-1]:
+        yield slice(start, int(first[-1]))
+
+
+class _Reader:
+    """The network after its pass over some forms, ready for text that is made of them."""
+
+    def __init__(self, model: Model, vocabulary: Vocabulary, forms: Ints) -> None:
+        self._do, self._first = network.Operations(model.parameters), firsts(vocabulary.sizes[forms])
+        self._encoded = network.blank(len(forms), self._first[-1])
+        self._alone, self._is_open = np.empty(self._first[-1], np.float32), np.empty(len(forms), bool)
+
+        def read(chunk: slice) -> tuple[Traits, network.Encoded]:
+            spans = Spans(vocabulary, forms[chunk])
+            features = Features.of(spans, model.lexicon)
+            encoded = network.encode(self._do, features)
+            trust = encoded.trust + added_trust(spans, features)
+            return Traits.of(spans, features), encoded._replace(trust=trust)
+
+        chunks = [slice(start, start + _FORMS_AT_ONCE) for start in range(0, len(forms), _FORMS_AT_ONCE)]
+        traits, kept = [], 0
+        for chunk, (own, encoded) in zip(chunks, in_threads(read, chunks), strict=True):
+            traits.append(own)
+            first = firsts(own.sizes)
+            alone = softmax(encoded.scores[:, 0], first)
+            self._alone[self._first[chunk.start] :][: len(alone)] = alone
+            self._is_open[chunk] = np.maximum.reduceat(alone, first[:-1]) < _SETTLED
+            self._encoded.words[chunk] = encoded.words
+            rows, _ = take_rows(first, np.flatnonzero(self._is_open[chunk]))
+            for whole, part in zip(self._encoded[:-1], encoded[:-1], strict=True):
+                whole[kept : kept + len(rows)] = part.take(rows, axis=0)
+            kept += len(rows)
+        self._traits = Traits(*map(np.concatenate, zip(*traits, strict=True)))
+        self._row = np.cumsum(np.repeat(self._is_open, self._traits.sizes)) - 1
+        """Each candidate's row in the encoding, which keeps only those of open forms."""
+
+    def probabilities(self, form: Ints, breaks: Ints, document: Ints) -> Floats:
+        do, encoded, around = self._do, self._encoded, Surroundings(self._traits, form, breaks, document)
+        candidates, sizes = take_rows(self._first, form)
+        probabilities, first = self._alone[candidates], firsts(sizes)
+        open_tokens = np.flatnonzero(self._is_open[form])
+        for start in range(0, len(open_tokens), _TOKENS_AT_ONCE):
+            tokens = open_tokens[start : start + _TOKENS_AT_ONCE]
+            places, sizes = take_rows(first, tokens)
+            neighbours, is_present = around.neighbours(tokens)
+            offers = network.sentences(do, encoded.words, form[neighbours], is_present, around.genre(tokens))
+            token = np.repeat(np.arange(len(tokens)), sizes)
+            scores = network.in_context(
+                do, encoded, self._row[candidates[places]], offers, token, around.witnesses(tokens)
+            )
+            probabilities[places] = softmax(scores[:, 0], firsts(sizes))
+        return probabilities
+
+
+def _probabilities(corpus: Corpus, run: slice, model: Model) -> Floats:
+    is_used = np.bincount(corpus.form[run]) > 0
+    reader = _Reader(model, corpus.vocabulary, np.flatnonzero(is_used))
+    form, document = (np.cumsum(is_used) - 1)[corpus.form[run]], corpus.document[run]
+    heads = np.flatnonzero(np.diff(corpus.first[document] // _BLOCK)) + 1
+    blocks = zip(*(np.split(column, heads) for column in (form, corpus.breaks[run], document)), strict=True)
+    return np.concatenate(list(in_threads(lambda block: reader.probabilities(*block), list(blocks))))
+
+
+def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
+    words, affixes = corpus.word[run], corpus.vocabulary.affixes
+    used = np.flatnonzero(np.bincount(words)).tolist()
+    pointed = {word: corpus.words[word] for word in used if points.has_points(corpus.words[word])}
+    if not pointed:
+        return probabilities
+    evidence = [points.evidence(word, affixes.candidates(form_of(word))) for word in pointed.values()]
+    tokens = np.flatnonzero(np.isin(words, list(pointed)))
+    rows, sizes = take_rows(
+        firsts(np.array(list(map(len, evidence)))), np.searchsorted(list(pointed), words[tokens])
+    )
+    places, _ = take_rows(firsts(corpus.vocabulary.sizes[corpus.form[run]]), tokens)
+    scores = np.log(np.maximum(probabilities[places], _LEAST_IF_POINTED)) + np.concatenate(evidence)[rows]
+    probabilities[places] = softmax(scores, firsts(sizes))
+    return probabilities
+
+
+def _with_all_suffixes(corpus: Corpus) -> Corpus:
+    """Where a project does not cut ביתם, the evidence for בית|ם still has to speak against ב|יתם."""
+    lists, shipped = corpus.vocabulary.affixes.lists, shipped_lists()
+    if set(shipped["suffixes"]) <= set(lists["suffixes"]):
+        return corpus
+    affixes = affixes_for({**lists, "suffixes": sorted({*lists["suffixes"], *shipped["suffixes"]})})
+    full = copy(corpus)
+    full.vocabulary = Vocabulary(corpus.vocabulary.forms, affixes)
+    return full
+
+
+def _stand_ins(wide: Vocabulary, narrow: Vocabulary) -> Ints:
+    """For each wide candidate, its place among the narrow ones: itself, or itself without the suffix."""
+    own = narrow.form << 32 | narrow.prefix_length << 16 | narrow.suffix_length
+    order = np.argsort(own, kind="stable")
+    chosen = narrow.first[wide.form]
+    for suffix_length in (0, wide.suffix_length):
+        wanted = wide.form << 32 | wide.prefix_length << 16 | suffix_length
+        found = order.take(np.searchsorted(own[order], wanted), mode="clip")
+        chosen = np.where(own[found] == wanted, found, chosen)
+    places: Ints = chosen - narrow.first[wide.form]
+    return places

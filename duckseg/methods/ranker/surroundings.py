@@ -1,0 +1,93 @@
+"""What the network sees around a token: its neighbours, its document's genre, and witnesses there."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from duckseg.methods.ranker.features import Features, Spans
+from duckseg.methods.ranker.letters import key_of
+from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, RARE, USAGE_STEPS
+from duckseg.text.document import Break
+from duckseg.util.arrays import Floats, Ints, Keys, Mask, firsts, sums, take_rows
+from duckseg.util.hashing import SPREAD
+
+_OFFSETS = np.array([-2, -1, 1, 2])
+_KINDS = 4
+"""A stem stands bare, after the article, after another prefix, or before a suffix."""
+WITNESS_COLUMNS = _KINDS + 2
+
+
+def added_trust(spans: Spans, features: Features) -> Floats:
+    """What to add to the weights of each candidate's witnesses, so that the document settles a new word.
+
+    The network learns too little of this, since its lexicon has every word of the text that it trains on.
+    """
+    is_rare = np.repeat(
+        features.profiles[spans.first[:-1], 0] <= RARE * FREQUENCY_STEPS, np.diff(spans.first)
+    )
+    is_telling = is_rare & (spans.stem_end - spans.stem_start >= 3)
+    return np.outer(is_telling, np.arange(WITNESS_COLUMNS) < _KINDS).astype(np.float32)
+
+
+class Traits(NamedTuple):
+    """What the surroundings need to know of each form, and of each of its candidates."""
+
+    sizes: Ints
+    is_stop: Mask
+    speech: Floats
+    stems: Keys
+    kinds: Ints
+
+    @classmethod
+    def of(cls, spans: Spans, features: Features) -> "Traits":
+        whole = spans.first[:-1]
+        is_article = spans.letters.codes[spans.stem_start - 1] == key_of("ה")
+        kinds = [spans.stem_end < spans.end, spans.stem_start == spans.start, is_article]
+        return cls(
+            np.diff(spans.first),
+            np.isin(spans.stems[whole], [key_of(stop) for stop in ".?!"]),
+            np.clip(features.usage[whole, 1] / USAGE_STEPS, -1, 1),
+            spans.stems,
+            np.select(kinds, [3, 0, 1], 2).astype(np.int8),
+        )
+
+
+class Surroundings:
+    """For the tokens of some documents. `form` numbers them as `traits` does."""
+
+    def __init__(self, traits: Traits, form: Ints, breaks: Ints, document: Ints) -> None:
+        # Files of tokens often mark no sentences, so a full stop ends one whatever the breaks say.
+        self._sentence = np.cumsum((breaks >= Break.SENTENCE) | np.roll(traits.is_stop[form], 1))
+        self._document = (document - document[0]).astype(np.int64)
+        speech = sums(self._document, traits.speech[form]) / (np.bincount(self._document) + 20)
+        self._genre = (4 * speech).astype(np.float32)
+        self._count_witnesses(traits, form)
+
+    def neighbours(self, tokens: Ints) -> tuple[Ints, Mask]:
+        """The tokens around each token, and which of them are in its sentence."""
+        places = tokens[:, None] + _OFFSETS
+        inside = np.clip(places, 0, len(self._sentence) - 1)
+        return inside, (self._sentence[inside] == self._sentence[tokens, None]) & (inside == places)
+
+    def genre(self, tokens: Ints) -> Floats:
+        """Above zero in speech and below in writing, whose treebanks cut some expressions differently."""
+        return self._genre[self._document[tokens], None]
+
+    def witnesses(self, tokens: Ints) -> Floats:
+        """For each candidate: its stem's count in the document's other forms, the form's own, the genre."""
+        group = self._group[tokens]
+        rows, sizes = take_rows(self._group_first, group)
+        kind, count = self._kind[rows], np.repeat(self._repeats[group], sizes)
+        others = self._totals.take(self._stem[rows], axis=0)
+        others.ravel()[np.arange(len(rows)) * _KINDS + kind] -= count
+        return np.column_stack([np.log1p(others), np.log(count), np.repeat(self.genre(tokens), sizes)])
+
+    def _count_witnesses(self, traits: Traits, form: Ints) -> None:
+        groups, self._group = np.unique(self._document << 32 | form, return_inverse=True)
+        self._repeats = np.bincount(self._group).astype(np.float32)
+        candidates, sizes = take_rows(firsts(traits.sizes), groups & 0xFFFFFFFF)
+        self._group_first, self._kind = firsts(sizes), traits.kinds[candidates]
+        keys = traits.stems[candidates] + np.repeat((groups >> 32).astype(np.uint64) * SPREAD, sizes)
+        stems, self._stem = np.unique(keys, return_inverse=True)
+        self._totals = np.zeros((len(stems), _KINDS), np.float32)
+        np.add.at(self._totals.ravel(), self._stem * _KINDS + self._kind, np.repeat(self._repeats, sizes))

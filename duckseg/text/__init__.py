@@ -1,0 +1,1 @@
+"""Documents, their tokens, and the forms of words."""

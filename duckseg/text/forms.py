@@ -1,0 +1,51 @@
+"""A form is a token's letters without points or direction marks, with quote variants unified."""
+
+import re
+import unicodedata
+
+from duckseg.text.document import Cuts
+
+# Character classes, for use inside [...]. Letters include the ligatures and pointed presentation forms.
+LETTERS = "\u05d0-\u05ea\u05ef-\u05f2\ufb1d\ufb1f-\ufb28\ufb2a-\ufb4f"
+POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\ufb1e"
+INVISIBLE = "\u00ad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
+GERESH = "'\u05f3\u2019"
+GERSHAYIM = '"\u05f4\u201d\u201c'
+
+has_hebrew = re.compile(f"[{LETTERS}]").search
+_is_special = re.compile(f"[{POINTS}{INVISIBLE}\u05f3\u2019\u05f4\u201d\u201c\ufb1d-\ufb4f]|''").search
+_UNIT = re.compile(f"[{GERESH}]{{2}}|[^{POINTS}{INVISIBLE}]")
+
+
+def _plain(unit: str) -> str:
+    if len(unit) == 2 or unit in GERSHAYIM:
+        return '"'
+    if unit in GERESH:
+        return "'"
+    return unicodedata.normalize("NFKD", unit)[0] if "\ufb1d" <= unit <= "\ufb4e" else unit
+
+
+def form_of(word: str) -> str:
+    if not _is_special(word):
+        return word
+    return "".join(map(_plain, _UNIT.findall(word))) or word
+
+
+def letter_offsets(word: str) -> list[int]:
+    """Where each character of the form starts in the word: the only places for a cut."""
+    return [match.start() for match in _UNIT.finditer(word)] or [0]
+
+
+def surface_cuts(word: str, cuts: Cuts) -> Cuts:
+    """Cuts counted in the form's characters, as offsets in the word. Points stay with their letter."""
+    if not cuts or not _is_special(word):
+        return cuts
+    offsets = letter_offsets(word)
+    return tuple(offsets[cut] for cut in cuts)
+
+
+def form_cuts(word: str, cuts: Cuts) -> Cuts:
+    """The inverse of `surface_cuts`."""
+    if not cuts or not _is_special(word):
+        return cuts
+    return tuple(len(_UNIT.findall(word[:cut])) for cut in cuts)

@@ -1,0 +1,79 @@
+"""Gold as arrays, and the counts of it that the model remembers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from duckseg.candidates.affixes import affixes_for
+from duckseg.context.corpus import Corpus
+from duckseg.methods.ranker.features import Spans, memory_keys
+from duckseg.methods.ranker.tables import Table
+from duckseg.text.document import Document
+from duckseg.training.duck import windows
+from duckseg.util.arrays import Floats, Ints, Mask, sums
+
+_WINDOW = 1000
+PARTS = 12
+
+
+@dataclass(frozen=True)
+class Gold:
+    corpus: Corpus
+    choices: Ints
+    """Each token's right candidate, or -1."""
+    treebank: Ints
+    part: Ints
+    """Each treebank in `PARTS` consecutive parts. Training reads one with the memory of the others."""
+    is_dev: Mask
+
+    @classmethod
+    def of(cls, treebanks: Sequence[tuple[Sequence[Document], Sequence[Document]]]) -> "Gold":
+        """From each treebank's training and dev documents."""
+        documents: list[Document] = []
+        facts = []
+        for number, (train, dev) in enumerate(treebanks):
+            pieces = [*windows(train, _WINDOW, 1, "train"), *dev]
+            documents += pieces
+            facts += [
+                (number, index * PARTS // len(pieces), index >= len(pieces) - len(dev))
+                for index in range(len(pieces))
+            ]
+        # Without their gold, tokens such as ב-11 are split as they would be in raw text.
+        corpus = Corpus([replace(document, gold={}) for document in documents])
+        treebank, part, is_dev = np.array(facts)[corpus.document].T
+        return cls(corpus, _choices(corpus, documents), treebank, part, is_dev > 0)
+
+    def counts(self, is_used: Mask) -> Floats:
+        """For each candidate of the vocabulary, how often each treebank chose it."""
+        vocabulary = self.corpus.vocabulary
+        chosen = vocabulary.first[self.corpus.form] + self.choices
+        masks = [is_used & (self.choices >= 0) & (self.treebank == each) for each in np.unique(self.treebank)]
+        return np.column_stack([np.bincount(chosen[mask], minlength=vocabulary.first[-1]) for mask in masks])
+
+
+def _choices(corpus: Corpus, documents: Sequence[Document]) -> Ints:
+    choices = []
+    for document, tokens in zip(documents, corpus.tokens, strict=True):
+        offsets = {start + cut for (start, _), cuts in document.gold.items() for cut in cuts}
+        for start, end in tokens.spans():
+            cuts = tuple(offset - start for offset in range(start + 1, end) if offset in offsets)
+            options = affixes_for().options(document.text[start:end])
+            choices.append(options.index(cuts) if cuts in options else -1)
+    return np.array(choices)
+
+
+def memory_table(sources: Sequence[tuple[Spans, Floats]]) -> Table:
+    """Each source is some candidates, with one or more columns of how often they were chosen."""
+    keys, columns = [], []
+    for spans, counts in sources:
+        is_chosen = counts.any(axis=1)
+        rows = memory_keys(spans)[:, is_chosen]
+        keys.append(rows.ravel())
+        columns.append(np.tile(counts[is_chosen], (len(rows), 1)))
+    distinct, index = np.unique(np.concatenate(keys), return_inverse=True)
+    indices = np.split(index, np.cumsum(list(map(len, keys))))
+    totals = [
+        sums(at, each, len(distinct)) for at, part in zip(indices, columns, strict=False) for each in part.T
+    ]
+    return Table.of(distinct, np.minimum(np.column_stack(totals), 60_000).astype(np.uint16))

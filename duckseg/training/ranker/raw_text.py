@@ -1,0 +1,78 @@
+"""The parts of the lexicon that need no labels."""
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array, diags_array, hstack
+from scipy.sparse.linalg import eigsh
+from wordfreq import get_frequency_dict
+
+from duckseg.context.corpus import Corpus
+from duckseg.methods.ranker.letters import Letters, joined
+from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, USAGE_STEPS
+from duckseg.methods.ranker.tables import Table
+from duckseg.text.document import Break
+from duckseg.util.arrays import Floats, Ints, sums
+
+_RAW_WEIGHT = 4.0
+"""One occurrence in the raw text counts as this many in 100 million words of `wordfreq`."""
+_DIMENSIONS = 48
+_SPEECH = "knesset"
+
+
+def frequency_table(raw: Corpus) -> Table:
+    listed = get_frequency_dict("he", "large")
+    keys, word = np.unique(Letters([*listed, *raw.vocabulary.forms]).whole_keys(), return_inverse=True)
+    counts = np.append(np.fromiter(listed.values(), np.float64) * 1e8, np.bincount(raw.form) * _RAW_WEIGHT)
+    return Table.of(keys, np.round(np.log1p(sums(word, counts)) * FREQUENCY_STEPS).astype(np.uint8))
+
+
+def usage_table(raw: Corpus) -> Table:
+    letters = Letters(raw.vocabulary.forms)
+    keys, spelling = np.unique(letters.whole_keys(), return_inverse=True)
+    word = spelling[raw.form]
+    counts = np.bincount(word)
+    is_speech = np.array([document.category.startswith(_SPEECH) for document in raw.documents])[raw.document]
+    spoken, share = np.bincount(word, is_speech), np.clip(is_speech.mean(), 0.01, 0.99)
+    leaning = np.log((spoken / share + 5) / ((counts - spoken) / (1 - share) + 5))
+    kept = np.flatnonzero(counts >= 2)
+    rank = np.argsort(np.argsort(-counts, kind="stable"))[spelling]
+    vectors = _vectors(_neighbour_counts(raw, letters, word, rank)[kept], counts[kept])
+    rows = np.column_stack([np.log1p(counts[kept]) / 3, leaning[kept] / 2, vectors / 2])
+    return Table.of(keys[kept], np.clip(np.round(rows * USAGE_STEPS), -127, 127).astype(np.int8))
+
+
+def _neighbour_counts(raw: Corpus, letters: Letters, word: Ints, rank: Ints) -> csr_array:
+    """How often each word stands beside each common word, and beside words with each edge."""
+    start, end = letters.first[:-1], letters.first[1:]
+    edges = [
+        letters.keys(start, np.minimum(start + 2, end)),
+        letters.keys(np.maximum(end - 2, start), end),
+        joined(letters.keys(start, start + 1), letters.keys(end - 1, end)),
+    ]
+    classes = [np.minimum(rank, 1000) + 1]
+    classes += [np.where(rank < 150, 0, np.unique(edge, return_inverse=True)[1] + 1) for edge in edges]
+    opens, ones = raw.breaks >= Break.SENTENCE, np.ones(len(word), np.float32)
+    blocks = [
+        coo_array((ones, (word, np.where(is_edge, 0, np.roll(each[raw.form], side))))).tocsr()
+        for side, is_edge in ((1, opens), (-1, np.roll(opens, -1)))
+        for each in classes
+    ]
+    return hstack(blocks, format="csr")
+
+
+def _vectors(neighbours: csr_array, counts: Ints) -> Floats:
+    """The main components of the square roots of the counts, shrunk for rare words."""
+    matrix = _unit_rows(neighbours.sqrt())
+    matrix = matrix[:, np.flatnonzero(matrix.sum(axis=0) > min(3, len(counts) / 1000))]
+    matrix = _unit_rows(matrix @ diags_array(matrix.sum(axis=0) ** -0.25))
+    weights = np.minimum(counts, 30) / np.minimum(counts, 30).sum()
+    mean = weights @ matrix
+    covariance = (matrix.T @ (diags_array(weights) @ matrix)).toarray() - np.outer(mean, mean)
+    variances, axes = eigsh(covariance, _DIMENSIONS, v0=np.ones(len(mean)))
+    axes = axes / variances**0.25
+    vectors = matrix @ axes - mean @ axes
+    shrunk: Floats = vectors / vectors.std() * np.sqrt(counts / (counts + 4))[:, None]
+    return shrunk
+
+
+def _unit_rows(matrix: csr_array) -> csr_array:
+    return diags_array(1 / np.sqrt((matrix * matrix).sum(axis=1) + 1e-12)) @ matrix

@@ -1,0 +1,1 @@
+"""Array, hashing, cache and thread helpers that know nothing of Hebrew."""

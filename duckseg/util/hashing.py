@@ -1,0 +1,57 @@
+"""64-bit keys for substrings of many forms at once, so that counting needs no string work.
+
+Data folders and the shipped models are stored under these keys, so they must never change.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duckseg.util.arrays import Ints, Keys, firsts
+
+BASE = 0x9E3779B97F4A7C15
+SPREAD = np.uint64(0xBF58476D1CE4E5B9)
+"""Multiplying a key by this makes its high bits depend on all of it."""
+_INVERSE = pow(BASE, -1, 1 << 64)
+# Each final letter precedes its ordinary shape in Unicode, and דרך must meet דרכ|ו.
+_IS_FINAL = np.zeros(0x600, np.uint32)
+_IS_FINAL[[ord(letter) for letter in "ךםןףץ"]] = 1
+
+
+def code_points(forms: Sequence[str]) -> tuple[Ints, Ints]:
+    """The characters of all the forms in one array, and where each form starts in it."""
+    first = firsts(np.fromiter(map(len, forms), np.int64, len(forms)))
+    return np.frombuffer("".join(forms).encode("utf-32-le", "surrogatepass"), np.uint32), first
+
+
+class Substrings:
+    """A polynomial hash of any stretch of the codes, in constant time."""
+
+    def __init__(self, codes: Ints) -> None:
+        self.powers, self._inverses = _powers(BASE, len(codes)), _powers(_INVERSE, len(codes))
+        self._sums = np.zeros(len(codes) + 1, np.uint64)
+        np.cumsum(codes * self.powers[:-1], out=self._sums[1:])
+
+    def keys(self, start: Ints, end: Ints) -> Keys:
+        return (self._sums[end] - self._sums[start]) * self._inverses[start]
+
+
+class Spellings:
+    """Keys for forms and their parts, in which a final letter is the same as its ordinary shape."""
+
+    def __init__(self, forms: Sequence[str]) -> None:
+        codes, self._first = code_points(forms)
+        self.lengths = np.diff(self._first)
+        self._substrings = Substrings(codes + _IS_FINAL.take(codes, mode="clip"))
+
+    def keys(self, forms: Ints, off_start: Ints | int = 0, off_end: Ints | int = 0) -> Keys:
+        """A key for each form with that many characters stripped. Equal strings get equal keys."""
+        keys = self._substrings.keys(self._first[forms] + off_start, self._first[forms + 1] - off_end)
+        keys = (keys ^ (keys >> np.uint64(31))) * SPREAD
+        return keys ^ (keys >> np.uint64(29))
+
+
+def _powers(base: int, highest: int) -> Keys:
+    factors = np.full(highest + 1, base, np.uint64)
+    factors[0] = 1
+    return np.cumprod(factors)

@@ -1,0 +1,84 @@
+"""Listing a project's documents, with how far the work on each has come."""
+
+from typing import NamedTuple
+
+from webapp.corpus.storage import log
+from webapp.corpus.storage.workspace import Workspace
+
+ORDERS = {"newest": "id DESC", "title": "title, id", "errors": "errors DESC, id", "oldest": "id"}
+
+
+class Listing(NamedTuple):
+    id: int
+    title: str
+    category: str
+    date: str
+    blind: bool
+    tokens: int
+    ambiguous: int
+    open: int
+    """Ambiguous tokens with no decision yet."""
+    errors: float
+    """How many of those the model is expected to have wrong."""
+
+
+_LISTED = """
+    FROM documents
+    CROSS JOIN token_tables INDEXED BY token_table_sizes ON token_tables.document = id
+    AND token_tables.annotator = iif(
+        blind AND EXISTS (SELECT 1 FROM blind_annotators WHERE document = id AND person = :person),
+        :person, 0)
+    LEFT JOIN queue ON queue.document = id AND queue.annotator = token_tables.annotator
+    WHERE documents.project = :project AND state = 'live' AND id BETWEEN :first AND :last
+    AND coalesce(category = :category, 1) AND instr(lower(title), lower(:text))
+    AND (NOT :mine OR id IN (SELECT document FROM assignments WHERE person = :person AND NOT finished))
+"""
+
+
+class DocumentList:
+    """The documents that pass a filter, with this person's view of their progress."""
+
+    def __init__(
+        self,
+        space: Workspace,
+        category: str | None = None,
+        text: str = "",
+        after: int = 0,
+        document: int | None = None,
+        mine: bool = False,
+    ) -> None:
+        self._db = space.db
+        self._parameters = {
+            "project": space.project,
+            "person": space.person,
+            "category": category,
+            "text": text,
+            "mine": mine,
+            "first": document or after + 1,
+            "last": document or 2**62,
+        }
+
+    def page(self, order: str, limit: int, offset: int = 0) -> list[Listing]:
+        rows = self._db.execute(
+            "SELECT id, title, category, date, blind, tokens, ambiguous, coalesce(open, ambiguous),"
+            f" coalesce(errors, 0) {_LISTED} ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
+            {**self._parameters, "limit": limit, "offset": offset},
+        )
+        return list(map(Listing._make, rows))
+
+    def totals(self) -> tuple[int, Listing]:
+        """How many there are, and their sums."""
+        count, tokens, ambiguous, waiting, errors = self._db.execute(
+            "SELECT count(*), total(tokens), total(ambiguous), total(coalesce(open, ambiguous)),"
+            f" total(errors) {_LISTED}",
+            self._parameters,
+        ).fetchone()
+        return count, Listing(0, "", "", "", False, int(tokens), int(ambiguous), int(waiting), errors)
+
+
+def last_worked_on(space: Workspace, document: int | None = None) -> tuple[int | None, int]:
+    """The document and offset of this person's latest action; before any, the start of the first document."""
+    for entry in log.latest_by_hand(space, "log", document):
+        return entry.document, max((start for start, _ in entry.spans), default=0)
+    first = "SELECT min(id) FROM documents WHERE project = ? AND state = 'live'"
+    return document or space.db.value(first, space.project), 0
