@@ -11,6 +11,8 @@ from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.witnesses import Witnesses
 from duckseg.util.arrays import Floats, Keys, Mask
 from duckseg.util.cache import cached_array
+from duckseg.util.final_letters import fold_finals, with_final
+from duckseg.util.hashing import Substrings, code_points
 
 _RECIPE = "wordfreq 3.1.1, table 2"
 _WORDS = 1e9
@@ -27,6 +29,39 @@ def in_language(vocabulary: Vocabulary) -> Mask:
     whole = vocabulary.cells[vocabulary.reading_first[:-1]]
     found: Mask = cells.take(np.searchsorted(cells, whole), mode="clip") == whole
     return found
+
+
+def language_relatives(form: str, affixes: Affixes) -> dict[str, int]:
+    """The listed words that are this form under another prefix or suffix, with their counts per billion."""
+    prefixes = {"".join(sequence) for sequence in affixes.sequences}
+    spellings: set[str] = set()
+    for candidate in affixes.candidates(form):
+        base = form.removesuffix(candidate.suffix)
+        spellings.update(prefix + candidate.host for prefix in prefixes)
+        spellings.update((base, with_final(base)))
+        spellings.update(fold_finals(base) + suffix for suffix in affixes.lists["suffixes"])
+    words, (keys, counts) = list(spellings), _word_counts()
+    wanted = _word_keys(words)
+    at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    return {words[index]: int(counts[at[index]]) for index in np.flatnonzero(keys[at] == wanted).tolist()}
+
+
+@lru_cache(1)
+def _word_counts() -> Keys:
+    """Two rows: the sorted keys of the listed words, and their counts. It spares loading the list itself."""
+
+    def build() -> Keys:
+        keys = _word_keys(list(frequencies()))
+        counts = np.rint(np.fromiter(frequencies().values(), np.float64) * _WORDS).astype(np.uint64)
+        return np.stack([keys, counts]).take(np.argsort(keys), axis=1)
+
+    return cached_array("words", _RECIPE, build)
+
+
+def _word_keys(words: list[str]) -> Keys:
+    """Unlike a cell, such a key tells a final letter from its medial shape."""
+    codes, first = code_points(words)
+    return Substrings(codes).keys(first[:-1], first[1:])
 
 
 @lru_cache(4)

@@ -93,6 +93,11 @@ class Evidence:
         totals: Floats = sums(self._row_run, terms)[self._run] - terms[self._own]
         return totals
 
+    @property
+    def own_counts(self) -> Floats:
+        """For each reading, the count in its own row: of its form, and of others that share its slot."""
+        return self.counts[self._own]
+
     def scores(self, weights: Floats) -> Floats:
         totals = self.totals(weights[self.slots] * self.strengths)
         return totals[self.host] + totals[self.stem]

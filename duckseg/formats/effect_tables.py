@@ -64,19 +64,14 @@ def ladder_csv(ladder: Ladder) -> bytes:
     rows = []
     for step in ladder.steps:
         for index, pieces in enumerate(ladder.candidates):
-            row: list[object] = [
-                step.level,
-                "|".join(pieces),
-                round(step.probabilities[index], 4),
-                "",
-                "",
-                "",
-            ]
+            rule: tuple[object, ...] = ("", "", "")
             if term := step.terms.get(index):
-                row[3:] = [
+                rule = (
                     "" if term.probability is None else round(term.probability, 4),
-                    round(term.count),
-                    ", ".join(f"{form} {count:.0f}" for form, count in term.witnesses.items()),
-                ]
-            rows.append(row)
-    return csv_bytes(("level", "segmentation", "duck", "paper's rule", "witness count", "witnesses"), rows)
+                    term.count,
+                    ", ".join(f"{form} {count}" for form, count in term.witnesses.items()),
+                )
+            against = ", ".join(each.form for each in step.witnesses[index] if each.term < 0)
+            rows.append((step.level, "|".join(pieces), round(step.probabilities[index], 4), *rule, against))
+    header = ("level", "segmentation", "duck", "paper's rule", "witness count", "witnesses", "against")
+    return csv_bytes(header, rows)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from duckseg.util.arrays import Ints, Keys, firsts
+from duckseg.util.final_letters import FINALS
 
 BASE = 0x9E3779B97F4A7C15
 SPREAD = np.uint64(0xBF58476D1CE4E5B9)
@@ -15,7 +16,7 @@ SPREAD = np.uint64(0xBF58476D1CE4E5B9)
 _INVERSE = pow(BASE, -1, 1 << 64)
 # Each final letter precedes its ordinary shape in Unicode, and דרך must meet דרכ|ו.
 _IS_FINAL = np.zeros(0x600, np.uint32)
-_IS_FINAL[[ord(letter) for letter in "ךםןףץ"]] = 1
+_IS_FINAL[[ord(letter) for letter in FINALS]] = 1
 
 
 def code_points(forms: Sequence[str]) -> tuple[Ints, Ints]:

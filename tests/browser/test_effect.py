@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.gold import gold_document
 from tests.support.pages import HOME, assert_accessible, press_in_hebrew
 from tests.support.store import ONION, SHADE, add, import_all
+from webapp.corpus import effect
+from webapp.corpus.text.copies import open_copy
 
 
 def activate(page, role, name):
@@ -112,3 +114,16 @@ def test_the_lectures_two_sample_documents_read_the_word_differently(page):
         expect(page.locator("[data-level=none] .effect-best .pieces > span")).to_have_text(["ב", "צל"])
         expect(page.locator("[data-level=document] .effect-best .pieces > span")).to_have_text(pieces)
         activate(page, "link", "Documents")
+
+
+def test_the_ladder_names_the_texts_own_witnesses_and_those_that_count_against(page, space):
+    document = add(space, "בצל הצל כשהצל ומהבצל ומהבצל")
+    steps = effect.ladder_for(space, open_copy(space, document), 0).steps
+    [found] = [step.witnesses for step in steps if step.level == "document"]
+    against = [each.form for own in found for each in own if each.term < 0]
+    page.goto(f"{HOME}/effect/ladder?document={document}&at=0")
+    level = page.locator('[data-level="document"]')
+    assert sorted(level.locator(".witness").all_text_contents()) == ["הצל", "ומהבצל×2", "כשהצל"]
+    shown = level.locator('[data-witnesses="against"] .witness').all_text_contents()
+    assert [each.split("×")[0] for each in shown] == against != []
+    assert_accessible(page)

@@ -1,5 +1,6 @@
 import pytest
 
+from duckseg.context.language import frequencies
 from duckseg.errors import Forbidden
 from duckseg.evaluation.effect import report
 from duckseg.evaluation.effect.accuracy import accuracy_on
@@ -8,10 +9,12 @@ from duckseg.methods.registry import segment
 from duckseg.text.document import Document
 from tests.support.gold import gold_document
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
+from tests.support.witnesses import WORDS, plain_witnesses
 from webapp.corpus import effect
 from webapp.corpus.library import filing
 from webapp.corpus.review import decisions, undo
 from webapp.corpus.review.decisions import Choice
+from webapp.corpus.scoring import explaining
 from webapp.corpus.team import blindness
 from webapp.corpus.text.copies import open_copy
 
@@ -77,6 +80,14 @@ def test_accuracy_waits_for_the_last_ambiguous_token(space):
     assert (is_shipped, found.tokens["ambiguous"].right["none"].total) == (False, 2)
 
 
+def test_accuracy_does_not_score_the_model_against_cuts_confirmed_in_bulk(space):
+    [document] = import_all(space, [gold_document("דג . בצל ה|בצל?")]).documents
+    choose(space, document, "ה|בצל", how="bulk")
+    assert effect.accuracy_or_shipped(space.reopened()) == (report.shipped().accuracy, True)
+    choose(space, document, "ה|בצל")
+    assert not effect.accuracy_or_shipped(space.reopened())[1]
+
+
 def test_an_imported_treebank_gives_the_figures_of_its_file(space, shared):
     documents = list(read_paths([shared / "data/gold/knesset-dev.conllu"], gold=True))
     import_all(space, documents)
@@ -111,3 +122,23 @@ def test_finding_a_word_goes_round_the_document(space):
     copy = open_copy(space, add(space, "בצל דג בצל דג"))
     assert [effect.next_occurrence(copy, "בצל", after) for after in (0, 2)] == [2, 0]
     assert effect.next_occurrence(copy, "צל", 0) is None
+
+
+def test_the_ladder_and_the_evidence_panel_show_each_contexts_own_words_and_counts(space):
+    sentence, paragraph, document = WORDS, WORDS + WORDS[2:7], WORDS + WORDS[2:7] + WORDS[::2]
+    text = f"{' '.join(sentence)}. {' '.join(WORDS[2:7])}.\n\n{' '.join(WORDS[::2])}" + " דג" * 3000
+    copy = open_copy(space, add(space, text, category="food"))
+    add(space, "ולבצל ולגן", "other")
+    contexts = {"sentence": sentence, "paragraph": paragraph, "document": document, "category": document}
+    contexts["corpus"] = [*document, "ולבצל", "ולגן"]
+    for word in ("בצל", "מהגן", "סקופו"):
+        ladder = effect.ladder_for(space, copy, WORDS.index(word))
+        for step in ladder.steps[1:-1]:
+            shown = [{each.form: each.count for each in own} for own in step.witnesses]
+            assert shown == plain_witnesses(word, contexts[step.level])
+        for support in explaining.explain(space, copy, WORDS.index(word)):
+            index = ladder.candidates.index(support.pieces)
+            near = {each.form: each.count for each in support.in_document}
+            assert near == plain_witnesses(word, document)[index]
+            assert set(support.beyond.get("corpus", [])) <= {"ולבצל", "ולגן"}
+            assert all(form in frequencies() for form in support.beyond.get("language", []))

@@ -34,14 +34,6 @@ def duck_of(documents):
 
 
 @given(DOCUMENTS)
-def test_explanations_add_up_to_the_scores(documents):
-    evidence = duck_of(documents)
-    for position, score in enumerate(evidence.scores(WEIGHTS)[:8]):
-        terms = sum(witness.term for witness in evidence.explain(position, WEIGHTS))
-        assert evidence.bias(position, WEIGHTS) + terms == pytest.approx(score)
-
-
-@given(DOCUMENTS)
 def test_the_gradient_is_the_transpose_of_the_scores(documents):
     evidence = duck_of(documents)
     residuals = np.random.default_rng(1).normal(size=evidence.batch.first[-1])

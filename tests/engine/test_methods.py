@@ -7,8 +7,6 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.word_types import type_table
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import LEVELS
-from duckseg.methods.duck.in_corpus import duck_over
-from duckseg.methods.duck.published import formulas
 from duckseg.methods.hmm.counts import START, shipped_model
 from duckseg.methods.hmm.decoding import Hmm
 from duckseg.methods.registry import METHODS, segment
@@ -22,16 +20,9 @@ def test_published_gives_the_worked_example_of_the_docs():
     assert result.ranked(1) == [((), 0.75), ((1,), 0.25)]
 
 
-def test_the_formula_is_filled_in_level_by_level():
-    sentence, document = formulas(
-        duck_over(Corpus([WORKED_EXAMPLE]), np.array([1]), ("sentence", "document")), 0
-    )
-    assert (sentence.decides, document.decides) == (False, True)
-    assert [term.probability for term in sentence.terms] == [None, None]
-    assert [(term.prefix, term.host, term.witnesses, term.probability) for term in document.terms] == [
-        ("", "בצל", {"הבצל": 2, "והבצל": 1}, 0.75),
-        ("ב", "צל", {"הצל": 1}, 0.25),
-    ]
+def test_published_counts_a_longer_chain_that_ends_like_the_words_own():
+    [result] = segment([Document("d", "מהגן ומהגן")], "published", ("document",))
+    assert dict(result.ranked(0))[1, 2] == dict(result.ranked(0))[()] == pytest.approx(1 / 3)
 
 
 def test_the_table_of_types():

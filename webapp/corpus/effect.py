@@ -76,7 +76,10 @@ def counts_or_shipped(space: Workspace) -> tuple[Counts, bool]:
 
 
 def _complete(space: Workspace, header: Header) -> Copy | None:
-    """The document, if every ambiguous token in it has gold."""
+    """The document, if every ambiguous token in it has gold, and none of that was confirmed in bulk.
+
+    Bulk labels are mostly the model's own cuts. The rest of such a document is no fair sample either.
+    """
     might_be = space.db.value(
         "SELECT ambiguous BETWEEN 1 AND (SELECT count(*) FROM gold WHERE document = ?1)"
         " FROM token_tables WHERE document = ?1 AND annotator = 0",
@@ -86,7 +89,8 @@ def _complete(space: Workspace, header: Header) -> Copy | None:
         return None
     copy = copy_of(space, header)
     tokens = np.flatnonzero(copy.table.ambiguous)
-    decided = sum(each.state == "gold" for each in gold.verdicts(space.db, copy, tokens).values())
+    verdicts = gold.verdicts(space.db, copy, tokens).values()
+    decided = sum(each.state == "gold" and each.how != "bulk" for each in verdicts)
     return copy if 0 < decided == len(tokens) else None
 
 
@@ -133,7 +137,7 @@ def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
             **{level: counts.load(space, level, header.context(level)).size for level in counts.WIDE_LEVELS},
         }
         scored = score(space, copy, [token])
-        witnesses = {
-            level: scored.relatives.witnesses(level) for level in ablation.levels_for(bool(header.date))
-        }
-    return ladder(scored.word(0), scored.batch, witnesses, sizes)
+        levels = ablation.levels_for(bool(header.date))
+        duck = Duck(scored.batch, {level: scored.relatives.witnesses(level) for level in levels})
+        form_counts = {level: scored.relatives.form_counts(level) for level in levels}
+    return ladder(scored.word(0), duck, form_counts, sizes)

@@ -1,4 +1,4 @@
-"""Effect: one segmentation per document, counted, climbed level by level, and played with."""
+"""Effect: one segmentation per document, its counts, the ablation by level, and the playground."""
 
 from math import ceil
 
@@ -193,7 +193,7 @@ def play() -> str:
         examples=examples,
         levels=_PLAYGROUND_LEVELS,
         most=playground.MOST_CHARACTERS,
-        outcomes=playground.play([each.text for each in examples], word, ("document",)),
+        outcomes=playground.run_playground([each.text for each in examples], word, ("document",)),
     )
 
 
@@ -203,5 +203,7 @@ def replay() -> str:
     form = request.form
     texts = [typed("text1"), typed("text2")]
     word = form.get("word", "")
-    outcomes = playground.play(texts, word, checked_levels(form.getlist("level")) if "level" in form else ())
+    outcomes = playground.run_playground(
+        texts, word, checked_levels(form.getlist("level")) if "level" in form else ()
+    )
     return render_template("effect/_outcomes.html", word=word, outcomes=outcomes)

@@ -1,4 +1,4 @@
-"""DUCK with more and more context: each step adds a level, with the weights fitted for just those levels."""
+"""An ablation of DUCK's context: each step adds a level, with the weights fitted for just those levels."""
 
 import numpy as np
 
@@ -27,9 +27,7 @@ def probabilities_with(duck: Duck, levels: Levels) -> Floats:
     return duck.probabilities(weights_with(duck.batch.vocabulary.affixes, levels))
 
 
-def climb(duck: Duck) -> dict[str, Floats]:
-    """The probabilities on each step, by the level that it adds."""
-    levels = tuple(duck.evidence)
-    return {
-        name: probabilities_with(duck, levels[:count]) for count, name in enumerate((NO_CONTEXT, *levels))
-    }
+def weights_by_step(duck: Duck) -> dict[str, Floats]:
+    """The weights of each step of the ablation, by the level that it adds."""
+    affixes, levels = duck.batch.vocabulary.affixes, tuple(duck.evidence)
+    return {name: weights_with(affixes, levels[:count]) for count, name in enumerate((NO_CONTEXT, *levels))}

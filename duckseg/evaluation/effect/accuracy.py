@@ -62,7 +62,9 @@ def accuracy(duck: Duck, choices: Ints, documents: int) -> Accuracy:
         right: Mask = argmax(probabilities, duck.batch.first) == choices
         return right
 
-    right = {name: is_right(each) for name, each in ablation.climb(duck).items()}
+    right = {
+        name: is_right(duck.probabilities(each)) for name, each in ablation.weights_by_step(duck).items()
+    }
     wider = tuple(level for level in duck.evidence if level not in _INSIDE_DOCUMENT)
     pairs = (
         (right[ablation.NO_CONTEXT], right["document"]),

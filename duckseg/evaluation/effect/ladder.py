@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from duckseg.candidates.vocabulary import Batch
-from duckseg.context.witnesses import Witnesses, size_scale
 from duckseg.evaluation.effect import ablation
 from duckseg.methods.duck.duck import Duck
+from duckseg.methods.duck.explanation import Witness, find_witnesses
 from duckseg.methods.duck.published import Formula, Term, formulas
 from duckseg.text.document import pieces_of
+from duckseg.text.forms import form_of
 
 _REAL_CHANCE = 0.02
 
@@ -22,6 +22,8 @@ class AblationStep:
     """The size of this context. None for no context and for the language."""
     probabilities: list[float]
     """DUCK's, for each candidate, from this level and the narrower ones."""
+    witnesses: list[list[Witness]]
+    """For each candidate, those of this level alone."""
     formula: Formula | None
     """The paper's, from this level alone."""
 
@@ -49,22 +51,24 @@ class Ladder:
         return [index for index, peak in enumerate(peaks) if index in in_formula or peak >= _REAL_CHANCE]
 
 
-def ladder(word: str, batch: Batch, witnesses: Mapping[str, Witnesses], sizes: Mapping[str, int]) -> Ladder:
-    """For a batch of one token. `sizes` are those of its contexts, by which the witnesses were scaled."""
-    duck = Duck(batch, witnesses)
-    climbed = ablation.climb(duck)
-    # The paper's formula takes plain counts. Only this token's are unscaled: the language has millions.
-    for level, evidence in duck.evidence.items():
-        evidence.counts = np.rint(evidence.counts / _scale(level, sizes))
-    filled = {formula.level: formula for formula in formulas(duck, 0)}
-    return Ladder(
-        [pieces_of(word, cuts) for cuts in batch.vocabulary.affixes.options(word)],
-        [
-            AblationStep(level, sizes.get(level), probabilities.tolist(), filled.get(level))
-            for level, probabilities in climbed.items()
-        ],
-    )
-
-
-def _scale(level: str, sizes: Mapping[str, int]) -> float:
-    return float(size_scale(level, np.array([sizes[level]]))[0]) if level in sizes else 1.0
+def ladder(
+    word: str, duck: Duck, counts: Mapping[str, Mapping[str, int]], sizes: Mapping[str, int]
+) -> Ladder:
+    """For a batch of one token. By level, `counts` has its context's forms and `sizes` its length."""
+    affixes, weights = duck.batch.vocabulary.affixes, ablation.weights_by_step(duck)
+    candidates = [pieces_of(word, cuts) for cuts in affixes.options(word)]
+    witnesses = {
+        level: find_witnesses(duck, 0, level, counts[level], weights[level]) for level in duck.evidence
+    }
+    filled = {formula.level: formula for formula in formulas(affixes.candidates(form_of(word)), witnesses)}
+    steps = [
+        AblationStep(
+            level,
+            sizes.get(level),
+            duck.probabilities(each).tolist(),
+            witnesses.get(level, [[] for _ in candidates]),
+            filled.get(level),
+        )
+        for level, each in weights.items()
+    ]
+    return Ladder(candidates, steps)

@@ -1,7 +1,7 @@
 """DUCK on short typed texts: how one word is cut in each, and which words there speak for it."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,10 +9,12 @@ from functools import cache
 import numpy as np
 
 from duckseg.context.corpus import Corpus
+from duckseg.context.language import language_relatives
 from duckseg.context.levels import Levels
 from duckseg.errors import TooLarge
 from duckseg.evaluation.effect.ablation import weights_with
 from duckseg.languages import HEBREW
+from duckseg.methods.duck.explanation import find_witnesses
 from duckseg.methods.duck.in_corpus import duck_over
 from duckseg.text.document import Document, pieces_of
 from duckseg.text.forms import form_of
@@ -36,10 +38,12 @@ class Reading:
     """The forms that raise its score, over all the levels, the weightiest first."""
     against: list[str]
     """Witnesses whose fitted weight is negative."""
+    unweighted: list[str]
+    """Witnesses that share the reading's own affix slot, which DUCK does not weigh."""
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TextRun:
     """Some of the text, in order."""
 
     text: str
@@ -50,10 +54,10 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class PlaygroundResult:
     readings: list[Reading]
     """Of the word's first occurrence, in a fixed order so that a flip shows. Empty if the text lacks it."""
-    stretches: list[Stretch]
+    runs: list[TextRun]
 
     @property
     def best(self) -> Reading:
@@ -67,38 +71,53 @@ def examples() -> tuple[str, list[Example]]:
     return stored["word"], [Example(**each) for each in stored["documents"]]
 
 
-def play(texts: Sequence[str], word: str, levels: Levels) -> list[Outcome]:
+def run_playground(texts: Sequence[str], word: str, levels: Levels) -> list[PlaygroundResult]:
     """Each text is a document, and together they are the corpus."""
     if any(len(text) > MOST_CHARACTERS for text in texts):
         raise TooLarge(f"A playground text has at most {MOST_CHARACTERS:,} characters. Import a longer one.")
     corpus = Corpus([Document(str(number), text) for number, text in enumerate(texts)])
-    return [_outcome(corpus, number, form_of(word.strip()), levels) for number in range(len(texts))]
+    return [_result(corpus, number, form_of(word.strip()), levels) for number in range(len(texts))]
 
 
-def _outcome(corpus: Corpus, number: int, form: str, levels: Levels) -> Outcome:
+def _result(corpus: Corpus, number: int, form: str, levels: Levels) -> PlaygroundResult:
     text, tokens = corpus.documents[number].text, corpus.tokens[number]
     words, affixes = tokens.words(text), corpus.vocabulary.affixes
     watched = [token for token, word in enumerate(words) if form_of(word) == form]
     if not watched:
-        return Outcome([], [Stretch(text)])
+        return PlaygroundResult([], [TextRun(text)])
     duck = duck_over(corpus, corpus.first[number] + np.array(watched), levels)
     weights = weights_with(affixes, levels)
     probabilities = duck.probabilities(weights).reshape(len(watched), -1)
+    first = int(corpus.first[number]) + watched[0]
+    by_level = [
+        find_witnesses(duck, 0, level, _context_counts(corpus, first, level), weights) for level in levels
+    ]
     readings = []
     for index, cuts in enumerate(affixes.options(form)):
         terms: dict[str, float] = defaultdict(float)
-        for witness in duck.explain(index, weights):
-            terms[witness.form] += witness.term
+        for found in by_level:
+            for witness in found[index]:
+                terms[witness.form] += witness.term
         raising = sorted((each for each in terms if terms[each] > 0), key=terms.__getitem__, reverse=True)
         against = [each for each in terms if terms[each] < 0]
-        readings.append(Reading(pieces_of(form, cuts), float(probabilities[0, index]), raising, against))
+        unweighted = [each for each in terms if terms[each] == 0]
+        probability = float(probabilities[0, index])
+        readings.append(Reading(pieces_of(form, cuts), probability, raising, against, unweighted))
     likeliest_last = sorted(range(len(readings)), key=lambda index: readings[index].probability)
     speaks_for = {witness: index for index in likeliest_last for witness in readings[index].witnesses}
     chosen = dict(zip(watched, probabilities.argmax(axis=1).tolist(), strict=True))
-    stretches, done = [], 0
+    runs, done = [], 0
     for token, ((start, end), word) in enumerate(zip(tokens.spans(), words, strict=True)):
         pieces = pieces_of(word, affixes.options(word)[chosen[token]]) if token in chosen else None
         if pieces or form_of(word) in speaks_for:
-            stretches += [Stretch(text[done:start]), Stretch(word, pieces, speaks_for.get(form_of(word)))]
+            runs += [TextRun(text[done:start]), TextRun(word, pieces, speaks_for.get(form_of(word)))]
             done = end
-    return Outcome(readings, [*stretches, Stretch(text[done:])])
+    return PlaygroundResult(readings, [*runs, TextRun(text[done:])])
+
+
+def _context_counts(corpus: Corpus, token: int, level: str) -> dict[str, int]:
+    forms = corpus.vocabulary.forms
+    if level == "language":
+        return language_relatives(forms[corpus.form[token]], corpus.vocabulary.affixes)
+    contexts = corpus.contexts(level)
+    return Counter(forms[form] for form in corpus.form[contexts == contexts[token]].tolist())

@@ -6,6 +6,7 @@ Libraries implement the bidirectional algorithm forwards only; this is its inver
 import re
 
 from duckseg.text.forms import LETTERS, POINTS
+from duckseg.util.final_letters import FINALS
 
 _LATIN = "A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ"
 _RIGHT_TO_LEFT = f"{LETTERS}{POINTS}\u05be\u05f3\u05f4\u0600-\u06ff"
@@ -27,8 +28,8 @@ _QUANTITY = f"{_NUMBER} {_MEASURE}(?![{_LATIN}\\d]| [{_LATIN}\\d])"
 _RUN = re.compile(f"{_QUANTITY}|{_LEFT_TO_RIGHT_RUN}|.[{POINTS}]*+", re.DOTALL)
 _PAIRS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
 _BRACKETS = re.compile(f"[{_SIDES}]+")
-_FINAL_FIRST = re.compile(r"(?<!\w)[ךםןףץ][א-ת]{2}")
-_FINAL_LAST = re.compile(r"[א-ת]{2}[ךםןףץ](?!\w)")
+_FINAL_FIRST = re.compile(rf"(?<!\w)[{FINALS}][א-ת]{{2}}")
+_FINAL_LAST = re.compile(rf"[א-ת]{{2}}[{FINALS}](?!\w)")
 _SAMPLE = 5_000
 
 latin_letters = re.compile(f"[{_LATIN}]").findall

@@ -4,7 +4,6 @@ score = bias[prefix] + bias[suffix] + sum over levels and witnesses of weight[le
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -44,18 +43,6 @@ def named(weights: Floats, affixes: Affixes) -> NamedWeights:
 
 def matrix(weights: NamedWeights, affixes: Affixes, missing: float = UNTRAINED) -> Floats:
     return np.array([[weights.get(row, {}).get(slot, missing) for slot in affixes.slots] for row in ROWS])
-
-
-@dataclass(frozen=True)
-class Witness:
-    level: str
-    form: str
-    affix: str
-    count: float
-    """After scaling to the level's reference size."""
-    weight: float
-    term: float
-    """What it adds to the candidate's score."""
 
 
 class Duck:
@@ -114,29 +101,6 @@ class Duck:
 
     def bias(self, position: int, weights: Floats) -> float:
         return float(weights[-1][self._prefix[position]] + weights[-1][self._suffix[position]])
-
-    def explain(self, position: int, weights: Floats) -> list[Witness]:
-        """The witnesses behind the score at this position. Their terms and `bias` add up to it."""
-        vocabulary = self.batch.vocabulary
-        candidate = self.batch.candidate[position]
-        form = vocabulary.forms[vocabulary.form[candidate]]
-        host = form[vocabulary.prefix_length[candidate] :]
-        base = form[: len(form) - vocabulary.suffix_length[candidate]]
-        found = []
-        for level, evidence in self.evidence.items():
-            for row in [*evidence.rows(evidence.host[position]), *evidence.rows(evidence.stem[position])]:
-                slot = evidence.slots[row]
-                affix, weight = vocabulary.affixes.slots[slot], float(weights[ROWS.index(level), slot])
-                is_prefix = slot < len(vocabulary.affixes.prefix_slots)
-                word = affix + host if is_prefix else _with_suffix(base, affix[1:])
-                term = weight * float(evidence.strengths[row])
-                found.append(Witness(level, word, affix, float(evidence.counts[row]), weight, term))
-        return found
-
-
-def _with_suffix(base: str, suffix: str) -> str:
-    shapes = str.maketrans("ךםןףץ", "כמנפצ") if suffix else str.maketrans("כמנפצ", "ךםןףץ")
-    return base[:-1] + base[-1].translate(shapes) + suffix
 
 
 def shipped_weights(affixes: Affixes, levels: Levels) -> Floats:

@@ -1,13 +1,16 @@
 """DUCK as published: a host's share of the witnesses, in the narrowest context that has any."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.candidates.affixes import Candidate
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import Levels
 from duckseg.context.witnesses import Evidence
-from duckseg.methods.duck.duck import UNTRAINED, Duck, untrained_weights
+from duckseg.methods.duck.duck import UNTRAINED
+from duckseg.methods.duck.explanation import Witness
 from duckseg.util.arrays import Floats, Ints, normalised, sums
 
 
@@ -25,7 +28,10 @@ def witness_counts(corpus: Corpus, tokens: Ints, level: str) -> Floats:
     """How often each candidate's host occurs under other prefixes. Candidates with a suffix get none."""
     batch = corpus.batch(tokens)
     evidence = Evidence(batch, corpus.witnesses(level, tokens, scaled=False))
-    counts = np.maximum(evidence.totals(evidence.counts)[evidence.host], 0)
+    own = evidence.own_counts[evidence.host]
+    # A longer chain can share the candidate's slot, as ומהגן does with מ|ה|גן. The uncut one has only itself.
+    in_own_slot = own - own[batch.first[:-1]][batch.token]
+    counts = np.maximum(evidence.totals(evidence.counts)[evidence.host] + in_own_slot, 0)
     return np.where(corpus.vocabulary.suffix_length[batch.candidate] == 0, counts, 0)
 
 
@@ -43,9 +49,9 @@ class Term:
     """Its index among the token's candidates."""
     prefix: str
     host: str
-    witnesses: dict[str, float]
+    witnesses: dict[str, int]
     """Each witness with its count, commonest first."""
-    count: float
+    count: int
     probability: float | None
     """None where the level has no witness for any host."""
 
@@ -54,40 +60,28 @@ class Term:
 class Formula:
     level: str
     terms: list[Term]
-    total: float
+    total: int
     decides: bool
     """Whether back-off stops at this level."""
 
 
-def formulas(duck: Duck, token: int) -> list[Formula]:
-    """The paper's formula filled in for one token of a batch, at each of the duck's levels.
-
-    It shows the counts that the duck was given, so build that with unscaled ones to match `published`.
-    """
-    batch, vocabulary = duck.batch, duck.batch.vocabulary
-    form, weights = vocabulary.forms[batch.form[token]], untrained_weights(vocabulary.affixes)
-    hosts = {
-        index: (int(vocabulary.prefix_length[batch.candidate[position]]), duck.explain(position, weights))
-        for index, position in enumerate(range(batch.first[token], batch.first[token + 1]))
-        if not vocabulary.suffix_length[batch.candidate[position]]
-    }
-    prefixes = set(vocabulary.affixes.prefix_slots)
+def formulas(
+    candidates: Sequence[Candidate], witnesses: Mapping[str, Sequence[Sequence[Witness]]]
+) -> list[Formula]:
+    """The paper's formula filled in for one token, from each level's witnesses for each of its candidates."""
     filled: list[Formula] = []
-    for level in duck.evidence:
+    for level, by_candidate in witnesses.items():
         counts = {
-            index: {
-                each.form: each.count
-                for each in sorted(found, key=lambda each: -each.count)
-                if each.level == level and each.affix in prefixes
-            }
-            for index, (_, found) in hosts.items()
+            index: {each.form: each.count for each in found if each.shares_host}
+            for index, found in enumerate(by_candidate)
+            if not candidates[index].suffix
         }
         total = sum(sum(each.values()) for each in counts.values())
         terms = []
-        for index, (cut, _) in hosts.items():
-            count = sum(counts[index].values())
+        for index, found in counts.items():
+            prefix, count = "".join(candidates[index].prefixes), sum(found.values())
             terms.append(
-                Term(index, form[:cut], form[cut:], counts[index], count, count / total if total else None)
+                Term(index, prefix, candidates[index].host, found, count, count / total if total else None)
             )
         filled.append(Formula(level, terms, total, total > 0 and not any(f.decides for f in filled)))
     return filled

@@ -122,7 +122,7 @@ def test_an_edit_just_after_new_settings_keeps_the_documents_witnesses(space):
     edit(space, "exclude", document, [(0, 5)])
     Worker(space.db).finish()
     supports = explaining.explain(space, open_copy(space, document), 1)
-    assert [("הצל", 1)] in [each.in_document for each in supports]
+    assert [(found.form, found.count) for each in supports for found in each.in_document] == [("הצל", 1)]
 
 
 def test_a_pattern_that_would_never_finish_is_refused(space):

@@ -52,7 +52,7 @@ def test_the_document_settles_onion_and_shade(space):
 def test_witnesses_are_the_documents_own_words(space):
     copy = open_copy(space, add(space, SHADE))
     supports = {"|".join(each.pieces): each for each in explaining.explain(space, copy, 1)}
-    assert sorted(supports["ב|צל"].in_document) == [("הצל", 1), ("מהצל", 1)]
+    assert [(each.form, each.count) for each in supports["ב|צל"].in_document] == [("הצל", 1), ("מהצל", 1)]
     assert supports["בצל"].in_document == []
 
 

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from duckseg.errors import TooLarge
 from duckseg.text.document import pieces_of
 from duckseg.text.tokenizer import tokens_of
+from duckseg.util.final_letters import fold_finals
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library import filing, maintenance, projects
 from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.search import concordance, dictionary
-from webapp.corpus.search.dictionary import folded
 from webapp.corpus.search.frequencies import frequencies
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import Query, analysis_of
@@ -227,7 +227,7 @@ def test_a_page_is_a_run_of_all_hits_sorted_by_context(space, order, offset, lim
     for header in documents.live(space):
         source = documents.source_of(space.db, header)
         tokens = tokens_of(source)
-        text = [folded(word).lower() for word in tokens.words(source.text)]
+        text = [fold_finals(word).lower() for word in tokens.words(source.text)]
         for index, span in enumerate(tokens.spans()):
             if text[index] == "גנ":
                 context = text[index + 1 :] if order == "after" else text[:index][::-1]

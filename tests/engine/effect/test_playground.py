@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from duckseg.errors import TooLarge
-from duckseg.evaluation.effect.playground import MOST_CHARACTERS, examples, play
+from duckseg.evaluation.effect.playground import MOST_CHARACTERS, examples, run_playground
 from duckseg.methods.registry import segment
 from duckseg.text.document import Document
 
@@ -12,7 +12,9 @@ DOCUMENT = ("document",)
 
 def with_witnesses(count):
     word, documents = examples()
-    return play([" ".join([each.text, *each.additions[:count]]) for each in documents], word, DOCUMENT)
+    return run_playground(
+        [" ".join([each.text, *each.additions[:count]]) for each in documents], word, DOCUMENT
+    )
 
 
 def test_one_witness_flips_the_onion_and_each_further_one_firms_it_up():
@@ -25,7 +27,7 @@ def test_one_witness_flips_the_onion_and_each_further_one_firms_it_up():
 
 
 def test_a_witness_that_lowers_the_odds_is_not_shown_as_support():
-    bare, chained = play(["בצל", "בצל כשהצל"], "בצל", DOCUMENT)
+    bare, chained = run_playground(["בצל", "בצל כשהצל"], "בצל", DOCUMENT)
     shade = chained.readings[1]
     raised = shade.probability > bare.readings[1].probability
     assert (shade.witnesses, shade.against) == ((["כשהצל"], []) if raised else ([], ["כשהצל"]))
@@ -33,25 +35,36 @@ def test_a_witness_that_lowers_the_odds_is_not_shown_as_support():
 
 def test_its_odds_are_those_of_method_duck():
     text = "בצל הבצל והצל"
-    [outcome], [segmented] = play([text], "בצל", DOCUMENT), segment([Document("", text)], "duck", DOCUMENT)
+    [outcome], [segmented] = (
+        run_playground([text], "בצל", DOCUMENT),
+        segment([Document("", text)], "duck", DOCUMENT),
+    )
     assert [each.probability for each in outcome.readings] == pytest.approx(segmented.probabilities[:2])
 
 
 def test_the_other_text_speaks_only_at_the_corpus_level():
     texts = ["בצל", "הבצל"]
-    assert play(texts, "בצל", DOCUMENT)[0].readings[0].witnesses == []
-    assert play(texts, "בצל", ("corpus",))[0].readings[0].witnesses == ["הבצל"]
+    assert run_playground(texts, "בצל", DOCUMENT)[0].readings[0].witnesses == []
+    assert run_playground(texts, "בצל", ("corpus",))[0].readings[0].witnesses == ["הבצל"]
 
 
 @given(
     st.lists(st.sampled_from(["בצל", "בְּצֵל", "הצל", "ה", " ", "\n", ".", "<b>", "\u200f", "7"])).map("".join)
 )
 def test_the_text_comes_back_whole(text):
-    outcome, _ = play([text, ""], "בצל", DOCUMENT)
-    assert "".join(each.text for each in outcome.stretches) == text
-    assert all("".join(each.pieces) == each.text for each in outcome.stretches if each.pieces)
+    outcome, _ = run_playground([text, ""], "בצל", DOCUMENT)
+    assert "".join(each.text for each in outcome.runs) == text
+    assert all("".join(each.pieces) == each.text for each in outcome.runs if each.pieces)
 
 
 def test_a_long_text_is_refused():
     with pytest.raises(TooLarge):
-        play(["א" * (MOST_CHARACTERS + 1)], "בצל", DOCUMENT)
+        run_playground(["א" * (MOST_CHARACTERS + 1)], "בצל", DOCUMENT)
+
+
+def test_a_witness_under_a_long_chain_is_listed_as_the_text_has_it():
+    [result] = run_playground(["בצל ומהבצל"], "בצל", DOCUMENT)
+    assert [*result.readings[0].witnesses, *result.readings[0].against] == ["ומהבצל"]
+    [result] = run_playground(["מהגן ומהגן"], "מהגן", DOCUMENT)
+    [garden] = [each for each in result.readings if each.pieces == ["מ", "ה", "גן"]]
+    assert garden.unweighted == ["ומהגן"]

@@ -1,15 +1,11 @@
 """The evidence behind one token's candidates."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
-import numpy as np
-
+from duckseg.methods.duck.explanation import Witness, find_witnesses
 from duckseg.text.document import pieces_of
-from webapp.corpus.scoring.scored import Scored, score
-from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import lexicon
 from webapp.corpus.text.copies import Copy
 
 _MOST_WORDS = 4
@@ -22,8 +18,8 @@ class Support:
     pieces: list[str]
     duck: float
     """DUCK's own probability."""
-    in_document: list[tuple[str, int]]
-    """Its witnesses in this document, commonest first, with their counts."""
+    in_document: list[Witness]
+    """Its witnesses in this document, commonest first."""
     beyond: dict[str, list[str]]
     """By wider level, the witnesses that add most to its score and that no narrower level showed."""
 
@@ -34,50 +30,32 @@ def explain(space: Workspace, copy: Copy, token: int) -> list[Support]:
     options, word = scored.options(0), scored.word(0)
     if len(options) == 1 or scored.model.hides_suggestion:
         return []
-    duck = scored.duck.probabilities(scored.model.weights)
+    weights = scored.model.weights
+    # Undated documents share a period, and uncategorised ones a category, but nobody thinks of them so.
+    named = [level for level in ("category", "period") if copy.header.context(level)]
+    wider = [level for level in (*named, "corpus", "language") if level in scored.duck.evidence]
+    witnesses = {
+        level: find_witnesses(scored.duck, 0, level, scored.relatives.form_counts(level), weights)
+        for level in ("document", *wider)
+    }
+    duck = scored.duck.probabilities(weights)
     supports = []
     for cuts, _ in scored.ranked([0]):
         candidate = options.index(cuts)
-        near = _in_document(scored, copy, candidate)
-        beyond = _beyond(scored, candidate, {form for form, _ in near})
+        near = witnesses["document"][candidate]
+        beyond = _beyond({level: witnesses[level][candidate] for level in wider}, near)
         supports.append(Support(pieces_of(word, cuts), float(duck[candidate]), near, beyond))
     return supports
 
 
-def _in_document(scored: Scored, copy: Copy, candidate: int) -> list[tuple[str, int]]:
-    vocabulary, table = scored.batch.vocabulary, copy.table
-    readings = (vocabulary.host_reading[candidate], vocabulary.stem_reading[candidate])
-    forms = np.unique(np.concatenate([scored.relatives.sharing(vocabulary.cells[each]) for each in readings]))
-    types = positions_in(table.forms, forms)
-    types = types[(types >= 0) & (table.counts[types] > 0)]
-    letters = lexicon.letters(scored.space, table.forms[types])
-    found = [
-        (letters[form], count)
-        for form, count in zip(table.forms[types].tolist(), table.counts[types].tolist(), strict=True)
-        if form in letters
-    ]
-    return sorted(found, key=lambda pair: -pair[1])
-
-
-def _beyond(scored: Scored, candidate: int, seen: set[str]) -> dict[str, list[str]]:
-    witnesses = sorted(
-        scored.duck.explain(candidate, scored.model.weights), key=lambda witness: -witness.term
-    )
-    found: dict[str, list[str]] = defaultdict(list)
-    header = scored.copy(0).header
-    # Undated documents share a period, and uncategorised ones a category, but nobody thinks of them so.
-    for level in (
-        *(level for level in ("category", "period") if header.context(level)),
-        "corpus",
-        "language",
-    ):
-        for witness in witnesses:
-            if (
-                witness.level == level
-                and witness.term > 0
-                and witness.form not in seen
-                and len(found[level]) < _MOST_WORDS
-            ):
-                seen.add(witness.form)
-                found[level].append(witness.form)
-    return dict(found)
+def _beyond(by_level: dict[str, list[Witness]], near: list[Witness]) -> dict[str, list[str]]:
+    seen = {witness.form for witness in near}
+    found = {}
+    for level, witnesses in by_level.items():
+        strongest = sorted(witnesses, key=lambda witness: -witness.term)
+        if forms := [each.form for each in strongest if each.term > 0 and each.form not in seen][
+            :_MOST_WORDS
+        ]:
+            found[level] = forms
+            seen.update(forms)
+    return found

@@ -1,14 +1,14 @@
 """Gathers from the store just those counts that bear on some tokens, for the engine to score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from duckseg.candidates.vocabulary import SLOT_MASK, Vocabulary
-from duckseg.context.language import language_witnesses
+from duckseg.candidates.vocabulary import Vocabulary
+from duckseg.context.language import language_relatives, language_witnesses
 from duckseg.context.witnesses import Witnesses, in_context, size_scale
-from duckseg.util.arrays import Floats, Ints, ranges, take_rows
+from duckseg.util.arrays import Floats, Ints, ranges, sums, take_rows
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, lexicon
@@ -18,6 +18,7 @@ Selection = tuple[Copy, Ints]
 """Some tokens of a copy."""
 _Sightings = tuple[Ints, Ints, Floats, Ints]
 """For each sighting its context, relative and scaled count; and then the context of each selected token."""
+_Scale = Callable[[str, Ints], Floats]
 
 
 class Relatives:
@@ -25,7 +26,7 @@ class Relatives:
 
     def __init__(self, space: Workspace, vocabulary: Vocabulary, selections: Sequence[Selection]) -> None:
         self._space = space
-        self._affixes = vocabulary.affixes
+        self._vocabulary = vocabulary
         self._selections = selections
         ambiguous = (vocabulary.sizes > 1)[vocabulary.reading_form]
         cells, forms = lexicon.relatives(space, vocabulary.cells[ambiguous])
@@ -36,17 +37,27 @@ class Relatives:
 
     def witnesses(self, level: str) -> Witnesses:
         if level == "language":
-            return language_witnesses(self._affixes, sum(len(tokens) for _, tokens in self._selections))
-        sightings = self._in_corpus(level) if level in counts.WIDE_LEVELS else self._in_documents(level)
-        context, relative, count, token_context = map(np.concatenate, zip(*sightings, strict=True))
+            return language_witnesses(
+                self._vocabulary.affixes, sum(len(tokens) for _, tokens in self._selections)
+            )
+        context, relative, count, token_context = self._sightings(level, size_scale)
         readings, lengths = take_rows(self._first, relative)
         cells = in_context(self._cells[readings], np.repeat(context, lengths))
         return Witnesses.tally(cells, np.repeat(count, lengths), token_context)
 
-    def sharing(self, cell: np.uint64) -> Ints:
-        """The keys of the forms that leave this cell's host or stem when another affix is stripped."""
-        readings = np.flatnonzero(((self._cells ^ cell) <= SLOT_MASK) & (self._cells != cell))
-        return np.unique(self._forms[np.searchsorted(self._first, readings, "right") - 1])
+    def form_counts(self, level: str) -> dict[str, int]:
+        """For a selection of one token: how often each relative occurs in its context."""
+        if level == "language":
+            return language_relatives(self._vocabulary.forms[0], self._vocabulary.affixes)
+        _, relative, count, _ = self._sightings(level, lambda _, sizes: np.ones(len(sizes)))
+        totals = dict(zip(self._forms.tolist(), sums(relative, count).tolist(), strict=False))
+        letters = lexicon.letters(self._space, self._forms[np.unique(relative)])
+        return {form: round(totals[key]) for key, form in letters.items()}
+
+    def _sightings(self, level: str, scale: _Scale) -> _Sightings:
+        gather = self._in_corpus if level in counts.WIDE_LEVELS else self._in_documents
+        context, relative, count, token_context = map(np.concatenate, zip(*gather(level, scale), strict=True))
+        return context, relative, count, token_context
 
     @cached_property
     def _relative_of_type(self) -> list[Ints]:
@@ -62,13 +73,13 @@ class Relatives:
                 found.append(relative[:-1])
         return found
 
-    def _in_documents(self, level: str) -> Iterator[_Sightings]:
+    def _in_documents(self, level: str, scale: _Scale) -> Iterator[_Sightings]:
         offset = 0
         for (copy, tokens), relative in zip(self._selections, self._relative_of_type, strict=True):
             table = copy.table
             if level == "document":
                 types = np.flatnonzero((relative >= 0) & (table.counts > 0))
-                scaled = table.counts[types] * size_scale(level, np.array([table.size]))
+                scaled = table.counts[types] * scale(level, np.array([table.size]))
                 yield np.full(len(types), offset), relative[types], scaled, np.full(len(tokens), offset)
             else:
                 first = table.sentence_first if level == "sentence" else table.paragraph_first
@@ -79,10 +90,10 @@ class Relatives:
                 seen = relative[table.type[near]]
                 keep = np.flatnonzero((seen >= 0) & ~table.excluded[near])
                 owner = owner[keep]
-                yield wanted[owner] + offset, seen[keep], size_scale(level, sizes)[owner], context + offset
+                yield wanted[owner] + offset, seen[keep], scale(level, sizes)[owner], context + offset
             offset += len(copy)
 
-    def _in_corpus(self, level: str) -> Iterator[_Sightings]:
+    def _in_corpus(self, level: str, scale: _Scale) -> Iterator[_Sightings]:
         numbers: dict[str, int] = {}
         none = np.zeros(0, np.int64)
         for copy, tokens in self._selections:
@@ -94,5 +105,5 @@ class Relatives:
             tally = counts.load(self._space, level, name)
             at = positions_in(tally.forms, self._forms)
             seen = np.flatnonzero(at >= 0)
-            scaled = tally.counts[at[seen]] * size_scale(level, np.array([tally.size]))
+            scaled = tally.counts[at[seen]] * scale(level, np.array([tally.size]))
             yield np.full(len(seen), number), seen, scaled, np.full(len(tokens), number)

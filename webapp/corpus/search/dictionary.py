@@ -15,13 +15,12 @@ from duckseg.candidates.affixes import Affixes, Candidate, Pattern
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Ints, Keys, Mask, firsts
+from duckseg.util.final_letters import fold_finals
 from duckseg.util.hashing import Spellings
 from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 
-FINALS, ORDINARY = "ךםןףץ", "כמנפצ"
-_FOLD = str.maketrans(FINALS, ORDINARY)
 _HEAD = "S16"
 _TYPES = ("<i8", "<u8", _HEAD, "<i4", "u1", "?")
 _WHERE = "WHERE project = ? AND edition = ?"
@@ -91,11 +90,6 @@ def stem_keys(stems: list[str]) -> Keys:
     return Spellings(stems).keys(np.arange(len(stems)))
 
 
-def folded(letters: str) -> str:
-    """Without final letter shapes, which a suffix takes away: דרך, דרכ|ו."""
-    return letters.translate(_FOLD)
-
-
 def load(space: Workspace) -> Dictionary:
     with space.db.snapshot():
         return _load(space, _parts(space))
@@ -150,7 +144,7 @@ def _describe(forms: list[str], affixes: Affixes) -> Columns:
     return Columns(
         keys=form_keys(forms),
         stems=vocabulary.spellings.keys(vocabulary.form, vocabulary.prefix_length, vocabulary.suffix_length),
-        heads=np.array([folded(form).lower().encode("cp1255", "replace") for form in forms], _HEAD),
+        heads=np.array([fold_finals(form).lower().encode("cp1255", "replace") for form in forms], _HEAD),
         sides=np.fromiter(chain.from_iterable(map(sides.__getitem__, vocabulary.patterns)), np.int32),
         sizes=vocabulary.sizes,
         is_word=np.array([form.isalnum() or any(map(str.isalnum, form)) for form in forms]),

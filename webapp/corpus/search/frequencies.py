@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.util.arrays import Ints, sums
-from webapp.corpus.search.dictionary import FINALS, ORDINARY, Sides
+from duckseg.util.final_letters import with_final
+from webapp.corpus.search.dictionary import Sides
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import look_up, tally
@@ -26,7 +27,6 @@ _AFFIXES: dict[str, Callable[[Sides], Iterable[str]]] = {
     "chains": lambda sides: ["|".join(sides.prefixes)],
     "suffixes": lambda sides: [sides.suffix],
 }
-_AS_FINAL = dict(zip(ORDINARY, FINALS, strict=True))
 
 
 class Entry(NamedTuple):
@@ -97,4 +97,4 @@ def _texts(hits: Hits, analyses: Ints, kind: str) -> list[str]:
 
 def _stem(form: str, sides: Sides) -> str:
     stem = form[sum(map(len, sides.prefixes)) : len(form) - len(sides.suffix)]
-    return stem[:-1] + _AS_FINAL.get(stem[-1:], stem[-1:]) if sides.suffix and len(stem) > 1 else stem
+    return with_final(stem) if sides.suffix and len(stem) > 1 else stem

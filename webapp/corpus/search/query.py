@@ -13,7 +13,8 @@ from duckseg.errors import UserError
 from duckseg.text.document import Cuts, pieces_of
 from duckseg.text.forms import POINTS, form_cuts, form_of, letter_offsets
 from duckseg.util.arrays import Mask
-from webapp.corpus.search.dictionary import Dictionary, folded, stem_keys
+from duckseg.util.final_letters import fold_finals
+from webapp.corpus.search.dictionary import Dictionary, stem_keys
 from webapp.corpus.storage.packing import form_keys
 
 STATUSES = {
@@ -66,18 +67,18 @@ class Query:
     def _affixes(self) -> tuple[str, str]:
         """They may be typed as grammars write them, or with their cuts: ב־, ־ו, ו|ב."""
         prefix, suffix = (re.sub("[-־|+ ]", "", form_of(each)) or each for each in (self.prefix, self.suffix))
-        return folded(prefix), folded(suffix)
+        return fold_finals(prefix), fold_finals(suffix)
 
     def _has_suffix(self, suffix: str) -> bool:
         wanted = self._affixes[1]
-        return bool(suffix or not wanted) if wanted in ("", ANY) else folded(suffix) == wanted
+        return bool(suffix or not wanted) if wanted in ("", ANY) else fold_finals(suffix) == wanted
 
     def _has_prefix(self, pieces: tuple[str, ...]) -> bool:
         wanted = self._affixes[0]
         if wanted in ("", ANY):
             return bool(pieces or not wanted)
         runs = [(0, len(pieces))] if self.exact else combinations(range(len(pieces) + 1), 2)
-        return any(folded("".join(pieces[start:end])) == wanted for start, end in runs)
+        return any(fold_finals("".join(pieces[start:end])) == wanted for start, end in runs)
 
     def fitting(self, dictionary: Dictionary) -> Mask:
         """Which analyses answer to the query."""
@@ -100,9 +101,9 @@ class Query:
     def fits(self, affixes: Affixes, word: str, cuts: Cuts) -> bool:
         """Whether a hit that is cut this way has the stem and the affixes that are asked for."""
         prefixes, stem, suffix = analysis_of(affixes, word, cuts)
-        stems = map(folded, self._stems if suffix else self._stems[:1])
+        stems = map(fold_finals, self._stems if suffix else self._stems[:1])
         return (
-            (not self.stem or folded(stem) in stems)
+            (not self.stem or fold_finals(stem) in stems)
             and self._has_prefix(prefixes)
             and self._has_suffix(suffix)
         )

@@ -5,6 +5,7 @@ That treebank has `ה_` for an unwritten article, and a full pronoun for a suffi
 
 from duckseg.text.document import Cuts, cuts_of
 from duckseg.text.forms import form_of, letter_offsets
+from duckseg.util.final_letters import fold_finals
 
 _SUFFIXES = {
     "אני": ("ני", "י"),
@@ -52,9 +53,5 @@ def _in_form(form: str, words: list[str]) -> Cuts | None:
     if not fitting:
         return None
     # The longer suffix wins, unless its first letter is the stem's own: גובהו is גובה|ו, but להם is ל|הם.
-    suffix = fitting[-1] if stem != host and _medial(stem).startswith(host[:-1]) else fitting[0]
+    suffix = fitting[-1] if stem != host and fold_finals(stem).startswith(host[:-1]) else fitting[0]
     return cuts_of([*prefixes, host[: -len(suffix)], suffix])
-
-
-def _medial(word: str) -> str:
-    return word.translate(str.maketrans("ךםןףץ", "כמנפצ"))
