@@ -7,9 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from duckseg.text.document import Break, Cuts, Document, Tokens, joined_cuts
+from duckseg.text.document import Break, Cuts, Document, Span, Tokens, joined_cuts
 from duckseg.util.arrays import Floats, Ints, argmax, firsts
 
+_UNDECIDED = ("machine", "file")
 _MOST_JOINED_CANDIDATES = 32
 _KEPT_WHOLE = 0.16
 """How often a file's own token is not cut where we would split it: 36 of 225 in the training and dev gold."""
@@ -31,7 +32,15 @@ class Segmented:
     remarks: dict[int, dict[str, str]] = field(default_factory=dict)
     """Further facts about a token, named as in CoNLL-U's MISC: CorrectForm, Provenance."""
     unresolved: set[int] = field(default_factory=set)
-    """Marked unsure or in dispute. Their cuts are the machine's, even with one candidate."""
+    """Marked unsure or in dispute. They are not settled, even with one candidate."""
+    file_cuts: Mapping[Span, Cuts | None] = field(default_factory=dict)
+    """As `Document.own_cuts`, where they are to stand in place of the machine's."""
+
+    @cached_property
+    def from_file(self) -> dict[int, Cuts | None]:
+        """`file_cuts` by token index."""
+        spans = self.tokens.spans() if self.file_cuts else []
+        return {token: self.file_cuts[span] for token, span in enumerate(spans) if span in self.file_cuts}
 
     @cached_property
     def choices(self) -> list[int]:
@@ -40,19 +49,24 @@ class Segmented:
         return choices
 
     def cuts(self, token: int) -> Cuts:
-        return self.gold[token] if token in self.gold else self.options[token][self.choices[token]]
+        known = self.gold[token] if token in self.gold else self.from_file.get(token)
+        return self.options[token][self.choices[token]] if known is None else known
 
     def status(self, token: int) -> str:
         if token in self.excluded:
             return "excluded"
         if token in self.gold:
             return "gold"
-        return "settled" if len(self.options[token]) == 1 and token not in self.unresolved else "machine"
+        options = self.options[token]
+        own = self.from_file.get(token, options[0])
+        if len(options) == 1 and own == options[0] and token not in self.unresolved:
+            return "settled"
+        return "machine" if self.from_file.get(token) is None else "file"
 
     def is_complete(self, sentence: Iterable[int]) -> bool:
-        """No cut in it is the machine's, and a person has looked at it: one token at least is gold."""
+        """Every cut in it is gold or settled, and a person has looked at it: one token at least is gold."""
         statuses = set(map(self.status, sentence))
-        return "gold" in statuses and "machine" not in statuses
+        return "gold" in statuses and statuses.isdisjoint(_UNDECIDED)
 
     def ranked(self, token: int) -> list[tuple[Cuts, float]]:
         """The token's candidates, best first."""
@@ -82,7 +96,7 @@ class Segmented:
         tokens = Tokens(
             self.tokens.starts[heads], self.tokens.ends[np.array(bounds[1:]) - 1], self.tokens.breaks[heads]
         )
-        options, probabilities = [], list[float]()
+        options, probabilities, file_cuts = [], list[float](), dict(self.file_cuts)
         gold, excluded, remarks, unresolved = {}, set(), {}, set()
         for index, (head, end) in enumerate(pairwise(bounds)):
             parts = range(head, end)
@@ -101,8 +115,9 @@ class Segmented:
             statuses = {self.status(part) for part in parts}
             if "excluded" in statuses:
                 excluded.add(index)
-            elif "machine" in statuses:
+            elif not statuses.isdisjoint(_UNDECIDED):
                 unresolved.add(index)
+                file_cuts |= self._partly_decided(parts)
             elif "gold" in statuses:
                 gold[index] = known
             if found := {name: value for part in parts for name, value in self.remarks.get(part, {}).items()}:
@@ -120,4 +135,20 @@ class Segmented:
             excluded,
             remarks,
             unresolved,
+            file_cuts,
         )
+
+    def _partly_decided(self, parts: range) -> dict[Span, Cuts]:
+        """The file's cuts of a token, with those that people gave some of its parts."""
+        decided = [part for part in parts if part in self.gold]
+        start, end = int(self.tokens.starts[parts[0]]), int(self.tokens.ends[parts[-1]])
+        cuts = self.file_cuts.get((start, end))
+        if cuts is None or not decided:
+            return {}
+        for part in decided:
+            first, last = int(self.tokens.starts[part]) - start, int(self.tokens.ends[part]) - start
+            cuts = (
+                *(cut for cut in cuts if not first < cut < last),
+                *(first + cut for cut in self.gold[part]),
+            )
+        return {(start, end): tuple(sorted(cuts))}

@@ -3,19 +3,22 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.checks import checked, checked_date
 from duckseg.formats.common.names import is_litter, readable
+from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Results, Source
 from duckseg.formats.filetypes import READERS
 from duckseg.formats.limits import MAX_DOCUMENTS
 from duckseg.text.document import Document
 
-__all__ = ["Problem", "checked", "checked_date", "read_file", "read_paths"]
+__all__ = ["Problem", "Releases", "checked", "checked_date", "read_file", "read_paths"]
 
 _ARCHIVES = (".zip", ".bz2")
 _ADVICE = {
@@ -34,30 +37,38 @@ def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -
     """
     paths, source = list(paths), partial(Source, gold=gold, links=links)
     several_folders = sum(map(os.path.isdir, paths)) > 1
-    for path in paths:
+    listed = [(path, _files_at(path, several_folders)) for path in paths]
+    releases = Releases(location for _, files in listed for location, _ in files)
+    for path, files in listed:
         if str(path) == "-":
             yield from _read(source("standard input", "stdin", sys.stdin.buffer))
             continue
-        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
-            # `corpus/*` then gives the same categories as `corpus`.
-            files = _files_in(path, path.resolve().name if several_folders else "")
-        else:
-            files = [(str(path), path.name)]
         if not files:
             yield Problem(_label(str(path)), "the folder has no files")
         for location, name in files:
+            if releases.skips(location):
+                continue
             try:
                 with open(location, "rb") as file:  # noqa: PTH123 (a Path costs as much as a small file)
-                    yield from _read(source(_label(location), readable(name), file))
+                    yield from _read(
+                        source(_label(location), readable(name), file, note=releases.note(location))
+                    )
             except OSError as error:
                 yield Problem(_label(location), (error.strerror or "cannot be opened").lower())
 
 
-def read_file(name: str, file: IO[bytes], gold: bool = False) -> Results:
-    """Reads one upload. A folder in its name is its category."""
+def read_file(name: str, file: IO[bytes], gold: bool = False, category: str = "", note: str = "") -> Results:
+    """Reads one upload. A folder in its name is its category, unless one is given."""
     name = readable(name)
     if not is_litter(name):
-        yield from _read(Source(name, name, file, gold))
+        yield from _read(Source(name, name, file, gold, given_category=category, note=note))
+
+
+def _files_at(path: Path, is_category: bool) -> list[tuple[str, str]]:
+    """With several folders each is a category, so that `corpus/*` gives the same ones as `corpus`."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises without permission)
+        return _files_in(path, path.resolve().name if is_category else "")
+    return [(str(path), path.name)]
 
 
 def _files_in(folder: Path, category: str) -> list[tuple[str, str]]:
@@ -114,6 +125,8 @@ def _documents(source: Source) -> Results:
         advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
         raise UserError(f"{source.ending} files cannot be read; {advice}")
     results = _checked_each(source, reader.read(source))
+    if reader.labels == "gold":
+        results = _with_cuts_if_any(results)
     if not source.gold or (source.links and reader.labels == "links"):
         return results
     if reader.labels != "gold":
@@ -126,6 +139,8 @@ def _checked_each(source: Source, results: Results) -> Results:
     for count, result in enumerate(results, 1):
         if count > MAX_DOCUMENTS:
             raise TooLarge(f"only the first {MAX_DOCUMENTS:,} documents were read; split the file")
+        if count == 1 and source.note and isinstance(result, Document):
+            result.notes.append(source.note)
         yield result if isinstance(result, Problem) else _checked_one(source, result)
     if not count:
         raise UserError("the file is empty")
@@ -137,6 +152,28 @@ def _checked_one(source: Source, document: Document) -> Document | Problem:
         return checked(document)
     except UserError as error:
         return source.problem(error if document.id == source.id else f"document {document.id!r:.80}: {error}")
+
+
+def _with_cuts_if_any(results: Results) -> Results:
+    """A file with no cut at all is just tokens. Holds documents back until one shows that it has some."""
+    waiting: list[Document | Problem] = []
+    try:
+        for result in results:
+            if isinstance(result, Document) and any(cuts != () for cuts in result.own_cuts.values()):
+                waiting, results = [], chain(waiting, [result], results)
+                break
+            if waiting or (isinstance(result, Document) and result.own_cuts):
+                waiting.append(result)
+            else:
+                yield result
+    except UserError:
+        yield from map(_without_cuts, waiting)
+        raise
+    yield from chain(map(_without_cuts, waiting), results)
+
+
+def _without_cuts(result: Document | Problem) -> Document | Problem:
+    return replace(result, own_cuts={}) if isinstance(result, Document) else result
 
 
 def _with_some_gold(results: Results) -> Results:
@@ -152,5 +189,5 @@ def _with_some_gold(results: Results) -> Results:
         else:
             waiting.append(result)
     if waiting:
-        cause = "the file holds no gold: its cuts are missing, or are the machine's."
+        cause = "the file holds no gold: its cuts are missing, or are the machine's or otherwise unchecked."
         raise UserError(" ".join([cause, *waiting[0].notes]))

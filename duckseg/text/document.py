@@ -64,6 +64,8 @@ class Document:
     tokens: Tokens | None = None
     """The file's own tokens, if it brings them."""
     gold: dict[Span, Cuts] = field(default_factory=dict)
+    own_cuts: dict[Span, Cuts | None] = field(default_factory=dict)
+    """How the file cuts its tokens, as gold or not. None where a treebank's words give no cuts."""
     excluded: list[Span] = field(default_factory=list)
     """The tokens that the file marks as no part of the corpus."""
     links: dict[Span, int] = field(default_factory=dict)

@@ -42,7 +42,8 @@ def segmented(document):
     first = firsts(np.array([len(each) for each in options]))
     probabilities = softmax(np.arange(first[-1], dtype=float), first)
     gold = {index: document.gold[span] for index, span in enumerate(tokens.spans()) if span in document.gold}
-    return Segmented(document, tokens, words, options, first, probabilities, gold)
+    unprojected = {span: cuts for span, cuts in document.own_cuts.items() if cuts is None}
+    return Segmented(document, tokens, words, options, first, probabilities, gold, file_cuts=unprojected)
 
 
 def written(format, *documents, **options):

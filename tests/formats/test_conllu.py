@@ -76,7 +76,9 @@ def test_the_quick_flat_tree_is_the_rebuilt_one():
     forms, pieces = ["ובצל", "עץ", "שלו"], [["ו", "ב", "צל"], ["עץ"], ["של", "ו"]]
     tokens = [tree.Token(0, 0, rows, False) for rows in map(tree.new_rows, forms, pieces)]
     tree.rebuild(tokens, None)
-    assert tree.flat_lines(forms, pieces, "___") == ["\t".join(row) for each in tokens for row in each.rows]
+    assert list(tree.flat_lines(forms, pieces, "___")) == [
+        "\t".join(row) for each in tokens for row in each.rows
+    ]
 
 
 def test_sentence_ids_outlive_changes_to_other_sentences():

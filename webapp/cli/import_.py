@@ -28,7 +28,10 @@ def command(paths: tuple[Path, ...], gold: bool, data: Path, project: str) -> No
     for kind, messages in (("Note", report.notes), ("Error", report.errors)):
         for message in messages:
             click.echo(f"{kind}: {message}", err=True)
-    count = len(report.documents)
-    click.echo(f"Imported {count:,} document{'s' * (count != 1)} into '{space.name}'.")
+    count, updated = len(report.documents) - len(report.updated), len(report.updated)
+    if count or not updated:
+        click.echo(f"Imported {count:,} document{'s' * (count != 1)} into '{space.name}'.")
+    if updated:
+        click.echo(f"Applied gold to {updated:,} document{'s' * (updated != 1)} already in '{space.name}'.")
     if report.errors:
         raise SystemExit(1)

@@ -12,6 +12,7 @@ from zlib import error as ZlibError
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats import limits
 from duckseg.formats.common.names import is_litter, readable
+from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Source, decoded
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -31,15 +32,20 @@ def members(source: Source) -> Iterator[Source | Problem]:
     sizes = (entry.file_size for _, entry in files if entry.file_size <= limits.MAX_UPLOAD_BYTES)
     _check_unpacked(sum(sizes), len(data))
     wrapper = _wrapping_folder([name for name, _ in files])
+    releases = Releases(name for name, _ in files)
     for name, entry in files:
+        if releases.skips(name):
+            continue
         label = f"{source.label}/{name}"
         try:
             file = BytesIO(unpacked(archive, entry, limits.MAX_UPLOAD_BYTES))
         except UserError as error:
             yield Problem(label, str(error))
         else:
-            within = posixpath.join(source.category, name.removeprefix(wrapper))
-            yield replace(source, label=label, name=within, file=file)
+            # A release's folder is its version, and no category.
+            inner = posixpath.basename(name) if releases.holds(name) else name.removeprefix(wrapper)
+            within = posixpath.join(posixpath.dirname(source.name), inner)
+            yield replace(source, label=label, name=within, file=file, note=releases.note(name))
 
 
 def open_zip(data: bytes) -> ZipFile:

@@ -51,6 +51,7 @@ class Builder(ABC, Generic[Part]):
         self._parts: list[str] = []
         self._rows: list[tuple[int, int, int]] = []
         self._gold: dict[Span, Cuts] = {}
+        self.own_cuts: dict[Span, Cuts | None] = {}
         self._excluded: list[Span] = []
         self._length = 0
         self._break = Break.PARAGRAPH
@@ -73,23 +74,28 @@ class Builder(ABC, Generic[Part]):
     def end_sentence(self) -> None:
         self._break = max(self._break, Break.SENTENCE)
 
-    def add(self, word: str, cuts: Cuts | None, status: str) -> Span:
+    def add(self, word: str, cuts: Cuts | None, status: str, is_gold: bool) -> Span:
+        """`cuts` is None if the file gives none. `is_gold` is whether it offers them as gold."""
         gap = default_gap(self._break) if self.gap is None else self.gap
         start = self._length + len(gap)
         self._length = start + len(word)
         self._parts.append(gap + word)
         self._rows.append((start, self._length, self._break))
         check_count(len(self._rows))
-        if cuts is not None and self.source.gold:
-            self._gold[start, self._length] = cuts
+        span = start, self._length
+        if cuts is not None:
+            self.own_cuts[span] = cuts
+            if is_gold and self.source.gold:
+                self._gold[span] = cuts
         if status == "excluded":
-            self._excluded.append((start, self._length))
+            self._excluded.append(span)
         self._break, self.gap = Break.NONE, None
-        return start, self._length
+        return span
 
     def document(self) -> Document:
         document = self.source.document("".join(self._parts) + (self.gap or ""), **self._fields)
         document.tokens, document.gold, document.excluded = Tokens.of(self._rows), self._gold, self._excluded
+        document.own_cuts = self.own_cuts
         return document
 
 

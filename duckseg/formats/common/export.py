@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from operator import getitem
 
 from duckseg.candidates.segmented import Segmented
@@ -39,8 +40,9 @@ class Export:
 def all_cuts(segmented: Segmented) -> list[Cuts]:
     """`segmented.cuts` of every token, several times as fast."""
     cuts: list[Cuts] = list(map(getitem, segmented.options, segmented.choices))
-    for token, gold in segmented.gold.items():
-        cuts[token] = gold
+    for token, known in chain(segmented.from_file.items(), segmented.gold.items()):
+        if known is not None:
+            cuts[token] = known
     return cuts
 
 

@@ -40,6 +40,10 @@ class Source:
     gold: bool = False
     links: bool = False
     """With `gold`: a wiki page's links may stand in for it."""
+    given_category: str = ""
+    """What the user named for these files, in place of their folders."""
+    note: str = ""
+    """To tell the user, with the file's first document."""
 
     @cached_property
     def ending(self) -> str:
@@ -53,7 +57,7 @@ class Source:
 
     @property
     def category(self) -> str:
-        return posixpath.dirname(self.name)
+        return self.given_category or posixpath.dirname(self.name)
 
     def data(self, limit: int = MAX_UPLOAD_BYTES) -> bytes:
         # `read` sets aside all that it is asked for, which costs more than reading a small file.

@@ -80,14 +80,29 @@ def _add_tokens(document: Document, tokens: list[Any], with_gold: bool) -> None:
         previous, pieces = end, token.get("gold")
         if token.get("status") == "excluded":
             document.excluded.append((start, end))
+        word = document.text[start:end]
+        cuts = _cuts(word, _unchecked_pieces(token) if pieces is None else pieces)
+        if cuts is not None:
+            document.own_cuts[start, end] = cuts
         if with_gold and pieces is not None:
-            is_pieces = isinstance(pieces, list) and all(piece and isinstance(piece, str) for piece in pieces)
-            if not is_pieces or "".join(pieces) != document.text[start:end]:
-                raise UserError(
-                    f"the gold of token {number} does not join to {document.text[start:end]!r:.60}"
-                )
-            document.gold[start, end] = cuts_of(pieces)
+            if cuts is None:
+                raise UserError(f"the gold of token {number} does not join to {word!r:.60}")
+            document.gold[start, end] = cuts
     document.tokens = Tokens.of(rows)
+
+
+def _unchecked_pieces(token: dict[str, Any]) -> object:
+    match token:
+        case {"file": pieces} | {"candidates": [{"pieces": pieces}, *_]}:
+            return pieces
+    return None
+
+
+def _cuts(word: str, pieces: object) -> Cuts | None:
+    """None unless these are pieces of the word."""
+    if isinstance(pieces, list) and all(piece and isinstance(piece, str) for piece in pieces):
+        return cuts_of(pieces) if "".join(pieces) == word else None
+    return None
 
 
 def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
@@ -113,6 +128,7 @@ class _Token(msgspec.Struct, gc=False, omit_defaults=True):
     status: str
     opens: str | None = None
     remarks: dict[str, str] | None = None
+    file: list[str] | None = None
 
 
 def _rounded(probabilities: Floats) -> Floats:
@@ -130,6 +146,12 @@ def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
         pieces_of(segmented.words[token], segmented.gold[token]) if status == "gold" else None
         for token, status in enumerate(statuses)
     ]
+    from_file = (
+        pieces_of(segmented.words[token], segmented.cuts(token))
+        if status == "file" and not gold_only
+        else None
+        for token, status in enumerate(statuses)
+    )
     tokens = map(
         _Token,
         segmented.tokens.starts.tolist(),
@@ -139,6 +161,7 @@ def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
         statuses,
         map(_OPENS.get, segmented.tokens.breaks.tolist()),
         map(segmented.remarks.get, range(len(statuses))),
+        from_file,
     )
     return {
         "id": document.id,

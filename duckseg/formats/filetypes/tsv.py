@@ -20,7 +20,7 @@ from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
 from duckseg.text.forms import has_hebrew
 
 MACHINE_COMMENT = "# cuts = machine"
-_NOT_GOLD = {"machine", "settled", "excluded"}
+_NOT_GOLD = {"machine", "file", "settled", "excluded"}
 _MOST_CACHED_ROWS = 50_000
 _OTHER_SPACE = re.compile(r"[^\S ]")
 _HEADINGS = {"token", "word", "form", "מילה", "תמנית"}
@@ -71,6 +71,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 class _Builder(Builder[_Row]):
     _is_machine = False
+    _unjoined = 0
 
     def take(self, part: _Row) -> None:
         number, cells = part
@@ -85,12 +86,26 @@ class _Builder(Builder[_Row]):
                 word, written, status = [*cells, "", ""][:3]
                 status = status.lower()
                 is_gold = status == "gold" if self._is_machine else status not in _NOT_GOLD
-                self.add(word, _cuts(word, written) if is_gold and self.source.gold else None, status)
+                self.add(word, self._cuts(word, written, is_gold), status, is_gold)
             except UserError as error:
                 raise UserError(f"line {number}: {error}") from None
 
+    def _cuts(self, word: str, written: str, is_gold: bool) -> Cuts | None:
+        """Unless it is to be gold, a second column may hold anything, such as tags."""
+        try:
+            return _cuts(word, written)
+        except UserError:
+            if is_gold and self.source.gold:
+                raise
+            self._unjoined += 1
+            return None
+
     def document(self) -> Document:
         document = super().document()
+        if self._unjoined:
+            document.notes.append(
+                f"Rows whose second column was skipped, as it does not join to the token: {self._unjoined:,}."
+            )
         if self._is_machine and self.source.gold:
             document.notes.append(f"Once you have checked every cut, delete the lines “{MACHINE_COMMENT}”.")
         return document

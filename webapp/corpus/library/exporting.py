@@ -1,6 +1,7 @@
 """A project's documents with their current scores and gold, for the writers."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
@@ -15,9 +16,9 @@ from webapp.corpus.review import decisions
 from webapp.corpus.review.rescoring import copies_in_batches
 from webapp.corpus.scoring.scored import score_all
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents
+from webapp.corpus.text import documents, file_cuts
 from webapp.corpus.text.copies import Copy, copy_of, open_copy
-from webapp.corpus.text.documents import Header
+from webapp.corpus.text.documents import SHARED, Header
 
 Need = Literal["nothing", "cuts", "probabilities"]
 """What the output takes from the model. For cuts alone, most tokens need no scoring."""
@@ -32,8 +33,12 @@ def export(
     gold_only: bool = False,
     headers: Iterable[Header] | None = None,
     left_out: LeftOut | None = None,
+    machine_cuts: bool = False,
 ) -> Iterator[str]:
-    """One consistent state of the project, streamed. Blind documents show no one's choices."""
+    """One consistent state of the project, streamed. Blind documents show no one's choices.
+
+    Undecided tokens keep the cuts that their file brought, unless `machine_cuts` asks for the model's.
+    """
     left_out = left_out or LeftOut()
 
     def wanted() -> Iterator[Header]:
@@ -46,6 +51,8 @@ def export(
 
     need: Need = "nothing" if gold_only else "probabilities" if format == "jsonl" else "cuts"
     found = segmented(space, wanted(), need)
+    if machine_cuts and not gold_only:
+        found = (replace(each, file_cuts={}) for each in found)
     return write(format, found, marked=True, gold_only=gold_only, left_out=left_out)
 
 
@@ -124,4 +131,5 @@ def _segmented(
         set(np.flatnonzero(table.excluded).tolist()),
         remarks,
         {token for token, verdict in verdicts.items() if verdict.state != "gold"},
+        file_cuts={} if copy.annotator != SHARED else file_cuts.load(space.db, copy.header).cuts,
     )

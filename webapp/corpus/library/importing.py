@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 
 from more_itertools import constrained_batches
 
+from duckseg.errors import UserError
 from duckseg.formats.reading import Problem
 from duckseg.text.document import Document
-from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import add_labels
+from webapp.corpus.library import imported_gold
 from webapp.corpus.review import rescoring
-from webapp.corpus.storage import jobs, log
-from webapp.corpus.storage.log import Draft, Said
+from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, lexicon, token_tables
+from webapp.corpus.text import counts, documents, file_cuts, lexicon, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
 
@@ -24,6 +23,11 @@ SHORT_BATCH = 1_000_000
 LONG_BATCH = 4_000_000
 """The same for a command. A longer batch does each distinct form's work less often."""
 _MOST_MESSAGES = 500
+_OWN_CUTS = (
+    "The file has cuts of its own. They are not gold, and exports keep them until someone decides. "
+    "If people have checked them, import the file again as gold."
+)
+_UNCHECKED_CUTS = "Some of the file's cuts are not gold. Exports keep them until someone decides."
 
 
 @dataclass
@@ -31,6 +35,8 @@ class Report:
     read: int = 0
     """How many items of the input are dealt with: where an interrupted import resumes."""
     documents: list[int] = field(default_factory=list)
+    updated: list[int] = field(default_factory=list)
+    """Those of the documents that were in the project before, and took a file's gold."""
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -47,20 +53,22 @@ def import_items(
         with space.db.store.bulk_lock:
             sweep_staged(space)
             space = space.reopened()
-            errors: list[str] = []
-            sources = _new_documents(space, batch, errors)
+            news = Report()
+            sources = _sort_out(space, batch, news)
             copies = _stage(space, sources)
             change = counts.change([(copy.header, copy.table) for copy in copies])
+            notes = list(dict.fromkeys(_notes(sources)))
             with space.db.write():
                 counts.apply(space, change)
                 space.db.run_many(
                     "UPDATE documents SET state = 'live' WHERE id = ?", [(copy.id,) for copy in copies]
                 )
                 report.read += len(batch)
-                report.documents += [copy.id for copy in copies]
-                notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
-                report.errors, report.notes = _capped(report.errors, errors), _capped(report.notes, notes)
-                _queue_learning(space, sources)
+                report.documents += [*(copy.id for copy in copies), *news.updated]
+                report.updated += news.updated
+                report.errors = _capped(report.errors, news.errors)
+                report.notes = list(dict.fromkeys(_capped(report.notes, [*news.notes, *notes])))
+                _queue_learning(space, sources, bool(news.updated))
                 on_publish()
             rescoring.rescore(space, [(copy, None) for copy in copies])
         yield
@@ -71,10 +79,10 @@ def _capped(messages: list[str], more: list[str]) -> list[str]:
     return both if len(both) <= _MOST_MESSAGES else [*both[:_MOST_MESSAGES], "…and more."]
 
 
-def _queue_learning(space: Workspace, sources: Sequence[Document]) -> None:
+def _queue_learning(space: Workspace, sources: Sequence[Document], has_more_gold: bool) -> None:
     if sources and space.settings.method == "self-trained":
         jobs.enqueue_once(space, "self-train")
-    if any(source.gold for source in sources):
+    if has_more_gold or any(source.gold for source in sources):
         jobs.enqueue_once(space, "rescore")
         jobs.enqueue_once(space, "refit-model")
 
@@ -96,31 +104,47 @@ def digest_of(text: str) -> bytes:
     return hashlib.sha256(" ".join(text.split()).encode()).digest()[:16]
 
 
-def _new_documents(
-    space: Workspace, batch: Sequence[Document | Problem], errors: list[str]
-) -> list[Document]:
+def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Report) -> list[Document]:
+    """Returns the new documents. One that the project already has may still bring it gold."""
     fresh: dict[bytes, Document] = {}
     for item in batch:
         if isinstance(item, Problem):
-            errors.append(str(item))
+            report.errors.append(str(item))
             continue
         digest = digest_of(item.text)
-        twin = fresh[digest].title if digest in fresh else twin_of(space, digest)
-        if twin is None:
-            fresh[digest] = item
-        else:
-            cause = f"a duplicate of “{twin}”, which is already in the project"
-            errors.append(str(Problem(item.origin or item.title, cause)))
+        stored = _with_digest(space, digest)
+        twin = fresh.get(digest) or stored
+        try:
+            if twin is None:
+                fresh[digest] = item
+            elif stored and item.gold and (note := imported_gold.apply(space, item, stored)):
+                report.updated.append(stored.id)
+                report.notes += [f"{stored.title}: {each}" for each in (note, *item.notes)]
+            else:
+                raise UserError(f"a duplicate of “{twin.title}”, which is already in the project")
+        except UserError as error:
+            report.errors.append(str(Problem(item.origin or item.title, str(error))))
     return list(fresh.values())
 
 
+def _notes(sources: Sequence[Document]) -> list[str]:
+    """The readers' notes, and one for each file with cuts that did not become gold."""
+    notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
+    with_gold = {source.origin for source in sources if source.gold}
+    for source in sources:
+        if any(cuts and span not in source.gold for span, cuts in source.own_cuts.items()):
+            notes.append(f"{source.origin}: {_UNCHECKED_CUTS if source.origin in with_gold else _OWN_CUTS}")
+    return notes
+
+
+def _with_digest(space: Workspace, digest: bytes) -> Header | None:
+    clauses = "project = ? AND digest = ? AND +state = 'live'"
+    return next(iter(documents.select(space.db, clauses, space.project, digest)), None)
+
+
 def twin_of(space: Workspace, digest: bytes) -> str | None:
-    title: str | None = space.db.value(
-        "SELECT title FROM documents WHERE project = ? AND digest = ? AND +state = 'live'",
-        space.project,
-        digest,
-    )
-    return title
+    twin = _with_digest(space, digest)
+    return twin.title if twin else None
 
 
 def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
@@ -136,8 +160,9 @@ def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
                 token_tables.save(space, header.id, SHARED, derived[index])
                 copies.append(Copy(header, SHARED, sources[index].text, derived[index]))
     for source, copy in zip(sources, copies, strict=True):
+        file_cuts.store(space.db, copy.id, source)
         if source.gold:
-            _stage_gold(space, source, copy)
+            imported_gold.stage(space, source, copy)
     return copies
 
 
@@ -161,12 +186,3 @@ def _insert(space: Workspace, source: Document) -> Header:
     )
     documents.store_text(space.db, document, source)
     return Header(document, name, title, source.category, source.date, source.wrapped, False, "live")
-
-
-def _stage_gold(space: Workspace, source: Document, copy: Copy) -> None:
-    # No model proposed anything here, and the weights learn from it only by a refit.
-    said = [Said(*span, cuts) for span, cuts in sorted(source.gold.items())]
-    with space.db.write():
-        entries = log.append(space, [Draft(copy.id, "choice", {"tokens": said}, "imported")])
-    add_labels(space.db, entries)
-    gold.update_verdicts(space, copy, copy.tokens_under(list(source.gold)))

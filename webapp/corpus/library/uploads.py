@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from duckseg.errors import UserError
-from duckseg.formats.reading import Problem, checked, checked_date, read_file, read_paths
+from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
 from duckseg.languages import HEBREW
 from duckseg.text.document import Document
 from webapp.corpus.library.filing import checked_name
@@ -32,7 +32,7 @@ def submit_files(
     date: str = "",
     gold: bool = False,
 ) -> int:
-    """Returns the job. The category and date go to the documents that bring none."""
+    """Returns the job. The category and date go to the documents that state none, whatever their folder."""
     if not files:
         raise UserError("Choose at least one file.")
     payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
@@ -98,6 +98,7 @@ def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
         yield from read_paths([HEBREW / "sample"])
         return
     total = sum(size for _, size in payload["files"]) or 1
+    releases = Releases(name for name, _ in payload["files"])
     with (_spool(db) / payload["spool"]).open("rb") as spool:
         for name, size in payload["files"]:
             job.progress = spool.tell() / total
@@ -105,12 +106,11 @@ def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
             if payload.get("pasted"):
                 yield Document(name, data.decode(), name, payload["category"], payload["date"])
                 continue
-            for item in read_file(name, io.BytesIO(data), payload["gold"]):
-                if isinstance(item, Document):
-                    item = replace(
-                        item, category=item.category or payload["category"], date=item.date or payload["date"]
-                    )
-                yield item
+            if releases.skips(name):
+                continue
+            file, note = io.BytesIO(data), releases.note(name)
+            for item in read_file(name, file, payload["gold"], payload["category"], note):
+                yield replace(item, date=item.date or payload["date"]) if isinstance(item, Document) else item
 
 
 def discard(db: Database, job: Job) -> None:

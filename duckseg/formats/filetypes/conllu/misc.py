@@ -9,6 +9,8 @@ UNPROJECTED = "unprojected"
 """The status of a treebank's words that could not be turned into cuts, and are written back as they came."""
 OURS = frozenset({STATUS, "TokenRange", "Provenance", "Review", "SpaceAfter", "SpacesAfter", "SpacesBefore"})
 """Written anew by every export, so that an imported value never outlives its truth."""
+CREDITS = frozenset({"Annotator", "ImportedBy"})
+"""Written by a release. They are ours on a token that has our status, and else the treebank's own."""
 
 _ESCAPES = {" ": "s", "\t": "t", "\r": "r", "\n": "n", "|": "p", "\\": "\\"}
 _UNESCAPES = {letter: character for character, letter in _ESCAPES.items()}
@@ -27,6 +29,11 @@ def escaped(value: str) -> str:
 
 def unescaped(value: str) -> str:
     return _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else _UNESCAPES[match[2]], value)
+
+
+def has(column: str, entry: str) -> bool:
+    """Whether the column has this entry, or one of this name."""
+    return f"|{entry}|" in f"|{column}|" or f"|{entry}=" in f"|{column}"
 
 
 def without(column: str, names: frozenset[str]) -> list[str]:

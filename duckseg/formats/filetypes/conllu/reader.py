@@ -1,15 +1,17 @@
 """Reads a treebank: its text, tokens and cuts, with everything else kept for the writer."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
 
 from duckseg.errors import UserError
 from duckseg.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc
-from duckseg.formats.common.source import Results, Source
-from duckseg.formats.filetypes.conllu import misc
+from duckseg.formats.common.source import Problem, Results, Source
+from duckseg.formats.filetypes.conllu import grouping, misc
 from duckseg.formats.filetypes.conllu.projection import project
 from duckseg.formats.filetypes.conllu.rows import (
     COLUMNS,
@@ -24,8 +26,14 @@ from duckseg.formats.filetypes.conllu.rows import (
     token_row,
 )
 from duckseg.text.document import Document
+from duckseg.text.forms import has_hebrew
 
 _MOST_EXAMPLES = 10
+_SHOWS_TOKENS = re.compile(rf"^\d+-\d+\t|[\t|]{misc.STATUS}=", re.MULTILINE)
+"""A range line, or our own mark."""
+_PREFIX_LETTERS = frozenset("ובכלמהש")
+_MOST_LONE_PREFIXES = 0.1
+"""Of the tokens. Written Hebrew has next to none, and Hebrew cut into words about a quarter."""
 
 
 @dataclass
@@ -34,14 +42,36 @@ class _Block:
 
     comments: list[str] = field(default_factory=list)
     lines: list[tuple[int, str]] = field(default_factory=list)
+    shows_tokens: bool = True
+    """False in a file with no range line, whose rows may be words and not written tokens."""
 
 
 def read(source: Source) -> Results:
-    return build(source, _Builder, _parts(source.lines()))
+    lines = source.lines()
+    shows_tokens = any(map(_SHOWS_TOKENS.search, lines))
+    lines.seek(0)
+    results = build(source, _Builder, _parts(lines, shows_tokens))
+    return results if shows_tokens else (_unless_cut_apart(source, result) for result in results)
 
 
-def _parts(lines: Iterable[str]) -> Iterator[NewDocument | _Block]:
+def _unless_cut_apart(source: Source, result: Document | Problem) -> Document | Problem:
+    """Words with nothing to show how they were written would pass for tokens that nobody cuts."""
+    if isinstance(result, Problem) or result.tokens is None or any(result.own_cuts.values()):
+        return result
+    words = result.tokens.words(result.text)
+    lone = sum(1 for word, after in pairwise(words) if word in _PREFIX_LETTERS and has_hebrew(after))
+    if lone <= _MOST_LONE_PREFIXES * len(words):
+        return result
+    cause = "prefixes stand as words of their own, and no range line, # text or SpaceAfter=No joins them"
+    if source.gold:
+        return source.problem(f"document {result.id!r:.80} cannot be gold: {cause}")
+    result.notes.append(f"Its {cause}.")
+    return result
+
+
+def _parts(lines: Iterable[str], shows_tokens: bool) -> Iterator[NewDocument | _Block]:
     for block in _blocks(lines):
+        block.shows_tokens = shows_tokens
         for key, value in map(comment_parts, block.comments):
             if key == COLUMNS_COMMENT and value.split() != COLUMNS.split():
                 raise UserError(f"this is CoNLL-U Plus with other columns; keep just {COLUMNS}")
@@ -110,6 +140,7 @@ class _Builder(Builder[_Block]):
         super().__init__(source, id)
         self.treebank = Treebank(id=id, comments=[], sentences=[], gold=source.gold)
         self.unprojected: list[str] = []
+        self.unaligned: list[str] = []
 
     def take(self, part: _Block) -> None:
         kept = KeptSentence(comments=[], tokens=[])
@@ -122,14 +153,25 @@ class _Builder(Builder[_Block]):
                 self.treebank["comments"].append(comment)
             elif not is_newdoc(key):
                 kept["comments"].append(comment)
-        tokens = _tokens(part.lines)
+        tokens, has_cuts = self._written_tokens(part, text)
         gaps = _gaps_in_text(text, [token_row(rows)[FORM] for rows in tokens]) or []
         for position, rows in enumerate(tokens):
-            self._add_token(rows, gaps[position] if position < len(gaps) else None, kept)
+            self._add_token(rows, gaps[position] if position < len(gaps) else None, kept, has_cuts)
         self.end_sentence()
         self.treebank["sentences"].append(kept)
 
-    def _add_token(self, rows: list[Row], gap: str | None, kept: KeptSentence) -> None:
+    def _written_tokens(self, block: _Block, text: str) -> tuple[list[list[Row]], bool]:
+        """The rows of each, and whether they can be trusted to show its cuts."""
+        tokens = _tokens(block.lines)
+        if any(_SHOWS_TOKENS.search(line) for _, line in block.lines):
+            return tokens, True
+        if found := grouping.grouped(tokens, text or grouping.text_by_spacing(tokens)):
+            return found, True
+        if not block.shows_tokens:
+            self.unaligned.append(str(block.lines[0][0]))
+        return grouping.grouped(tokens, grouping.text_by_spacing(tokens)) or tokens, block.shows_tokens
+
+    def _add_token(self, rows: list[Row], gap: str | None, kept: KeptSentence, has_cuts: bool) -> None:
         row, words = token_row(rows), [row[FORM] for row in rows if is_word(row)]
         entries = parse_dict_value(row[MISC]) or {}
         cuts = project(row[FORM], words) if len(words) > 1 else ()
@@ -139,7 +181,9 @@ class _Builder(Builder[_Block]):
             self.unprojected.append(f"{row[FORM]} ({' '.join(words)})")
         if not len(self):
             self.gap = misc.unescaped(entries.get("SpacesBefore") or "")
-        start, end = self.add(row[FORM], cuts if is_gold else None, status)
+        start, end = self.add(row[FORM], cuts, status, is_gold and has_cuts)
+        if cuts is None:
+            self.own_cuts[start, end] = None
         if spaces := entries.get("SpacesAfter"):
             gap = misc.unescaped(spaces)
         elif gap is None and entries.get("SpaceAfter") == "No":
@@ -152,6 +196,12 @@ class _Builder(Builder[_Block]):
     def document(self) -> Document:
         document = super().document()
         document.treebank = dict(self.treebank)
+        if self.unaligned and self.treebank["gold"]:
+            lines = ", ".join(self.unaligned[:_MOST_EXAMPLES])
+            document.notes.append(
+                f"Sentences left without gold, since their words do not spell their # text: "
+                f"{len(self.unaligned):,}. The first are at lines {lines}."
+            )
         if self.unprojected and self.treebank["gold"]:
             examples = ", ".join(self.unprojected[:_MOST_EXAMPLES])
             document.notes.append(

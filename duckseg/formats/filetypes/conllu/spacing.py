@@ -26,7 +26,7 @@ class Spacing:
             _USUAL if gaps[token] == " " and token != last else self._after(token, following)
             for token, following in zip_longest(sentence, sentence[1:])
         ]
-        spaces, entries = map(list, zip(*found, strict=True))
+        spaces, entries = [space for space, _ in found], [entry for _, entry in found]
         if sentence[0] == 0:
             entries[0] = _entry("SpacesBefore", self._leading) + entries[0]
         return [*spaces[:-1], ""], entries

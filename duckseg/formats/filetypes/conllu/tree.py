@@ -1,8 +1,11 @@
 """Gives a sentence a valid tree: the treebank's own as far as it still holds, else a flat placeholder."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+
+import numpy as np
 
 from duckseg.formats.filetypes.conllu import misc
 from duckseg.formats.filetypes.conllu.rows import DEPREL, DEPS, FORM, HEAD, ID, MISC, UPOS, Row, is_word
@@ -26,18 +29,20 @@ def new_rows(form: str, pieces: Sequence[str]) -> list[Row]:
     return [["0-0", form, *"________"], *words] if len(words) > 1 else words
 
 
-def flat_lines(forms: Sequence[str], pieces: Sequence[Sequence[str]], marks: Sequence[str]) -> list[str]:
+def flat_lines(
+    forms: Iterable[str], pieces: Iterable[Sequence[str]], marks: Iterable[str], is_enhanced: bool = False
+) -> Iterator[str]:
     """What `rebuild` makes of `new_rows` alone, several times as fast. `marks` are the tokens' MISC."""
-    lines, count, arc = [], 0, "0\troot"
+    count = 0
+    arc, later = ("0\troot\t0:root", "1\tdep\t1:dep") if is_enhanced else ("0\troot\t_", "1\tdep\t_")
     for form, words, mark in zip(forms, pieces, marks, strict=True):
         if len(words) > 1:
-            lines.append(f"{count + 1}-{count + len(words)}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{mark}")
+            yield f"{count + 1}-{count + len(words)}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{mark}"
             mark = "_"
         for word in words:
             count += 1
-            lines.append(f"{count}\t{word}\t_\tX\t_\t_\t{arc}\t_\t{mark}")
-            arc = "1\tdep"
-    return lines
+            yield f"{count}\t{word}\t_\tX\t_\t_\t{arc}\t{mark}"
+            arc = later
 
 
 def rebuild(tokens: list[Token], original: list[Token] | None) -> None:
@@ -81,12 +86,12 @@ def _repaired(tokens: list[Token], original: list[Token], was: dict[str, Row], k
     depths = _depths(was)
     if not depths:
         return False
-    now, tops = dict(kept), []
+    now, tops, starts = dict(kept), [], [token.start for token in original]
     for is_kept, group in groupby(tokens, key=lambda token: token.is_kept):
         if is_kept:
             continue
         run = list(group)
-        old = [token for token in original if run[0].start <= token.start < run[-1].end]
+        old = original[bisect_left(starts, run[0].start) : bisect_left(starts, run[-1].end)]
         replaced = [row[ID] for token in old for row in token.rows if is_word(row)]
         if not replaced:
             return False
@@ -127,10 +132,14 @@ def _depths(words: dict[str, Row]) -> dict[str, int]:
 
 def _is_projective(words: list[Row]) -> bool:
     """Whether no punctuation mark's arc crosses another arc, which UD forbids."""
-    arcs = [(sorted((int(word[ID]), int(word[HEAD]))), word[DEPREL]) for word in words]
+    heads = np.array([0, *(int(word[HEAD]) for word in words)])
+    # For each word, the first and the last of those that an arc joins it to.
+    first, last, ids = heads.copy(), heads.copy(), np.arange(len(heads))
+    np.minimum.at(first, heads, ids)
+    np.maximum.at(last, heads, ids)
+    marks = (sorted((int(word[ID]), int(word[HEAD]))) for word in words if word[DEPREL] == "punct")
     return not any(
-        left < start < right < end or start < left < end < right
-        for (left, right), relation in arcs
-        if relation == "punct"
-        for (start, end), _ in arcs
+        first[left + 1 : right].min() < left or last[left + 1 : right].max() > right
+        for left, right in marks
+        if right > left + 1
     )

@@ -4,9 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import chain
 from operator import add
 from typing import cast
 from unicodedata import normalize
+
+from more_itertools import chunked
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common.builder import comment_parts, is_newpar, metadata
@@ -30,6 +33,8 @@ from duckseg.formats.filetypes.conllu.spacing import Spacing
 from duckseg.text.document import Cuts, pieces_of
 
 _MOST_CACHED_WORDS = 50_000
+_LINES_AT_ONCE = 5_000
+"""A text with no punctuation is one sentence, which must not be held whole."""
 _nfc = partial(normalize, "NFC")
 _NOT_IN_AN_ID = re.compile(r"[\s/]+")
 _ABOUT_THE_WORDS = ("text", "translit", "parallel_id")
@@ -92,7 +97,7 @@ class _Writer:
             position = bisect_right(self.kept_starts, start) - 1
             kept = self.treebank["sentences"][position] if position >= 0 else None
             spaces, spacing = self.spacing.of(indices)
-            if kept or self.file.is_enhanced:
+            if kept:
                 forms, lines, is_same = self._with_tree(indices, spacing, kept)
             else:
                 (forms, lines), is_same = self._flat(indices, spacing), False
@@ -101,7 +106,8 @@ class _Writer:
                 comments = [comment for comment in comments if not is_newpar(comment_parts(comment)[0])]
             elif not header and not any(is_newpar(comment_parts(comment)[0]) for comment in comments):
                 comments.insert(0, "# newpar")
-            yield _nfc("\n".join([*header, *comments, *lines, "\n"]))
+            for some in chunked(chain(header, comments, lines, [""]), _LINES_AT_ONCE):
+                yield _nfc("\n".join(some) + "\n")
             header = []
 
     def _header(self) -> list[str]:
@@ -117,30 +123,33 @@ class _Writer:
                 lines.append(f"# {key} = {value}")
         return lines + [f"# {key} = {value}" for key, value in values.items() if value]
 
-    def _flat(self, indices: Sequence[int], spacing: list[str]) -> tuple[Sequence[str], list[str]]:
+    def _flat(self, indices: Sequence[int], spacing: list[str]) -> tuple[Sequence[str], Iterable[str]]:
         """The forms and lines of a sentence that never had a tree."""
-        self.file.is_enhanced = False
+        self.file.is_enhanced = bool(self.file.is_enhanced)
         words, cuts, statuses = self.segmented.words, self.cuts, self.statuses
-        forms, pieces = zip(*[_form_and_pieces(words[index], cuts[index]) for index in indices], strict=True)
-        marks = [
+        forms = [_form_and_pieces(words[index], cuts[index])[0] for index in indices]
+        pieces = (_form_and_pieces(words[index], cuts[index])[1] for index in indices)
+        marks = (
             own + self._marks(index, statuses[index]) for index, own in zip(indices, spacing, strict=True)
-        ]
-        return forms, tree.flat_lines(forms, pieces, marks)
+        )
+        return forms, tree.flat_lines(forms, pieces, marks, self.file.is_enhanced)
 
     def _with_tree(
-        self, indices: Sequence[int], spacing: list[str], kept: KeptSentence | None
-    ) -> tuple[Sequence[str], list[str], bool]:
+        self, indices: Sequence[int], spacing: list[str], kept: KeptSentence
+    ) -> tuple[Sequence[str], Iterable[str], bool]:
         """The sentence's forms and lines, and whether it spans the treebank's sentence exactly."""
         tokens, statuses = zip(*map(self._token, indices), strict=True)
         is_same = self._attach(list(tokens), kept)
         for index, token, status, own in zip(indices, tokens, statuses, spacing, strict=True):
             stale = misc.OURS.union(self.segmented.remarks.get(index, ()))
+            if misc.has(token_row(token.rows)[MISC], misc.STATUS):
+                stale |= misc.CREDITS
             for row in token.rows:
                 row[MISC] = "|".join(misc.without(row[MISC], stale)) or "_"
             row = token_row(token.rows)
             row[MISC] = "|".join([*misc.without(row[MISC], stale), own + self._marks(index, status)])
         forms = [token_row(token.rows)[FORM] for token in tokens]
-        return forms, ["\t".join(row) for token in tokens for row in token.rows], is_same
+        return forms, ("\t".join(row) for token in tokens for row in token.rows), is_same
 
     def _marks(self, index: int, status: str) -> str:
         (start, end), remarks = self.spans[index], self.segmented.remarks.get(index)
@@ -151,16 +160,16 @@ class _Writer:
         span, cuts, status = self.spans[index], self.cuts[index], self.statuses[index]
         if span in self.kept_tokens:
             kept_cuts, lines = self.kept_tokens[span]
-            if kept_cuts is None and self.treebank["gold"] and status == "machine":
-                return tree.Token(*span, rows_of(lines), True), misc.UNPROJECTED
+            if kept_cuts is None and index in self.segmented.from_file and status != "gold":
+                return tree.Token(*span, rows_of(lines), True), status.replace("machine", misc.UNPROJECTED)
             if kept_cuts == list(cuts):
                 return tree.Token(*span, rows_of(lines), True), status
         rows = tree.new_rows(*_form_and_pieces(self.segmented.words[index], cuts))
         return tree.Token(*span, rows, False), status
 
-    def _attach(self, tokens: list[tree.Token], kept: KeptSentence | None) -> bool:
-        old = kept["tokens"] if kept else []
-        is_same = bool(old) and (old[0][0], old[-1][1]) == (tokens[0].start, tokens[-1].end)
+    def _attach(self, tokens: list[tree.Token], kept: KeptSentence) -> bool:
+        old = kept["tokens"]
+        is_same = (old[0][0], old[-1][1]) == (tokens[0].start, tokens[-1].end)
         is_intact = is_same and len(old) == len(tokens) and all(token.is_kept for token in tokens)
         if not is_intact or any(row[HEAD] == "_" for token in tokens for row in filter(is_word, token.rows)):
             original = [

@@ -33,6 +33,29 @@ def token_tables_and_annotators(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def file_cuts(db: Database) -> None:
+    """Keeps the cuts that files bring. Treebanks that are already in the store give theirs."""
+    tokens = (
+        "JOIN texts USING (document), json_each(treebank, '$.sentences') AS sentence,"
+        " json_each(sentence.value, '$.tokens') AS token"
+    )
+    for statement in (
+        "CREATE TABLE cut_files (id INTEGER PRIMARY KEY,"
+        " document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, name TEXT NOT NULL)",
+        "CREATE INDEX cut_files_by_document ON cut_files (document)",
+        "CREATE TABLE file_cuts (file INTEGER NOT NULL REFERENCES cut_files ON DELETE CASCADE,"
+        " start INTEGER NOT NULL, end INTEGER NOT NULL, cuts TEXT, PRIMARY KEY (file, start)) WITHOUT ROWID",
+        "INSERT INTO cut_files (document, name) SELECT DISTINCT document, ''"
+        f" FROM (SELECT id AS document FROM documents) {tokens}"
+        " WHERE json_extract(token.value, '$[2]') IS NOT '[]'",
+        "INSERT INTO file_cuts SELECT cut_files.id, json_extract(token.value, '$[0]'),"
+        " json_extract(token.value, '$[1]'), trim(json_extract(token.value, '$[2]'), '[]')"
+        f" FROM cut_files {tokens}",
+    ):
+        db.execute(statement)
+
+
 def is_from_newer_release(db: Database) -> bool:
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
     return any(step.name not in known for step in migrations.applied(db))
