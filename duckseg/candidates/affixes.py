@@ -17,7 +17,7 @@ from duckseg.text.forms import form_cuts, form_of, has_hebrew, surface_cuts
 from duckseg.util.arrays import Ints
 
 SUFFIX_MARK = "-"
-_SHIPPED = json.dumps(json.loads((HEBREW / "affixes.json").read_text("utf-8")), sort_keys=True)
+_SHIPPED = json.dumps(json.loads((HEBREW / "model/affixes.json").read_text("utf-8")), sort_keys=True)
 _only_letters = re.compile("[א-ת]+").fullmatch
 
 

@@ -13,8 +13,8 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.segmented import Segmented
 from duckseg.context.levels import LEVELS, Levels
 from duckseg.errors import UserError
-from duckseg.methods.duck import shipped
 from duckseg.methods.registry import segment
+from duckseg.model import shipped_model
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.util.arrays import Floats, Mask, sums
@@ -155,7 +155,7 @@ def _has_prefix_readings(words: list[str]) -> Mask:
 
 def _shares(right: Mask, ambiguous: Mask, words: list[str]) -> dict[str, Share]:
     is_hebrew = np.array([bool(has_hebrew(word)) for word in words], bool)
-    unknown = is_hebrew & ~shipped.in_training(list(map(form_of, words)))
+    unknown = is_hebrew & ~shipped_model().duck.in_training(list(map(form_of, words)))
     return {"all": _share(right), "ambiguous": _share(right[ambiguous]), "unknown": _share(right[unknown])}
 
 

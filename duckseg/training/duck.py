@@ -1,10 +1,10 @@
-"""Fits DUCK's shipped weights on the training gold, once for each set of levels.
+"""Fits DUCK's weights on the training gold, once for each set of levels.
 
 The training files mark no document or category, and users' texts come in every size. So the gold is cut
 into documents and collections of several sizes, and one fit has to serve them all.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, count
 
@@ -13,8 +13,10 @@ import numpy as np
 from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import NEARBY
-from duckseg.methods.duck import duck, shipped
+from duckseg.methods.duck import duck
+from duckseg.methods.duck.fitted import FITTED_LEVELS, FittedWeights, fit_name
 from duckseg.text.document import Break, Document, Tokens
+from duckseg.text.forms import form_of
 
 _SIZES = ((1500, 100_000, 0.6), (250, 100_000, 0.1), (1000, 5000, 0.15), (100, 100, 0.15))
 """Tokens in a document and in a collection, and the share of the gold that is learnt at those sizes."""
@@ -23,8 +25,8 @@ _COMMON = 0.0005
 """The share of ambiguous tokens that makes an affix a common one."""
 
 
-def train_duck(gold: Sequence[Document]) -> Iterator[str]:
-    """Rewrites the shipped weights, yielding the name of each fit as it ends."""
+def train_duck(gold: Sequence[Document], report: Callable[[str], None]) -> FittedWeights:
+    """`report` is told of each fit as it ends."""
     fits = {}
     for affixes in (affixes_for(), affixes_for().without_suffixes()):
         labelled = gold if affixes.lists["suffixes"] else list(map(_without_suffix_cuts, gold))
@@ -35,8 +37,9 @@ def train_duck(gold: Sequence[Document]) -> Iterator[str]:
         ]
         for name, weights in _fits(documents, affixes):
             fits[name] = weights
-            yield name
-    shipped.save(fits, {document.text[start:end] for document in gold for start, end in document.gold})
+            report(f"Fitted DUCK for {name}")
+    words = {document.text[start:end] for document in gold for start, end in document.gold}
+    return FittedWeights.of(fits, list(map(form_of, words)))
 
 
 def _without_suffix_cuts(document: Document) -> Document:
@@ -79,7 +82,7 @@ def _fits(documents: Sequence[Document], affixes: Affixes) -> Iterator[tuple[str
     regime = np.random.default_rng(0).choice(len(_SIZES), size, p=[share for *_, share in _SIZES])
     tokens = np.sort(regime * size + np.arange(size))
     tokens = tokens[(choices[tokens] >= 0) & (corpus.vocabulary.sizes[corpus.form[tokens]] > 1)]
-    witnesses = {level: corpus.witnesses(level, tokens) for level in shipped.FITTED_LEVELS}
+    witnesses = {level: corpus.witnesses(level, tokens) for level in FITTED_LEVELS}
     start = np.zeros_like(duck.untrained_weights(affixes))
     # People see nearby witnesses lit up as evidence for a host, so a true one like והבצל must not count
     # against it. A rare chain may: it is seldom a prefix at all.
@@ -90,4 +93,4 @@ def _fits(documents: Sequence[Document], affixes: Affixes) -> Iterator[tuple[str
         for levels in combinations(witnesses, number):
             evidence = duck.Duck(corpus.batch(tokens), {level: witnesses[level] for level in levels})
             weights = duck.named(duck.fit(evidence, choices[tokens], start, positive), affixes)
-            yield shipped.fit_name(affixes, levels), {row: weights[row] for row in (*levels, "bias")}
+            yield fit_name(affixes, levels), {row: weights[row] for row in (*levels, "bias")}

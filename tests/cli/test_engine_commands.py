@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from duckseg.methods.duck import shipped
-from duckseg.methods.hmm import counts as hmm_model
+from duckseg.model import SHIPPED, Model, shipped_model
 from webapp.cli import duck
 
 GOLD = "ישבנו\tישבנו\nבבית\tב|בית\nהספר\tה|ספר\n.\t.\n"
@@ -107,18 +106,10 @@ def test_evaluate_names_a_file_without_gold(tmp_path):
     assert "plain.txt" in result.stderr
 
 
-@pytest.fixture
-def scratch_models(tmp_path, monkeypatch):
-    for module, name in ((shipped, "_WEIGHTS"), (shipped, "_FORMS"), (hmm_model, "_COUNTS")):
-        monkeypatch.setattr(module, name, tmp_path / getattr(module, name).name)
-    yield
-    shipped._stored.cache_clear()
-    hmm_model.shipped_model.cache_clear()
-
-
-def test_train_rebuilds_the_models(tmp_path, scratch_models):
+def test_train_writes_a_model_and_leaves_the_shipped_one(tmp_path):
     written(tmp_path / "gold/tiny-train.tsv", GOLD * 5)
-    assert run("train", tmp_path, "--only", "duck").exit_code == 0
-    assert hmm_model.shipped_model().forms == {"ישבנו", "בבית", "הספר", "."}
-    assert shipped.in_training(["בבית", "של"]).tolist() == [True, False]
-    assert "document,language with suffixes" in shipped._stored()
+    assert run("train", tmp_path, "--only", "duck", "--out", tmp_path / "tiny.duck").exit_code == 0
+    model = Model.load(tmp_path / "tiny.duck")
+    assert model.hmm.forms == {"ישבנו", "בבית", "הספר", "."}
+    assert model.duck.in_training(["בבית", "של"]).tolist() == [True, False]
+    assert Model.load(SHIPPED).files == shipped_model().files != model.files

@@ -11,6 +11,7 @@ from duckseg.context.levels import LEVELS
 from duckseg.methods.duck import duck, in_corpus
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores
 from duckseg.methods.registry import segment
+from duckseg.model import shipped_model
 from duckseg.text.document import Document
 
 WORDS = st.sampled_from(re.split(" ", "בצל הבצל ובבצל הצל צל צלו דרך בדרכו דרכם לו בְּצֵל . \n 7"))
@@ -73,11 +74,11 @@ def test_an_added_affix_gets_live_weights():
     lists = shipped_lists()
     lists["prefixes"][1].append("ד")
     affixes = affixes_for(lists)
-    assert duck.named(duck.shipped_weights(affixes, ("document",)), affixes)["document"]["ד"] > 0
+    assert duck.named(shipped_model().duck.weights(affixes, ("document",)), affixes)["document"]["ד"] > 0
 
 
 def test_a_step_favours_the_choice_and_does_not_grow_with_the_group():
-    weights = duck.shipped_weights(affixes_for(), LEVELS)
+    weights = shipped_model().duck.weights(affixes_for(), LEVELS)
     corpus = Corpus([Document("d", "בצל " * 50 + "הצל")])
     one, many = (duck_over(corpus, np.arange(count), LEVELS) for count in (1, 50))
     step = one.step(weights, np.zeros(1, int))

@@ -11,6 +11,7 @@ from duckseg.evaluation.scores import evaluate
 from duckseg.formats.reading import read_paths
 from duckseg.methods.duck import duck
 from duckseg.methods.duck.in_corpus import duck_over
+from duckseg.model import shipped_model
 from duckseg.text.document import Document, Tokens
 from duckseg.util.arrays import argmax
 
@@ -88,7 +89,7 @@ def test_one_decision_at_a_time_trains_and_hard_ones_do_no_harm(gold):
         return 100 * (after.mean() - before.mean())
 
     assert gain(duck.untrained_weights(affixes_for()), decided[:500]) > 20
-    shipped = duck.shipped_weights(affixes_for(), LEVELS)
+    shipped = shipped_model().duck.weights(affixes_for(), LEVELS)
     queue = duck_over(corpus, decided, LEVELS)
     confidence = np.maximum.reduceat(queue.probabilities(shipped), queue.batch.first[:-1])
     assert gain(shipped, decided[confidence.argsort()[:500]]) > -1

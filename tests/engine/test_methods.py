@@ -7,9 +7,10 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.word_types import type_table
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import LEVELS
-from duckseg.methods.hmm.counts import START, shipped_model
+from duckseg.methods.hmm.counts import START
 from duckseg.methods.hmm.decoding import Hmm
 from duckseg.methods.registry import METHODS, segment
+from duckseg.model import shipped_model
 from duckseg.text.document import Document
 
 WORKED_EXAMPLE = Document("d", "אכלתי בצל. הבצל היה חריף, והבצל השני היה מתוק. הצל של העץ נפל על הבצל.")
@@ -34,7 +35,7 @@ def test_the_table_of_types():
 
 
 def test_hmm_posteriors_equal_a_sum_over_all_paths():
-    words, model = ["שמנו", "בצל", "לבנה", "מהם"], shipped_model()
+    words, model = ["שמנו", "בצל", "לבנה", "מהם"], shipped_model().hmm
     states = [affixes_for().candidates(word) for word in words]
     totals = [dict.fromkeys(each, 0.0) for each in states]
     for path in product(*states):
@@ -46,7 +47,7 @@ def test_hmm_posteriors_equal_a_sum_over_all_paths():
             total[state] += probability
     expected = [value / sum(total.values()) for total in totals for value in total.values()]
     corpus = Corpus([Document("d", "\n".join([" ".join(words)] * 2))])
-    assert Hmm(corpus, np.arange(8)).posteriors() == pytest.approx(expected * 2)
+    assert Hmm(model, corpus, np.arange(8)).posteriors() == pytest.approx(expected * 2)
 
 
 def test_an_unknown_word_follows_its_other_forms():

@@ -12,6 +12,7 @@ from duckseg.methods import ranker
 from duckseg.methods.ranker import scoring
 from duckseg.methods.ranker.tables import Table
 from duckseg.methods.registry import segment
+from duckseg.model import shipped_model
 from duckseg.text.document import Document, pieces_of
 from duckseg.util.arrays import argmax
 
@@ -27,7 +28,7 @@ def corpus_of(*texts, affixes=None):
 
 def reading(text, affixes=None):
     corpus = corpus_of(text, affixes=affixes)
-    choices = argmax(ranker.prior(corpus), corpus.batch(np.arange(len(corpus))).first)
+    choices = argmax(ranker.prior(shipped_model().ranker, corpus), corpus.batch(np.arange(len(corpus))).first)
     pairs = zip(corpus.word, choices, strict=True)
     return " ".join("|".join(pieces_of(corpus.words[w], corpus.options[w][choice])) for w, choice in pairs)
 
@@ -59,7 +60,7 @@ def test_the_sentence_decides_between_two_good_readings(noun, verb):
 @given(st.lists(st.text("אבהוילמםשתן'\"-. \n7aְִַּ‏😀", max_size=30), max_size=3))
 def test_each_token_has_a_distribution(texts):
     corpus = corpus_of(*texts)
-    prior, first = ranker.prior(corpus), corpus.batch(np.arange(len(corpus))).first
+    prior, first = ranker.prior(shipped_model().ranker, corpus), corpus.batch(np.arange(len(corpus))).first
     assert prior.dtype == np.float32
     assert len(prior) == first[-1]
     assert np.add.reduceat(np.exp(prior), first[:-1]) == pytest.approx(1, abs=1e-3)
@@ -68,8 +69,10 @@ def test_each_token_has_a_distribution(texts):
 @pytest.mark.parametrize("run", [scoring._RUN, 20])
 def test_other_documents_have_no_say(monkeypatch, run):
     monkeypatch.setattr(scoring, "_RUN", run)
-    apart = np.concatenate([ranker.prior(corpus_of(text)) for text in (*TEXTS, TEXTS[0] * 3, TEXTS[1])])
-    together = ranker.prior(corpus_of(TEXTS[0], "", TEXTS[1], TEXTS[0] * 3, TEXTS[1]))
+    apart = np.concatenate(
+        [ranker.prior(shipped_model().ranker, corpus_of(text)) for text in (*TEXTS, TEXTS[0] * 3, TEXTS[1])]
+    )
+    together = ranker.prior(shipped_model().ranker, corpus_of(TEXTS[0], "", TEXTS[1], TEXTS[0] * 3, TEXTS[1]))
     assert np.exp(together) == pytest.approx(np.exp(apart), abs=1e-4)
 
 
@@ -102,7 +105,10 @@ def test_each_invented_name_of_the_sample_is_one_piece_throughout_its_document(n
 
 def test_gold_in_the_document_is_not_read():
     with_gold = Corpus([Document("a", "בצל", gold={(0, 3): (1,)})])
-    assert ranker.prior(with_gold).tolist() == ranker.prior(corpus_of("בצל")).tolist()
+    assert (
+        ranker.prior(shipped_model().ranker, with_gold).tolist()
+        == ranker.prior(shipped_model().ranker, corpus_of("בצל")).tolist()
+    )
 
 
 def test_without_suffixes_the_stem_still_decides_the_prefix():
@@ -114,14 +120,16 @@ def test_without_suffixes_the_stem_still_decides_the_prefix():
 def test_affixes_that_the_model_never_saw_get_a_share():
     lists = {**shipped_lists(), "prefixes": [["ד", "ו"], ["ב", "אד"]], "suffixes": ["ים", "ו"]}
     corpus = corpus_of("דבספרים", affixes=affixes_for(lists))
-    probabilities = np.exp(ranker.prior(corpus))
+    probabilities = np.exp(ranker.prior(shipped_model().ranker, corpus))
     assert len(probabilities) == 6
     assert probabilities.min() > 0
     assert probabilities.sum() == pytest.approx(1, abs=1e-3)
 
 
 def test_a_token_of_a_million_letters():
-    assert np.exp(ranker.prior(corpus_of("וב" + "אבגד" * 250_000 + "ו"))).sum() == pytest.approx(1, abs=1e-3)
+    assert np.exp(
+        ranker.prior(shipped_model().ranker, corpus_of("וב" + "אבגד" * 250_000 + "ו"))
+    ).sum() == pytest.approx(1, abs=1e-3)
 
 
 @given(st.sets(st.integers(0, 2**64 - 1), max_size=200), st.integers(1, 2**64 - 1))

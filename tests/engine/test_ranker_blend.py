@@ -8,22 +8,27 @@ from duckseg.context.corpus import Corpus
 from duckseg.context.levels import LEVELS
 from duckseg.methods.duck import duck
 from duckseg.methods.duck.in_corpus import duck_over
-from duckseg.methods.ranker import Blend, Signals, prior, refit, shipped_blend
+from duckseg.methods.ranker import Blend, Signals, prior, refit
+from duckseg.model import shipped_model
 from duckseg.text.document import Document
 from duckseg.util.arrays import argmax, softmax
 
 
-def signals_of(*texts, weights=duck.shipped_weights):
+def signals_of(*texts, weights=None):
     corpus = Corpus([Document(str(number), text) for number, text in enumerate(texts)])
     evidence = duck_over(corpus, np.arange(len(corpus)), LEVELS)
-    scores = evidence.scores(weights(corpus.vocabulary.affixes, LEVELS))
+    scores = evidence.scores((weights or shipped_model().duck.weights)(corpus.vocabulary.affixes, LEVELS))
     return corpus, Signals(
-        evidence.batch, prior(corpus), scores, np.zeros(len(scores)), np.zeros(len(scores))
+        evidence.batch,
+        prior(shipped_model().ranker, corpus),
+        scores,
+        np.zeros(len(scores)),
+        np.zeros(len(scores)),
     )
 
 
 def probabilities(signals, blend=None):
-    return softmax((blend or shipped_blend()).scores(signals), signals.batch.first)
+    return softmax((blend or shipped_model().blend).scores(signals), signals.batch.first)
 
 
 def chance_of_the_second(of_the_network, here=(0, 0), elsewhere=(0, 0)):
@@ -55,7 +60,7 @@ def test_mixed_votes_leave_it_to_the_sentence():
 def test_a_weight_update_alone_moves_another_form():
     corpus, signals = signals_of("ישבתי ואכלתי בצל. הצל היה קריר. בשורה אחת. השורה ארוכה.")
     evidence = duck_over(corpus, np.arange(len(corpus)), LEVELS)
-    weights = duck.shipped_weights(corpus.vocabulary.affixes, LEVELS)
+    weights = shipped_model().duck.weights(corpus.vocabulary.affixes, LEVELS)
     decided, other = corpus.words.index("בצל"), list(corpus.word).index(corpus.words.index("בשורה"))
     choices = np.where(corpus.word == decided, 0, -1)
     after = replace(signals, duck=evidence.scores(weights + evidence.step(weights, choices)))
@@ -86,7 +91,7 @@ def project_that_never_cuts_a_suffix():
 
 def test_refit_learns_a_convention_for_an_affix():
     corpus, signals, choices = project_that_never_cuts_a_suffix()
-    result = refit(shipped_blend(), signals, choices, corpus.document)
+    result = refit(shipped_model().blend, signals, choices, corpus.document)
     assert result.kept
     assert result.after < result.before
     assert result.blend.affixes["-ם"] < 0 < result.blend.duck
@@ -96,8 +101,8 @@ def test_refit_learns_a_convention_for_an_affix():
 def test_refit_drops_what_does_not_carry_to_other_documents():
     corpus, signals = signals_of("בצל " * 20, "בצל " * 20)
     signals = replace(signals, prior=np.zeros(80), duck=np.zeros(80))
-    result = refit(shipped_blend(), signals, corpus.document.astype(int), corpus.document)
-    assert (result.kept, result.blend) == (False, shipped_blend())
+    result = refit(shipped_model().blend, signals, corpus.document.astype(int), corpus.document)
+    assert (result.kept, result.blend) == (False, shipped_model().blend)
     assert result.after > result.before
 
 
@@ -105,4 +110,4 @@ def test_refit_drops_what_does_not_carry_to_other_documents():
 def test_refit_waits_for_enough_gold(labelled):
     corpus, signals, choices = project_that_never_cuts_a_suffix()
     choices[labelled:] = -1
-    assert not refit(shipped_blend(), signals, choices, corpus.document).kept
+    assert not refit(shipped_model().blend, signals, choices, corpus.document).kept

@@ -5,7 +5,8 @@ import pytest
 
 from duckseg.context.corpus import Corpus
 from duckseg.formats.reading import read_paths
-from duckseg.methods.ranker.model import Model
+from duckseg.methods.ranker.model import Ranker
+from duckseg.model import shipped_model
 from duckseg.training.ranker.course import Course
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.lessons import Schedule
@@ -26,11 +27,11 @@ def data(shared):
     return Gold.of([(dev[:3], dev[3:4]), (dev[4:6], dev[6:])]), Corpus(raw)
 
 
-def test_training_writes_a_model_that_has_learnt(data, tmp_path):
-    train(*data, tmp_path, Recipe(rounds=((4096, 1),), finishes=1), print)
-    summary = json.loads((tmp_path / "ranker.json").read_text())
+def test_training_writes_a_model_that_has_learnt(data):
+    files = train(*data, shipped_model().duck, Recipe(rounds=((4096, 1),), finishes=1), print)
+    summary = json.loads(files["ranker.json"])
     assert all(each["errors"] < 0.15 * each["tokens"] for each in summary["dev"])
-    assert all(np.isfinite(values).all() for values in Model.load(tmp_path).parameters.values())
+    assert all(np.isfinite(values).all() for values in Ranker.read(files).parameters.values())
 
 
 def test_gradients_agree_with_small_steps(data):

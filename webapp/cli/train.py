@@ -1,4 +1,4 @@
-"""`duck train`: rebuilds the shipped models from the IAHLT gold."""
+"""`duck train`: builds a model from the IAHLT gold."""
 
 from functools import partial
 from pathlib import Path
@@ -7,10 +7,10 @@ import click
 
 from duckseg.context.corpus import Corpus
 from duckseg.errors import UserError
-from duckseg.languages import HEBREW
-from duckseg.methods.hmm.counts import train_hmm
+from duckseg.model import SHIPPED, shipped_model
 from duckseg.text.document import Document
 from duckseg.training.duck import train_duck
+from duckseg.training.hmm import train_hmm
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.recipe import Recipe, train
 from webapp.cli import batch
@@ -20,8 +20,13 @@ from webapp.cli.progress import Progress
 @click.command("train")
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", type=click.Choice(["duck", "best"]), help="Rebuild one; duck includes the HMM.")
-def command(data: Path, only: str | None) -> None:
-    """Rebuild the shipped models in place, from DATA/gold and DATA/raw. It takes about ten minutes.
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="The model file to write. Without it, the shipped model is replaced.",
+)
+def command(data: Path, only: str | None, out: Path | None) -> None:
+    """Build a model from DATA/gold and DATA/raw. It takes about ten minutes.
 
     To refit one project's weights on its own gold, see `duck weights`.
     """
@@ -31,17 +36,19 @@ def command(data: Path, only: str | None) -> None:
     dev_paths = [path.with_name(path.name.replace("-train.tsv", "-dev.conllu")) for path in paths]
     if only != "duck" and (missing := [path for path in (*dev_paths, data / "raw") if not path.exists()]):
         raise UserError(f"{missing[0]} is missing, and best cannot be trained without it.")
+    if out and not out.absolute().parent.is_dir():
+        raise UserError(f"{out} cannot be written: there is no folder {out.parent}.")
     with Progress("Reading the gold") as progress:
+        model, report = shipped_model(), partial(setattr, progress, "stage")
         if only != "best":
             gold = _read(*paths, gold=True)
-            for name in train_duck(gold):
-                progress.stage = f"Fitted DUCK for {name}"
-            train_hmm(gold)
+            model = model.with_files({**train_duck(gold, report).files(), **train_hmm(gold).files()})
         if only != "duck":
             pairs = zip(paths, dev_paths, strict=True)
             treebanks = Gold.of([(_read(path, gold=True), _read(dev, gold=True)) for path, dev in pairs])
             raw = Corpus(_read(data / "raw"))
-            train(treebanks, raw, HEBREW, Recipe(), partial(setattr, progress, "stage"))
+            model = model.with_files(train(treebanks, raw, model.duck, Recipe(), report))
+    model.save(out or SHIPPED)
 
 
 def _read(*paths: Path, gold: bool = False) -> list[Document]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from duckseg.candidates.affixes import Affixes
 from duckseg.context.levels import LEVELS, Levels
-from duckseg.methods.duck.duck import ROWS, Duck, shipped_weights
+from duckseg.methods.duck.duck import ROWS, Duck
+from duckseg.model import shipped_model
 from duckseg.util.arrays import Floats
 
 NO_CONTEXT = "none"
@@ -18,7 +19,8 @@ def levels_for(has_dates: bool) -> Levels:
 def weights_with(affixes: Affixes, levels: Levels) -> Floats:
     """Under these, other levels count for nothing. With no level, only the affixes' own odds are left."""
     weights: Floats = (
-        shipped_weights(affixes, levels or LEVELS[:1]) * np.isin(ROWS, (*levels, "bias"))[:, None]
+        shipped_model().duck.weights(affixes, levels or LEVELS[:1])
+        * np.isin(ROWS, (*levels, "bias"))[:, None]
     )
     return weights
 

@@ -4,15 +4,13 @@ score = bias[prefix] + bias[suffix] + sum over levels and witnesses of weight[le
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
 from duckseg.candidates.affixes import Affixes
 from duckseg.candidates.vocabulary import Batch
-from duckseg.context.levels import LEVELS, Levels
+from duckseg.context.levels import LEVELS
 from duckseg.context.witnesses import Evidence, Witnesses
-from duckseg.methods.duck import shipped
 from duckseg.util.arrays import Floats, Ints, Mask, softmax, sums, take_rows
 
 ROWS = (*LEVELS, "bias")
@@ -20,8 +18,8 @@ ROWS = (*LEVELS, "bias")
 UNTRAINED = 0.5
 _FIRST_STEP = 0.15
 _LAST_STEP = 0.005
-_SETTLING = 10.0
-_ROW_PACE = np.array([[0.07 if row == "language" else 1.0] for row in ROWS])
+_STEP_DECAY = 10.0
+_ROW_LEARNING_RATE = np.array([[0.07 if row == "language" else 1.0] for row in ROWS])
 """The language's counts are far larger than a corpus's, so its weights must move in smaller steps."""
 _OWN_SPREAD = 0.7
 """How far one affix's weight is expected to stray from the others of its row."""
@@ -80,7 +78,7 @@ class Duck:
         return gradient
 
     def residuals(self, probabilities: Floats, choices: Ints) -> Floats:
-        """The slope of the choices' log-likelihood in each score. A choice of -1 teaches nothing."""
+        """The gradient of the choices' log-likelihood in each score. A choice of -1 teaches nothing."""
         known = choices >= 0
         residuals: Floats = -probabilities * known[self.batch.token]
         residuals[(self.batch.first[:-1] + choices)[known]] += 1
@@ -93,24 +91,14 @@ class Duck:
         survive a queue that shows nothing but hard tokens.
         """
         residuals = self.residuals(self.probabilities(weights), choices)
-        slope = _ROW_PACE * self.gradient(residuals) / max(1, int((choices >= 0).sum()))
+        gradient = _ROW_LEARNING_RATE * self.gradient(residuals) / max(1, int((choices >= 0).sum()))
         learnt = float(((weights[-1] - UNTRAINED) ** 2).sum())
-        length = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * np.exp(-learnt / _SETTLING)
-        step: Floats = slope * length / max(1.0, float(np.linalg.norm(slope)))
+        length = _LAST_STEP + (_FIRST_STEP - _LAST_STEP) * np.exp(-learnt / _STEP_DECAY)
+        step: Floats = gradient * length / max(1.0, float(np.linalg.norm(gradient)))
         return step
 
     def bias(self, position: int, weights: Floats) -> float:
         return float(weights[-1][self._prefix[position]] + weights[-1][self._suffix[position]])
-
-
-def shipped_weights(affixes: Affixes, levels: Levels) -> Floats:
-    """The weights fitted on the training gold for this set of levels."""
-    return _shipped_matrix(affixes, tuple(levels)).copy()
-
-
-@lru_cache(64)
-def _shipped_matrix(affixes: Affixes, levels: Levels) -> Floats:
-    return matrix(shipped.weights_for(affixes, levels), affixes)
 
 
 def fit(duck: Duck, choices: Ints, start: Floats, positive: Mask | bool = False) -> Floats:
@@ -145,8 +133,8 @@ def fit_targets(duck: Duck, targets: Floats, start: Floats, positive: Mask | boo
         moves, weights = flat.reshape(scale.shape) * scale, weights_at(flat)
         probabilities = duck.probabilities(weights)
         pull = duck.gradient(targets - mass * probabilities)
-        slope = moves - (pull * np.where(positive, 1 - np.exp(-np.abs(weights)), 1)) @ spread.T
-        return (moves**2).sum() / 2 - targets @ np.log(probabilities + 1e-300), (slope * scale).ravel()
+        gradient = moves - (pull * np.where(positive, 1 - np.exp(-np.abs(weights)), 1)) @ spread.T
+        return (moves**2).sum() / 2 - targets @ np.log(probabilities + 1e-300), (gradient * scale).ravel()
 
     options = {"maxiter": 150, "ftol": 1e-6, "maxcor": 20}
     return weights_at(minimize(loss, np.zeros(scale.size), jac=True, method="L-BFGS-B", options=options).x)

@@ -8,19 +8,16 @@ class, article and suffix) and its own *entry* (its first prefix, or else its st
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 
-from duckseg.candidates.affixes import Candidate, affixes_for
-from duckseg.languages import HEBREW
-from duckseg.text.document import Cuts, Document
-from duckseg.text.forms import form_cuts, form_of, has_hebrew
+from duckseg.candidates.affixes import Candidate
+from duckseg.text.forms import has_hebrew
 from duckseg.util.arrays import Floats
+from duckseg.util.files import Files, json_file
 
-_COUNTS = HEBREW / "hmm-counts.json"
 _OWN_CLASS = 100
 """A stem seen this often is a class of its own; the others go by their ending."""
 _ENDINGS = ("ים", "ות", "ית", "ת", "ה", "י", "ו", "")
@@ -48,8 +45,8 @@ class _Smoothed:
         return (counts.get(outcome, 0) + len(counts) * simpler) / (self._totals[condition] + len(counts))
 
 
-class Model:
-    def __init__(self, analyses: dict[str, int], transitions: dict[str, dict[str, int]]) -> None:
+class HmmCounts:
+    def __init__(self, analyses: Mapping[str, int], transitions: Mapping[str, Mapping[str, int]]) -> None:
         """`analyses` counts prefixes, stem and suffix joined by tabs; `transitions`, entries by exit."""
         self._prefixes, self._hosts, self._stems, self._suffixes, self._letters = (
             _Smoothed() for _ in range(5)
@@ -70,8 +67,15 @@ class Model:
                 for start in range(_LETTER_ORDER):
                     self._letters.add(history[start:], letter, 1)
         self._common = {stem for stem, count in stems.items() if count >= _OWN_CLASS}
-        self._transitions = transitions
+        self._analyses, self._transitions = analyses, transitions
         self._letter = cache(self._letter_probability)
+
+    @classmethod
+    def read(cls, files: Files) -> "HmmCounts":
+        return cls(**json.loads(files["hmm-counts.json"]))
+
+    def files(self) -> Files:
+        return {"hmm-counts.json": json_file({"analyses": self._analyses, "transitions": self._transitions})}
 
     def probability(self, candidate: Candidate) -> float:
         """P(candidate), out of context."""
@@ -121,31 +125,3 @@ def _letter_grams(stem: str) -> Iterable[tuple[str, str]]:
     return (
         (padded[end - _LETTER_ORDER + 1 : end], padded[end]) for end in range(_LETTER_ORDER - 1, len(padded))
     )
-
-
-@cache
-def shipped_model() -> Model:
-    return Model(**json.loads(_COUNTS.read_text("utf-8")))
-
-
-def train_hmm(gold: Sequence[Document]) -> None:
-    """Rewrites the shipped counts."""
-    candidates = [
-        candidate
-        for document in gold
-        for (start, end), cuts in sorted(document.gold.items())
-        for candidate in _analysed(document.text[start:end], cuts)
-    ]
-    analyses = Counter("\t".join(("".join(prefixes), stem, suffix)) for prefixes, stem, suffix in candidates)
-    classes = Model(analyses, {})
-    transitions: dict[str, Counter[str]] = defaultdict(Counter)
-    for before, candidate in pairwise(candidates):
-        transitions[classes.exit(before)][classes.entry(candidate)] += 1
-    counts = {"analyses": analyses, "transitions": transitions}
-    _COUNTS.write_text(json.dumps(counts, ensure_ascii=False, sort_keys=True, separators=(",", ":")), "utf-8")
-    shipped_model.cache_clear()
-
-
-def _analysed(word: str, cuts: Cuts) -> list[Candidate]:
-    """The gold's reading of a word, or none if the affix lists lack it, as for two fused words."""
-    return [each for each in affixes_for().candidates(form_of(word)) if each.cuts == form_cuts(word, cuts)]

@@ -5,7 +5,7 @@ import numpy as np
 from duckseg.context.corpus import Corpus, Numbering
 from duckseg.context.levels import Levels
 from duckseg.methods.duck.published import witness_counts
-from duckseg.methods.hmm.counts import START, shipped_model
+from duckseg.methods.hmm.counts import START, HmmCounts
 from duckseg.text.document import Break
 from duckseg.util.arrays import Floats, Ints, Mask, firsts, normalised, sums, take_rows
 
@@ -17,8 +17,8 @@ _ENOUGH_WITNESSES = 5
 class Hmm:
     """The model laid over consecutive tokens of a corpus."""
 
-    def __init__(self, corpus: Corpus, tokens: Ints) -> None:
-        model, vocabulary = shipped_model(), corpus.vocabulary
+    def __init__(self, model: HmmCounts, corpus: Corpus, tokens: Ints) -> None:
+        vocabulary = corpus.vocabulary
         self._corpus, self._tokens = corpus, tokens
         self._batch = batch = corpus.batch(tokens)
         forms, form = np.unique(batch.form, return_inverse=True)

@@ -3,10 +3,9 @@
 `prior` reads the text alone, and the store keeps its result. `Blend` adds what changes as people work.
 """
 
-from duckseg.methods.ranker.blend import Blend, Signals, shipped_blend
+from duckseg.methods.ranker.blend import Blend, Signals
 from duckseg.methods.ranker.lost_spaces import two_word_readings
 from duckseg.methods.ranker.method import best
-from duckseg.methods.ranker.model import model_version
 from duckseg.methods.ranker.refitting import Refit, refit
 from duckseg.methods.ranker.scoring import prior
 
@@ -15,9 +14,7 @@ __all__ = [
     "Refit",
     "Signals",
     "best",
-    "model_version",
     "prior",
     "refit",
-    "shipped_blend",
     "two_word_readings",
 ]

@@ -1,12 +1,10 @@
 """Joins the stored prior with what changes as people work: DUCK's live weights and the project's gold."""
 
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
-from duckseg.methods.ranker.model import shipped_summary
 from duckseg.util.arrays import Floats, Ints, Mask, softmax
 
 _RULED_OUT = -12.0
@@ -83,8 +81,3 @@ class Blend:
             terms = np.array([self.affixes.get(slot, 0.0) for slot in vocabulary.affixes.slots])
             scores += terms[vocabulary.prefix_slot[candidate]] + terms[vocabulary.suffix_slot[candidate]]
         return scores
-
-
-@cache
-def shipped_blend() -> Blend:
-    return Blend(**shipped_summary()["blend"])

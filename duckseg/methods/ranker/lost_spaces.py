@@ -12,7 +12,7 @@ from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters
 from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, RARE
-from duckseg.methods.ranker.model import shipped_model
+from duckseg.methods.ranker.model import Ranker
 from duckseg.methods.ranker.scoring import prior
 from duckseg.text.document import Cuts, Document, joined_cuts
 from duckseg.util.arrays import Floats, Ints, argmax, firsts, ranges
@@ -28,14 +28,14 @@ _LAST_LETTER = {**dict.fromkeys("ךםןףץ", 8.3), "ו": -2.3, **dict.fromkeys(
 """Of the first half. A final letter gives the space away, while ו also ends מיקרו and its like."""
 
 
-def two_word_readings(corpus: Corpus, tokens: Ints) -> dict[str, tuple[Cuts, float]]:
+def two_word_readings(ranker: Ranker, corpus: Corpus, tokens: Ints) -> dict[str, tuple[Cuts, float]]:
     """For each suspect form of the tokens: its space with each word's likeliest cuts, and how likely."""
-    spaces = _likeliest_spaces(corpus.vocabulary, np.flatnonzero(np.bincount(corpus.form[tokens])))
+    spaces = _likeliest_spaces(ranker, corpus.vocabulary, np.flatnonzero(np.bincount(corpus.form[tokens])))
     if not spaces:
         return {}
     texts = [Document("", f"{form[:at]} {form[at:]}") for form, (at, _) in spaces.items()]
     halves = Corpus(texts, corpus.vocabulary.affixes)
-    choices = argmax(prior(halves), firsts(halves.vocabulary.sizes[halves.form]))
+    choices = argmax(prior(ranker, halves), firsts(halves.vocabulary.sizes[halves.form]))
     cuts = [halves.options[word][choice] for word, choice in zip(halves.word, choices, strict=True)]
     readings = {
         form: (joined_cuts(left, at, right), probability)
@@ -45,21 +45,23 @@ def two_word_readings(corpus: Corpus, tokens: Ints) -> dict[str, tuple[Cuts, flo
     return {form: reading for form, reading in readings.items() if reading[0] not in listed(form)}
 
 
-def _likeliest_spaces(vocabulary: Vocabulary, forms: Ints) -> dict[str, tuple[int, float]]:
+def _likeliest_spaces(ranker: Ranker, vocabulary: Vocabulary, forms: Ints) -> dict[str, tuple[int, float]]:
     letters = Letters([vocabulary.forms[form] for form in forms.tolist()])
-    rare = forms[_frequency(letters, letters.first[:-1], letters.first[1:]) <= RARE]
+    rare = forms[_frequency(ranker, letters, letters.first[:-1], letters.first[1:]) <= RARE]
     suspects = np.array([form for form in rare.tolist() if _is_plain(vocabulary.forms[form])], np.int64)
     if not len(suspects):
         return {}
     spans = Spans(vocabulary, suspects)
     letters, lengths = spans.letters, np.diff(spans.letters.first)
-    stems = np.maximum(*(_frequency(letters, spans.stem_start, end) for end in (spans.stem_end, spans.end)))
+    stems = np.maximum(
+        *(_frequency(ranker, letters, spans.stem_start, end) for end in (spans.stem_end, spans.end))
+    )
     by_form = _BIAS + _LENGTH * lengths + _OWN_STEM * np.maximum.reduceat(stems, spans.first[:-1])
     # Every place that leaves two letters on each side.
     suspect = np.repeat(np.arange(len(suspects)), lengths - 3)
     start, end = letters.first[suspect], letters.first[suspect + 1]
     place = ranges(letters.first[:-1] + 2, lengths - 3)
-    left, right = _frequency(letters, start, place), _frequency(letters, place, end)
+    left, right = _frequency(ranker, letters, start, place), _frequency(ranker, letters, place, end)
     scores = by_form[suspect] + _HALVES * (left + right)
     prefixes = set(map("".join, vocabulary.affixes.sequences))
     found: dict[str, tuple[int, float]] = {}
@@ -73,6 +75,6 @@ def _likeliest_spaces(vocabulary: Vocabulary, forms: Ints) -> dict[str, tuple[in
     return found
 
 
-def _frequency(letters: Letters, start: Ints, end: Ints) -> Floats:
-    levels: Floats = shipped_model().lexicon.frequencies[letters.keys(start, end)] / FREQUENCY_STEPS
+def _frequency(ranker: Ranker, letters: Letters, start: Ints, end: Ints) -> Floats:
+    levels: Floats = ranker.lexicon.frequencies[letters.keys(start, end)] / FREQUENCY_STEPS
     return levels

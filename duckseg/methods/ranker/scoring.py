@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from duckseg.candidates.affixes import affixes_for, shipped_lists
+from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker import network, points
 from duckseg.methods.ranker.features import Features, Spans
-from duckseg.methods.ranker.model import Model, shipped_model
+from duckseg.methods.ranker.model import Ranker
 from duckseg.methods.ranker.surroundings import Surroundings, Traits, added_trust
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, firsts, softmax, sums, take_rows
@@ -23,7 +23,7 @@ _BLOCK = 30_000
 """Whole documents are read together up to about this many tokens, which fit the processor's cache."""
 _FORMS_AT_ONCE = 1024
 _TOKENS_AT_ONCE = 2048
-_SETTLED = 0.999
+_SURE_ALONE = 0.999
 """A form this sure out of context is not looked at in its sentences."""
 LEAST = 1e-5
 """The network is never taken to be surer than this. Only vowel points rule a candidate out."""
@@ -31,18 +31,17 @@ _LEAST_IF_POINTED = 1e-4
 _TINY = 1e-20
 
 
-def prior(corpus: Corpus, until: int | None = None) -> Floats:
+def prior(ranker: Ranker, corpus: Corpus, until: int | None = None) -> Floats:
     """A log-probability for each candidate of each token. It depends on no other document.
 
     With `until`, the documents that start at that token or later are left out.
     """
-    model = shipped_model()
     first = corpus.first if until is None else corpus.first[: np.searchsorted(corpus.first, until) + 1]
-    full = _with_all_suffixes(corpus)
+    full = _with_suffixes(corpus, ranker.suffixes)
     stand_in = None if full is corpus else _stand_ins(full.vocabulary, corpus.vocabulary)
     parts: list[Floats] = [np.zeros(0, np.float32)]
     for run in _runs(first):
-        probabilities = _probabilities(full, run, model)
+        probabilities = _probabilities(full, run, ranker)
         if stand_in is not None:
             tokens = np.arange(run.start, run.stop)
             wide, narrow = full.batch(tokens), corpus.batch(tokens)
@@ -70,14 +69,14 @@ def _runs(first: Ints) -> Iterator[slice]:
 class _Reader:
     """The network after its pass over some forms, ready for text that is made of them."""
 
-    def __init__(self, model: Model, vocabulary: Vocabulary, forms: Ints) -> None:
-        self._do, self._first = network.Operations(model.parameters), firsts(vocabulary.sizes[forms])
+    def __init__(self, ranker: Ranker, vocabulary: Vocabulary, forms: Ints) -> None:
+        self._do, self._first = network.Operations(ranker.parameters), firsts(vocabulary.sizes[forms])
         self._encoded = network.blank(len(forms), self._first[-1])
         self._alone, self._is_open = np.empty(self._first[-1], np.float32), np.empty(len(forms), bool)
 
         def read(chunk: slice) -> tuple[Traits, network.Encoded]:
             spans = Spans(vocabulary, forms[chunk])
-            features = Features.of(spans, model.lexicon)
+            features = Features.of(spans, ranker.lexicon)
             encoded = network.encode(self._do, features)
             trust = encoded.trust + added_trust(spans, features)
             return Traits.of(spans, features), encoded._replace(trust=trust)
@@ -89,7 +88,7 @@ class _Reader:
             first = firsts(own.sizes)
             alone = softmax(encoded.scores[:, 0], first)
             self._alone[self._first[chunk.start] :][: len(alone)] = alone
-            self._is_open[chunk] = np.maximum.reduceat(alone, first[:-1]) < _SETTLED
+            self._is_open[chunk] = np.maximum.reduceat(alone, first[:-1]) < _SURE_ALONE
             self._encoded.words[chunk] = encoded.words
             rows, _ = take_rows(first, np.flatnonzero(self._is_open[chunk]))
             for whole, part in zip(self._encoded[:-1], encoded[:-1], strict=True):
@@ -117,9 +116,9 @@ class _Reader:
         return probabilities
 
 
-def _probabilities(corpus: Corpus, run: slice, model: Model) -> Floats:
+def _probabilities(corpus: Corpus, run: slice, ranker: Ranker) -> Floats:
     is_used = np.bincount(corpus.form[run]) > 0
-    reader = _Reader(model, corpus.vocabulary, np.flatnonzero(is_used))
+    reader = _Reader(ranker, corpus.vocabulary, np.flatnonzero(is_used))
     form, document = (np.cumsum(is_used) - 1)[corpus.form[run]], corpus.document[run]
     heads = np.flatnonzero(np.diff(corpus.first[document] // _BLOCK)) + 1
     blocks = zip(*(np.split(column, heads) for column in (form, corpus.breaks[run], document)), strict=True)
@@ -143,12 +142,12 @@ def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
     return probabilities
 
 
-def _with_all_suffixes(corpus: Corpus) -> Corpus:
+def _with_suffixes(corpus: Corpus, suffixes: list[str]) -> Corpus:
     """Where a project does not cut ביתם, the evidence for בית|ם still has to speak against ב|יתם."""
-    lists, shipped = corpus.vocabulary.affixes.lists, shipped_lists()
-    if set(shipped["suffixes"]) <= set(lists["suffixes"]):
+    lists = corpus.vocabulary.affixes.lists
+    if set(suffixes) <= set(lists["suffixes"]):
         return corpus
-    affixes = affixes_for({**lists, "suffixes": sorted({*lists["suffixes"], *shipped["suffixes"]})})
+    affixes = affixes_for({**lists, "suffixes": sorted({*lists["suffixes"], *suffixes})})
     full = copy(corpus)
     full.vocabulary = Vocabulary(corpus.vocabulary.forms, affixes)
     return full

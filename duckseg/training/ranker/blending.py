@@ -4,7 +4,7 @@ import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
 from duckseg.context.levels import LEVELS
-from duckseg.methods.duck import duck
+from duckseg.methods.duck.fitted import FittedWeights
 from duckseg.methods.duck.in_corpus import duck_scores
 from duckseg.methods.ranker.blend import WEIGHTS, Blend, Signals
 from duckseg.methods.ranker.refitting import fit
@@ -18,10 +18,10 @@ _DISSENT = 0.1
 _PLAUSIBLE = np.log(0.002)
 
 
-def fitted_blend(gold: Gold, tokens: Ints, prior: Floats) -> Blend:
+def fitted_blend(weights: FittedWeights, gold: Gold, tokens: Ints, prior: Floats) -> Blend:
     corpus, random = gold.corpus, np.random.default_rng(0)
     batch, truth = corpus.batch(tokens), gold.choices[tokens]
-    scores = duck_scores(corpus, tokens, LEVELS, duck.shipped_weights(corpus.vocabulary.affixes, LEVELS))
+    scores = duck_scores(corpus, tokens, LEVELS, weights.weights(corpus.vocabulary.affixes, LEVELS))
     projects = []
     for share in _VISIBLE:
         choices = _with_conventions(batch, prior, truth, random)

@@ -6,14 +6,14 @@ which sentences. Finished on the gold, the student becomes the next round's teac
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
 from duckseg.context.corpus import Corpus
+from duckseg.methods.duck.fitted import FittedWeights
 from duckseg.methods.ranker import network
-from duckseg.methods.ranker.model import Model
+from duckseg.methods.ranker.model import Ranker
 from duckseg.methods.ranker.network import Parameters
 from duckseg.methods.ranker.scoring import LEAST
 from duckseg.training.ranker.blending import fitted_blend
@@ -22,6 +22,7 @@ from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.lessons import Lesson, Schedule
 from duckseg.training.ranker.readings import Readings
 from duckseg.util.arrays import Floats, Ints, Mask, argmax, softmax
+from duckseg.util.files import Files, json_file
 
 _TEACHER = Schedule(passes=5, batch=256, pace=4e-3)
 _STUDENT = Schedule(passes=1, batch=1024, pace=6e-3, shape_pace=0.09, rarer=0.35, matching=6.0)
@@ -40,8 +41,8 @@ Report = Callable[[str], None]
 """Is told the name of each stage as it begins."""
 
 
-def train(gold: Gold, raw: Corpus, out: Path, recipe: Recipe, report: Report) -> None:
-    """Writes the model into the folder."""
+def train(gold: Gold, raw: Corpus, weights: FittedWeights, recipe: Recipe, report: Report) -> Files:
+    """The ranker's files for a model."""
     report("Counting the raw text")
     course, is_known = Course(gold, raw, Readings.shipped()), ~gold.is_dev
     student, teacher = taught(course, is_known, recipe, report)
@@ -49,11 +50,15 @@ def train(gold: Gold, raw: Corpus, out: Path, recipe: Recipe, report: Report) ->
     lesson, dev = course.gold_lesson(is_known), course.gold_tokens(gold.is_dev)
     scale = calibration(gold, dev, lesson.probabilities(teacher, dev))
     prior = np.log(np.maximum(lesson.probabilities(network.scaled(teacher, scale), dev), LEAST))
-    summary = {"blend": asdict(fitted_blend(gold, dev, prior)), "dev": _dev_errors(gold, dev, prior)}
+    blend = fitted_blend(weights, gold, dev, prior)
     report("Finishing on train and dev")
     everything = np.ones_like(is_known)
     final = _finished(student, course.gold_lesson(everything), course.gold_tokens(everything), recipe)
-    Model(course.lexicon(everything), network.scaled(final, scale)).save(out, summary)
+    suffixes = gold.corpus.vocabulary.affixes.lists["suffixes"]
+    ranker = Ranker(
+        course.lexicon(everything), network.scaled(final, scale), suffixes, _dev_errors(gold, dev, prior)
+    )
+    return {**ranker.files(), "blend.json": json_file(asdict(blend))}
 
 
 def taught(course: Course, is_known: Mask, recipe: Recipe, report: Report) -> tuple[Parameters, Parameters]:

@@ -6,8 +6,8 @@ import pytest
 from duckseg.context.levels import LEVELS
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
-from duckseg.methods.duck import duck
 from duckseg.methods.registry import segment
+from duckseg.model import shipped_model
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
 from webapp.corpus.learned import weights
 from webapp.corpus.library import exporting, projects
@@ -75,7 +75,7 @@ def test_after_a_reset_undo_has_nothing_to_subtract(space):
 def test_undoing_what_a_refit_absorbed_refits_again(space):
     action = choose(space, add(space, SHADE), "בצל")
     refits.refit_weights(space.reopened())
-    shipped = duck.shipped_weights(space.affixes, space.levels)
+    shipped = shipped_model().duck.weights(space.affixes, space.levels)
     assert not np.allclose(space.reopened().weights, shipped, atol=1e-4)
     undo.undo(space, action)
     Worker(space.db).finish()
@@ -95,7 +95,7 @@ def test_other_affix_lists_lose_no_decision_before_or_after_the_rebuild(space):
 def test_a_new_model_rebuilds_the_token_tables_and_loses_no_decision(space, monkeypatch):
     document = add(space, SHADE)
     choose(space, document, "בצל")
-    monkeypatch.setattr("duckseg.methods.ranker.model_version", lambda: "next")
+    monkeypatch.setattr(shipped_model(), "ranker_version", "next")
     worker = Worker(space.db)
     worker.recover()
     worker.finish()

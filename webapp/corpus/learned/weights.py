@@ -89,7 +89,7 @@ def reset_and_rescore(space: Workspace, kind: str) -> None:
 def _starting_weights(space: Workspace, kind: str) -> Floats:
     if kind == "untrained":
         return duck.untrained_weights(space.affixes)
-    return duck.shipped_weights(space.affixes, space.levels)
+    return space.model.duck.weights(space.affixes, space.levels)
 
 
 def follow_settings(space: Workspace, old: Settings) -> None:

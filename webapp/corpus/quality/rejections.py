@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from duckseg.methods.duck import duck
-from duckseg.methods.ranker import shipped_blend
 from duckseg.text.forms import form_cuts
 from duckseg.util.arrays import argmax, softmax
 from webapp.corpus.learned import gold
@@ -96,7 +94,9 @@ def _rejected(space: Workspace, copies: Sequence[Copy]) -> Iterator[_Rejection]:
 
 def _rejected_among(space: Workspace, selections: Sequence[Selection]) -> Iterator[_Rejection]:
     # The project's weights, blend and votes have all learned from this gold, so none has a say.
-    model = Model("best", space.levels, duck.shipped_weights(space.affixes, space.levels), shipped_blend())
+    model = Model(
+        "best", space.levels, space.model.duck.weights(space.affixes, space.levels), space.model.blend
+    )
     scored = Scored(space, selections, model)
     none, first = np.zeros(scored.batch.first[-1]), scored.batch.first
     signals = replace(scored.signals, document_votes=none, corpus_votes=none)

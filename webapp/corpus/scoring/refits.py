@@ -40,7 +40,7 @@ def scored_gold(space: Workspace, most: int = _MOST_GOLD) -> Scored | None:
 
 def refit_weights(space: Workspace) -> str:
     """Fits on the project's gold, held towards the shipped weights where the gold says little."""
-    start, last = duck.shipped_weights(space.affixes, space.levels), weights.last_checkpoint(space)
+    start, last = space.model.duck.weights(space.affixes, space.levels), weights.last_checkpoint(space)
     with space.db.snapshot():
         head, scored = log.head(space.db), scored_gold(space)
         fitted = start if scored is None else duck.fit(scored.duck, scored.gold_choices, start)

@@ -12,7 +12,8 @@ from duckseg.candidates.affixes import Affixes
 from duckseg.context.levels import Levels
 from duckseg.errors import NotFound
 from duckseg.methods.duck.duck import ROWS
-from duckseg.methods.ranker import Blend, shipped_blend
+from duckseg.methods.ranker import Blend
+from duckseg.model import Model, shipped_model
 from duckseg.util.arrays import Floats
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.settings import Settings
@@ -42,6 +43,10 @@ class Workspace:
     @property
     def settings(self) -> Settings:
         return _settings(self.settings_json)
+
+    @property
+    def model(self) -> Model:
+        return shipped_model()
 
     @property
     def affixes(self) -> Affixes:
@@ -77,7 +82,7 @@ def _settings(text: str) -> Settings:
 
 @lru_cache(16)
 def _blend(text: str | None) -> Blend:
-    return Blend(**json.loads(text)) if text else shipped_blend()
+    return Blend(**json.loads(text)) if text else shipped_model().blend
 
 
 def workspace_by_id(db: Database, project: int, person: int = LOCAL_PERSON) -> Workspace:

@@ -11,7 +11,6 @@ import numpy as np
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
 from duckseg.methods import ranker
-from duckseg.methods.duck.shipped import in_training
 from duckseg.text.document import Break, Document, Tokens
 from duckseg.text.tokenizer import tokens_of
 from duckseg.util.arrays import Floats, Ints, Mask, firsts
@@ -111,7 +110,7 @@ def places_among(others: Tokens, tokens: Tokens) -> Ints:
 def fingerprint(space: Workspace) -> str:
     """Names all that a token table depends on besides the text and the log."""
     patterns = zlib.crc32(to_json(space.settings.excluded_lines).encode())
-    return f"{_DERIVATION} {ranker.model_version()} {space.edition} {patterns}"
+    return f"{_DERIVATION} {space.model.ranker_version} {space.edition} {patterns}"
 
 
 def derive(
@@ -133,10 +132,10 @@ def rank(
     """Runs the ranker over these tokens of the documents. Nothing is excluded yet."""
     corpus = Corpus(sources, space.affixes, tokens)
     vocabulary = corpus.vocabulary
-    keys, unknown = form_keys(vocabulary.forms), ~in_training(vocabulary.forms)
+    keys, unknown = form_keys(vocabulary.forms), ~space.model.duck.in_training(vocabulary.forms)
     by_key = np.argsort(keys)
     place = np.argsort(by_key)
-    prior = np.maximum(ranker.prior(corpus), -60).astype(np.float16)
+    prior = np.maximum(ranker.prior(space.model.ranker, corpus), -60).astype(np.float16)
     prior_first = firsts(vocabulary.sizes[corpus.form])[corpus.first]
     token_tables = []
     for index, own in enumerate(tokens):
