@@ -39,6 +39,7 @@ def backup(store: Store, target: Path) -> Path:
         draft.unlink(missing_ok=True)
         draft.touch(mode=0o600)
         with closing(sqlite3.connect(draft)) as copy:
+            copy.execute("PRAGMA fullfsync = ON")
             store.db.conn.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
         draft.replace(target)

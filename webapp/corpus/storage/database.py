@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import sqlite_utils
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from duckseg.errors import UserError
+from webapp.corpus.storage import sqlite_versions
 from webapp.corpus.storage.schema import is_from_newer_release, migrations
+from webapp.corpus.storage.write_lock import LONGEST_WAIT, RETRY_AFTER, WriteLock
 
 FILE_NAME = "duck.sqlite"
-_LONGEST_WAIT = 60
 _FAULTS = {
     "SQLITE_FULL": "The disk that holds {} is full. Nothing was changed; free some space and try again.",
     "SQLITE_IOERR": "The disk that holds {} failed or is full. Nothing was changed.",
@@ -46,10 +47,11 @@ class Store:
     """A data folder, made or brought up to date on opening."""
 
     def __init__(self, folder: Path) -> None:
+        sqlite_versions.require_supported()
         self.folder = folder.resolve()
         self.tag = f"{zlib.crc32(bytes(self.folder)):x}"
         """Tells this folder from others in a browser, which keeps its cookies and storage by address."""
-        self.writer = threading.Lock()
+        self.write_lock = WriteLock(self.folder / "write.lock")
         self.bulk_lock = FileLock(self.folder / "import.lock")
         """Held while documents are staged, restored, checked or pruned. Whoever takes it knows that
         half-done work was cut short, and is not under way."""
@@ -64,7 +66,8 @@ class Store:
                     )
                 self.db.enable_wal()
                 if migrations.pending(self.db):
-                    migrations.apply(self.db)
+                    with self.write_lock.held():
+                        migrations.apply(self.db)
 
     @property
     def db(self) -> "Database":
@@ -83,6 +86,8 @@ class Store:
             raise self.explain(error) or error from None
 
     def explain(self, error: BaseException) -> StorageFault | None:
+        if isinstance(error, Timeout):
+            return StorageFault(_FAULTS["SQLITE_BUSY"].format(self.folder))
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
             return StorageFault(_FAULTS["SQLITE_READONLY"].format(self.folder))
         if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
@@ -93,12 +98,13 @@ class Store:
 
 class Database(sqlite_utils.Database):
     def __init__(self, store: Store) -> None:
-        super().__init__(sqlite3.connect(store.folder / FILE_NAME, _LONGEST_WAIT), execute_plugins=False)
+        super().__init__(sqlite3.connect(store.folder / FILE_NAME, LONGEST_WAIT), execute_plugins=False)
         self.store = store
         self._only_reading = False
         self._yields_to_decisions = False
         self.execute("PRAGMA foreign_keys = ON")
         self.execute("PRAGMA synchronous = FULL")
+        self.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync leaves the data in the drive's cache.
         self.execute("PRAGMA secure_delete = FAST")
         self.execute("PRAGMA journal_size_limit = 16000000")
         # The worker checkpoints as it goes, so that a decision rarely pays for one.
@@ -145,7 +151,7 @@ class Database(sqlite_utils.Database):
         if self.conn.in_transaction:
             yield
             return
-        with self.store.writer:
+        with self.store.write_lock.held():
             self._begin()
             try:
                 yield
@@ -159,7 +165,7 @@ class Database(sqlite_utils.Database):
     def _begin(self) -> None:
         # SQLite's own wait backs off to 100 ms, and would miss the gaps between a worker's writes.
         self.execute("PRAGMA busy_timeout = 0")
-        deadline = time.monotonic() + _LONGEST_WAIT
+        deadline = time.monotonic() + LONGEST_WAIT
         try:
             while True:
                 try:
@@ -168,9 +174,9 @@ class Database(sqlite_utils.Database):
                 except sqlite3.OperationalError as error:
                     if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                         raise
-                    time.sleep(0.0003)
+                    time.sleep(RETRY_AFTER)
         finally:
-            self.execute(f"PRAGMA busy_timeout = {_LONGEST_WAIT * 1000}")
+            self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -196,8 +202,9 @@ class Database(sqlite_utils.Database):
             self.execute("PRAGMA secure_delete = FAST")
         # Emptying the log holds up writers, so it waits only briefly for readers.
         self.execute("PRAGMA busy_timeout = 50")
-        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-        self.execute(f"PRAGMA busy_timeout = {_LONGEST_WAIT * 1000}")
+        with self.store.write_lock.held():
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
 
     def work_in_bulk(self) -> None:
         """Makes this connection yield to decisions, and take over their checkpoints."""

@@ -1,0 +1,26 @@
+"""What DUCK needs of the SQLite library that came with this Python, and what it must work around."""
+
+import sqlite3
+
+from duckseg.errors import UserError
+
+OLDEST = (3, 35, 0)
+"""The first with RETURNING."""
+_WAL_RESET_FIX = (3, 51, 3)
+_WAL_RESET_BACKPORTS = ((3, 44, 6), (3, 50, 7))
+
+
+def require_supported() -> None:
+    if sqlite3.sqlite_version_info < OLDEST:
+        raise UserError(
+            f"This Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}, and DUCK needs"
+            f" {OLDEST[0]}.{OLDEST[1]} or later. Install a Python that brings its own, such as conda-forge's."
+        )
+
+
+def has_wal_reset_bug() -> bool:
+    """Whether a commit beside a starting checkpoint can corrupt the file: sqlite.org/wal.html#walresetbug."""
+    version = sqlite3.sqlite_version_info
+    return version < _WAL_RESET_FIX and not any(
+        version[:2] == fixed[:2] and version >= fixed for fixed in _WAL_RESET_BACKPORTS
+    )
