@@ -47,6 +47,8 @@ class Progress:
                 sys.stdout.write(chunk)
             sys.stdout.flush()  # Here a closed pipe ends the command quietly; at exit it would not.
         except OSError as error:
+            if error.errno == errno.EINVAL and sys.platform == "win32":  # Its word for a closed pipe.
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
             with suppress(OSError):

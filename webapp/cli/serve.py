@@ -4,6 +4,7 @@ import errno
 import gc
 import logging
 import signal
+import socket
 import sys
 from ipaddress import ip_address
 from pathlib import Path
@@ -12,6 +13,7 @@ from urllib.parse import quote
 import click
 from filelock import FileLock, Timeout
 from waitress import create_server
+from waitress.adjustments import Adjustments
 
 from duckseg.errors import UserError
 from duckseg.formats.limits import MAX_UPLOAD_BYTES
@@ -66,26 +68,32 @@ def _trusting(proxy: str | None) -> dict[str, str]:
         raise UserError(f"--proxy takes an IP address, such as 127.0.0.1, not {proxy}.") from None
 
 
-def _serve(space: Workspace, host: str, port: int, proxy: str | None) -> None:
-    store = space.db.store
-    app = create_app(store)
-    warm_up(app, space)
+def _listening(host: str, port: int) -> list[socket.socket]:
+    """Waitress would bind with SO_REUSEADDR, which on Windows shares a port that is in use."""
     try:
-        # Waitress takes in a whole body before the app sees it, so it must refuse the absurd ones itself.
-        server = create_server(
-            app,
-            host=host,
-            port=port,
-            threads=6,
-            ident="DUCK",
-            max_request_body_size=3 * MAX_UPLOAD_BYTES,
-            **_trusting(proxy),
-        )
+        addresses = Adjustments(host=host, port=port).listen
+        return [socket.create_server(address, family=family) for family, _, _, address in addresses]
     except (OSError, ValueError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise UserError(f"Port {port} is in use. Choose another with --port.") from None
         raise UserError(f"Cannot listen on {host}:{port}: {error}") from None
-    port = server.effective_port if hasattr(server, "effective_port") else server.effective_listen[0][1]
+
+
+def _serve(space: Workspace, host: str, port: int, proxy: str | None) -> None:
+    store = space.db.store
+    app = create_app(store)
+    warm_up(app, space)
+    sockets = _listening(host, port)
+    # Waitress takes in a whole body before the app sees it, so it must refuse the absurd ones itself.
+    server = create_server(
+        app,
+        sockets=sockets,
+        threads=6,
+        ident="DUCK",
+        max_request_body_size=3 * MAX_UPLOAD_BYTES,
+        **_trusting(proxy),
+    )
+    port = sockets[0].getsockname()[1]
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # An export computes in a request's thread. At the default 5 ms it would hold up every decision.

@@ -1,5 +1,6 @@
 """The app factory."""
 
+import mimetypes
 from importlib import import_module
 from pathlib import Path
 
@@ -35,6 +36,13 @@ BLUEPRINTS = (
 )
 """Each is the `blueprint` of the module with its name."""
 _MOST_FILES = 20_000
+_STATIC_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
+"""On Windows, Python takes types from the registry, where other programs may have made `.js` plain text."""
 
 # A wheel carries the templates and static files inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parents[1]
@@ -42,6 +50,8 @@ _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 
 def create_app(store: Store) -> Flask:
+    for ending, media_type in _STATIC_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app = Flask(__name__, template_folder=_ASSETS / "templates", static_folder=_ASSETS / "static")
     app.config.update(
         STORE=store,

@@ -4,8 +4,9 @@ import json
 import os
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from duckseg.formats.limits import MAX_PARSER_MEMORY
 Result = TypeVar("Result")
 _BUSY_MACHINE = 6
 """How much longer than its processor time we wait for the parser."""
+_WATCH_EVERY = 0.02
 
 
 def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> Result:
@@ -40,14 +42,27 @@ def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> 
     return result
 
 
-def _serve(module: str, name: str, seconds: str) -> None:
-    function = getattr(import_module(module), name)
-    with suppress(ImportError, ValueError):  # Windows has no such limits, and macOS none on memory.
+def _limit(seconds: int) -> None:
+    if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds), int(seconds)))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_AS, (MAX_PARSER_MEMORY, MAX_PARSER_MEMORY))
+    else:  # Windows has no such limits, and macOS none on memory.
+        import psutil
+
+        def watch(process: psutil.Process) -> None:
+            while process.memory_info().rss < MAX_PARSER_MEMORY and time.process_time() < seconds:
+                time.sleep(_WATCH_EVERY)
+            os._exit(1)
+
+        threading.Thread(target=watch, args=[psutil.Process()], daemon=True).start()
+
+
+def _serve(module: str, name: str, seconds: str) -> None:
+    function = getattr(import_module(module), name)
+    _limit(int(seconds))
     try:
         json.dump([function(sys.stdin.buffer.read()), None], sys.stdout)
     except UserError as error:

@@ -19,6 +19,7 @@ from webapp.corpus.storage.database import StorageFault, Store
 _IDLE = 0.05
 _PAUSE_AFTER_FAULT = 2
 _RECOVER_EVERY = 10
+_OWN_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0
 
 
 @contextmanager
@@ -28,10 +29,13 @@ def supervised_worker(store: Store) -> Iterator[None]:
     current: list[subprocess.Popen[bytes]] = []
 
     def supervise() -> None:
-        # -P keeps the current folder off the import path. Its own session spares it the terminal's Ctrl+C.
+        # -P keeps the current folder off the import path.
         command = [sys.executable, "-P", "-m", __name__, str(store.folder)]
         while not stopping.is_set():
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+            # Its own session, or on Windows its own group, spares it the terminal's Ctrl+C.
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, start_new_session=True, creationflags=_OWN_GROUP
+            ) as process:
                 current[:] = [process]
                 process.wait()
             if not stopping.wait(0.2):
@@ -48,14 +52,23 @@ def supervised_worker(store: Store) -> Iterator[None]:
 
 
 def _die_with_the_server() -> None:
-    # The pipe closes however the server ends, even by kill -9. Every step is safe to cut short.
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    """Standard input is a pipe that closes however the server ends, even by kill -9."""
+    # On Windows a waiting read blocks every other use of its file, and SciPy's libraries look at standard
+    # input as they load. So the pipe moves to a descriptor that nothing else knows.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        os._exit(0)  # Every step is safe to cut short.
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def main(folder: Path) -> None:
     memory.share_between_threads()
-    threading.Thread(target=_die_with_the_server, daemon=True).start()
+    _die_with_the_server()
     from webapp.corpus.worker.runner import Worker
 
     spare_a_core()
