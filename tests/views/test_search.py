@@ -1,4 +1,6 @@
 import csv
+import re
+from html import unescape
 from io import StringIO
 
 import pytest
@@ -39,6 +41,21 @@ def test_the_concordance_downloads_as_text_that_excel_does_not_run(client, space
     assert 0.5 <= float(guessed["machine's probability"]) <= 1
 
 
+@pytest.mark.parametrize("kind", ["forms", "stems", "prefixes", "chains", "suffixes"])
+def test_each_line_of_a_frequency_list_opens_the_tokens_that_it_counts(client, space, kind):
+    add(space, f"{SHADE} ובבית ולביתם בביתו ובדרכו מדינה ומדינתו וב-1990")
+    filters = ["", "prefix=ו", "prefix=*&exact=1", "suffix=ו", "stem=מדינה", "stem=צל&reading=possible"]
+    opened = 0
+    for asked in [*filters, "entry=prefixes:ב", "status=machine"]:
+        entries = client.get(f"{API}/frequencies?of={kind}&{asked}").json["items"]
+        page = client.get(f"{SCREEN}/frequencies?of={kind}&{asked}").text
+        links = re.findall(r'<td class="number"><a href="[^"?]*(.*?)">', page)
+        totals = [client.get(f"{API}/search{unescape(link)}&limit=1").json["total"] for link in links]
+        assert totals == [entry["tokens"] for entry in entries], asked
+        opened += len(links)
+    assert opened > 5
+
+
 def test_a_frequency_list_downloads_whole(client, space):
     choose(space, add(space, "בצל בצל בצל אור."), "בצל")
     assert client.get(f"{API}/frequencies?limit=1").json["items"] == [{"text": "בצל", "tokens": 3, "gold": 1}]
@@ -57,6 +74,7 @@ def test_a_frequency_list_downloads_whole(client, space):
         "search?limit=0",
         "search.csv?reading=x",
         "frequencies?of=x",
+        "search?entry=x",
         f"search?stem={'א' * 201}",
     ],
 )

@@ -9,12 +9,13 @@ from duckseg.errors import UserError
 from duckseg.formats.spreadsheet import csv_bytes
 from duckseg.text.document import Cuts, pieces_of
 from webapp.corpus.search import concordance
-from webapp.corpus.search.frequencies import KINDS, frequencies
+from webapp.corpus.search.entries import KINDS
+from webapp.corpus.search.frequencies import frequencies
 from webapp.corpus.search.hits import ORDERS, Hits
 from webapp.corpus.search.query import READINGS, STATUSES, Query
 from webapp.corpus.storage import log
 from webapp.views.api_shapes import Json
-from webapp.views.context import db, download, number, project_blueprint, space
+from webapp.views.context import download, number, project_blueprint, space
 
 blueprint = project_blueprint("search_api", "/api/projects")
 HITS_SHOWN = 25
@@ -40,13 +41,14 @@ def asked() -> Query:
         reading=choice("reading", READINGS),
         points=bool(number("points", most=1)),
         exact=bool(number("exact", most=1)),
+        entry=tuple(request.args.getlist("entry")),
     )
 
 
 def url_with(endpoint: str, **changes: object) -> str:
     """The present search at another endpoint, or with other parameters. None drops one."""
     names = (*Query.__annotations__, "order", "of", "limit")
-    kept: Json = {name: request.args.get(name) or None for name in names} | changes
+    kept: Json = {name: list(filter(None, request.args.getlist(name))) for name in names} | changes
     return url_for(endpoint, **kept)
 
 
@@ -64,13 +66,16 @@ def _paged(endpoint: str, hits: Hits, items: list[Json], total: int) -> Json:
 def search() -> Json:
     query, order = asked(), choice("order", ORDERS)
     offset, limit = number("offset"), number("limit", HITS_SHOWN, 1, 1000)
-    with db().snapshot():
-        hits, revision = Hits(space(), query), log.head(db())
+    with space().db.snapshot():
+        hits, revision = Hits(space(), query), log.head(space().db)
         lines = concordance.lines(hits, hits.ordered(order, offset, limit))
 
     @cache
-    def reading(word: str, cuts: Cuts) -> Json:
-        return {"pieces": pieces_of(word, cuts), "fits": query.fits(space().affixes, word, cuts)}
+    def reading(word: str, cuts: Cuts, precedes_host: bool) -> Json:
+        return {
+            "pieces": pieces_of(word, cuts),
+            "fits": query.fits(space().affixes, word, cuts, precedes_host),
+        }
 
     items = [
         {
@@ -80,8 +85,11 @@ def search() -> Json:
             "before": line.before,
             "after": line.after,
             "status": line.status,
-            **reading(line.word, line.cuts),
-            "candidates": [{**reading(line.word, cuts), "p": round(p, 6)} for cuts, p in line.candidates],
+            **reading(line.word, line.cuts, line.precedes_host),
+            "candidates": [
+                {**reading(line.word, cuts, line.precedes_host), "p": round(p, 6)}
+                for cuts, p in line.candidates
+            ],
         }
         for line in lines
     ]
@@ -93,7 +101,7 @@ def search() -> Json:
 @blueprint.get("/search.csv")
 def search_csv() -> Response:
     query = asked()
-    with db().snapshot():
+    with space().db.snapshot():
         table = csv_bytes(
             concordance.COLUMNS, concordance.table(Hits(space(), query), choice("order", ORDERS))
         )
@@ -103,7 +111,7 @@ def search_csv() -> Response:
 @blueprint.get("/frequencies")
 def frequency_list() -> Json:
     query, kind = asked(), choice("of", KINDS)
-    with db().snapshot():
+    with space().db.snapshot():
         hits = Hits(space(), query)
         found = frequencies(hits, kind, number("offset"), number("limit", ENTRIES_SHOWN, 1, 1000))
     items = [entry._asdict() for entry in found.entries]
@@ -113,7 +121,7 @@ def frequency_list() -> Json:
 @blueprint.get("/frequencies.csv")
 def frequency_csv() -> Response:
     query, kind = asked(), choice("of", KINDS)
-    with db().snapshot():
+    with space().db.snapshot():
         found = frequencies(Hits(space(), query), kind)
     rows = ((*entry, round(1e6 * entry.tokens / found.words, 2)) for entry in found.entries)
     table = csv_bytes((KINDS[kind].lower(), "tokens", "gold tokens", "per million words"), rows)

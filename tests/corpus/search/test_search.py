@@ -205,6 +205,28 @@ def test_frequency_lists_agree_with_a_plain_count(space):
     assert narrowed.words == len(words)
 
 
+def test_prefixes_that_a_dash_or_a_quote_parts_from_their_host_are_no_stems(space):
+    document = add(space, 'ב-1990 וב־17 כש-X ל"הארץ" , סעיף ב נמחק')
+    choose(space, document, "ו|ב")
+    choose(space, document, "כש")
+    choose(space, document, "סעיף")
+    choose(space, document, "הארץ")
+    choose(space, document, "נמחק")
+    assert {entry.text: entry.tokens for entry in listed(space, "prefixes")} == {
+        "ב": 2,
+        "ו": 1,
+        "כש": 1,
+        "ל": 1,
+    }
+    assert {entry.text for entry in listed(space, "chains")} == {"ב", "ו|ב", "כש", "ל"}
+    stems = {entry.text: entry.tokens for entry in listed(space, "stems")}
+    assert stems == dict.fromkeys(["1990", "17", "X", "הארץ", "סעיף", "ב", "נמחק"], 1)
+    assert found(space, prefix="ב") == "ב ו|ב"
+    assert [line.after for line in lines(space, stem="ב")] == [" נמחק"]
+    rows = concordance.table(Hits(space.reopened(), Query(prefix="ב")), "text")
+    assert [row[8:10] for row in rows] == [("ב", ""), ("ו|ב", "")]
+
+
 def test_the_most_doubtful_come_first_and_gold_last(space):
     space = projects.configure(space, replace(space.settings, method="duck"))
     add_gold(space, "ב|צל")

@@ -9,6 +9,7 @@ from duckseg.errors import TooLarge
 from duckseg.text.document import Cuts, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.scored import Scored
+from webapp.corpus.search.detached import starts_host
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import analysis_of
 from webapp.corpus.search.stream import slices
@@ -34,6 +35,8 @@ class Line:
     cuts: Cuts
     """The gold if there is any, else the machine's likeliest candidate."""
     candidates: list[tuple[Cuts, float]]
+    precedes_host: bool
+    """Whether the next token could take this one's letters as its prefixes."""
 
 
 def lines(hits: Hits, places: Ints) -> list[Line]:
@@ -41,11 +44,12 @@ def lines(hits: Hits, places: Ints) -> list[Line]:
     found: list[Line] = []
     for part in slices(len(places), _SCORED_AT_ONCE):
         scored = Scored(hits.space, list(hits.selections(ascending[part])))
-        found += (_line(scored, place) for place in range(len(scored)))
+        hosts = starts_host(hits.stream.dictionary, hits.stream.analyses[ascending[part] + 1])
+        found += (_line(scored, place, each) for place, each in enumerate(hosts.tolist()))
     return [found[index] for index in np.searchsorted(ascending, places).tolist()]
 
 
-def _line(scored: Scored, place: int) -> Line:
+def _line(scored: Scored, place: int, precedes_host: bool) -> Line:
     copy, candidates, verdict = scored.copy(place), scored.ranked([place]), scored.verdicts.get(place)
     before, after = copy.around(int(scored.token[place]), _CONTEXT_TOKENS)
     return Line(
@@ -57,6 +61,7 @@ def _line(scored: Scored, place: int) -> Line:
         status=verdict.state if verdict else "machine" if len(candidates) > 1 else "settled",
         cuts=verdict.cuts if verdict and verdict.cuts is not None else candidates[0][0],
         candidates=candidates,
+        precedes_host=precedes_host,
     )
 
 
@@ -68,7 +73,7 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             " Narrow it by category or status, or export the project."
         )
     for line in lines(hits, hits.ordered(order, 0, MOST_EXPORTED)):
-        prefixes, stem, suffix = analysis_of(hits.space.affixes, line.word, line.cuts)
+        prefixes, stem, suffix = analysis_of(hits.space.affixes, line.word, line.cuts, line.precedes_host)
         yield (
             *(line.document.title, line.document.category, *line.span),
             *(" ".join(text.split()) for text in (line.before, line.word, line.after)),

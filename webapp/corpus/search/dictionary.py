@@ -72,7 +72,7 @@ class Dictionary:
         at = positions_in(ordered, keys)
         return np.where(at < 0, 0, order[at])
 
-    def with_free_cuts(self, forms: Sequence[int], analyses: Sequence[Candidate]) -> "Dictionary":
+    def with_analyses(self, forms: Sequence[int], analyses: Sequence[Candidate]) -> "Dictionary":
         """With further analyses of these forms, which no candidate has, numbered after all others."""
         if not forms:
             return self
@@ -88,6 +88,11 @@ class Dictionary:
 
 def stem_keys(stems: list[str]) -> Keys:
     return Spellings(stems).keys(np.arange(len(stems)))
+
+
+def head_of(form: str) -> bytes:
+    """The form as bytes that sort alphabetically."""
+    return fold_finals(form).lower().encode("cp1255", "replace")
 
 
 def load(space: Workspace) -> Dictionary:
@@ -144,7 +149,7 @@ def _describe(forms: list[str], affixes: Affixes) -> Columns:
     return Columns(
         keys=form_keys(forms),
         stems=vocabulary.spellings.keys(vocabulary.form, vocabulary.prefix_length, vocabulary.suffix_length),
-        heads=np.array([fold_finals(form).lower().encode("cp1255", "replace") for form in forms], _HEAD),
+        heads=np.array(list(map(head_of, forms)), _HEAD),
         sides=np.fromiter(chain.from_iterable(map(sides.__getitem__, vocabulary.patterns)), np.int32),
         sizes=vocabulary.sizes,
         is_word=np.array([form.isalnum() or any(map(str.isalnum, form)) for form in forms]),

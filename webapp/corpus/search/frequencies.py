@@ -1,7 +1,6 @@
 """Frequency lists of the words among a query's hits, each token counted under its current analysis."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,24 +8,12 @@ import numpy as np
 
 from duckseg.util.arrays import Ints, sums
 from duckseg.util.final_letters import with_final
-from webapp.corpus.search.dictionary import Sides
+from webapp.corpus.search.dictionary import Sides, stem_keys
+from webapp.corpus.search.entries import AFFIXES_OF
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import look_up, tally
 from webapp.corpus.text import lexicon
-
-KINDS = {
-    "forms": "Forms",
-    "stems": "Stems",
-    "prefixes": "Prefixes",
-    "chains": "Prefix chains",
-    "suffixes": "Suffixes",
-}
-_AFFIXES: dict[str, Callable[[Sides], Iterable[str]]] = {
-    "prefixes": lambda sides: set(sides.prefixes),
-    "chains": lambda sides: ["|".join(sides.prefixes)],
-    "suffixes": lambda sides: [sides.suffix],
-}
 
 
 class Entry(NamedTuple):
@@ -52,11 +39,13 @@ def frequencies(hits: Hits, kind: str, offset: int = 0, limit: int | None = None
     gold = tally(stream.analyses, len(known.form), hits.mask & (stream.marks == MARKS["gold"].start))
     used = np.flatnonzero(tokens)
     used = used[known.columns.is_word[known.form[used]]]
+    if kind == "stems":
+        used = used[known.columns.stems[used] != stem_keys([""])]
     tokens, gold = tokens[used], gold[used]
     is_word = look_up(known.columns.is_word[known.form], stream.analyses)
     words = int(np.count_nonzero(is_word & (stream.marks != EXCLUDED)))
     run = slice(offset, None if limit is None else offset + limit)
-    if kind in _AFFIXES:
+    if kind in AFFIXES_OF:
         entries = _affix_entries(hits, kind, used, tokens, gold)
         return Frequencies(entries[run], len(entries), words)
     keys = known.form[used] if kind == "forms" else known.columns.stems[used]
@@ -77,7 +66,7 @@ def _affix_entries(hits: Hits, kind: str, used: Ints, tokens: Ints, gold: Ints) 
     by_sides = [sums(known.columns.sides[used], counts.astype(float)) for counts in (tokens, gold)]
     totals, golds = Counter[str](), Counter[str]()
     for number in np.flatnonzero(by_sides[0]).tolist():
-        for affix in filter(None, _AFFIXES[kind](known.sides[number])):
+        for affix in filter(None, AFFIXES_OF[kind](known.sides[number])):
             totals[affix] += int(by_sides[0][number])
             golds[affix] += int(by_sides[1][number])
     entries = (Entry(affix, total, golds[affix]) for affix, total in totals.items())

@@ -8,6 +8,7 @@ import numpy as np
 from duckseg.util.arrays import Ints, Mask
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.search import stream
+from webapp.corpus.search.entries import counted_under
 from webapp.corpus.search.query import Query
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import GAP, look_up, places_where, tally
@@ -43,6 +44,8 @@ class Hits:
             found *= look_up(look_up(could, known.form) + fits, self.stream.analyses)
         else:
             found *= _NOW
+        for entry in query.entry:
+            found *= look_up(counted_under(known, entry), self.stream.analyses)
         if query.points:
             pointed = self.stream.pointed[found[self.stream.pointed] > 0]
             words = [word for copy, tokens in self.selections(pointed) for word in copy.words(tokens)]

@@ -14,6 +14,7 @@ from duckseg.text.document import Cuts, pieces_of
 from duckseg.text.forms import POINTS, form_cuts, form_of, letter_offsets
 from duckseg.util.arrays import Mask
 from duckseg.util.final_letters import fold_finals
+from webapp.corpus.search.detached import as_prefixes
 from webapp.corpus.search.dictionary import Dictionary, stem_keys
 from webapp.corpus.storage.packing import form_keys
 
@@ -46,6 +47,8 @@ class Query:
     """Whether a hit must have the vowel points that the form or the stem was typed with."""
     exact: bool = False
     """Whether the stem is only as spelled, and the prefix is the whole chain."""
+    entry: tuple[str, ...] = ()
+    """Lines of frequency lists, such as `stems:בית`. A hit is counted under all of them."""
 
     def __post_init__(self) -> None:
         for name in ("form", "stem", "prefix", "suffix"):
@@ -98,9 +101,9 @@ class Query:
             fits &= np.array(taken)[columns.sides]
         return fits
 
-    def fits(self, affixes: Affixes, word: str, cuts: Cuts) -> bool:
+    def fits(self, affixes: Affixes, word: str, cuts: Cuts, precedes_host: bool = False) -> bool:
         """Whether a hit that is cut this way has the stem and the affixes that are asked for."""
-        prefixes, stem, suffix = analysis_of(affixes, word, cuts)
+        prefixes, stem, suffix = analysis_of(affixes, word, cuts, precedes_host)
         stems = map(fold_finals, self._stems if suffix else self._stems[:1])
         return (
             (not self.stem or fold_finals(stem) in stems)
@@ -122,8 +125,10 @@ class Query:
         )
 
 
-def analysis_of(affixes: Affixes, word: str, cuts: Cuts) -> Candidate:
-    return affixes.analyse(form_of(word), form_cuts(word, cuts))
+def analysis_of(affixes: Affixes, word: str, cuts: Cuts, precedes_host: bool = False) -> Candidate:
+    """`precedes_host` says that the next token could take this one's letters as its prefixes."""
+    analysis = affixes.analyse(form_of(word), form_cuts(word, cuts))
+    return as_prefixes(affixes, analysis) if precedes_host else analysis
 
 
 def _points_by_letter(word: str) -> list[set[str]]:

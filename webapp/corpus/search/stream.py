@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from duckseg.util.arrays import Ints, Mask, firsts
-from webapp.corpus.search import dictionary, rows
+from webapp.corpus.search import detached, dictionary, rows
 from webapp.corpus.search.dictionary import Dictionary
 from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
@@ -106,6 +106,7 @@ def read(space: Workspace, category: str | None) -> Stream:
         analyses[4 * start : 4 * start + len(own_analyses)] = own_analyses
         marks[start : start + len(own_marks)] = own_marks
     numbers = np.frombuffer(analyses, "<i4")
+    known = _number_detached_prefixes(space, known, numbers)
     return Stream(
         dictionary=_number_free_cuts(space, known, numbers, free),
         analyses=numbers,
@@ -123,6 +124,15 @@ def _mapped(size: int) -> mmap.mmap:
     return mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
 
 
+def _number_detached_prefixes(space: Workspace, known: Dictionary, analyses: Ints) -> Dictionary:
+    """Gives the likes of ב in ב-1990 stemless analyses, in `analyses` and in the dictionary returned."""
+    known, stemless = detached.with_detached(known, space.affixes)
+    places = places_where(look_up(stemless > 0, analyses))
+    places = places[detached.starts_host(known, analyses[places + 1])]
+    analyses[places] = stemless[analyses[places]]
+    return known
+
+
 def _number_free_cuts(
     space: Workspace, known: Dictionary, analyses: Ints, free: dict[int, tuple[str, str]]
 ) -> Dictionary:
@@ -134,6 +144,6 @@ def _number_free_cuts(
             numbers[cut] = len(known.form) + len(forms)
             forms.append(int(known.form[analyses[place]]))
         analyses[place] = numbers[cut]
-    return known.with_free_cuts(
+    return known.with_analyses(
         forms, [space.affixes.analyse(form, parse_cuts(cuts)) for form, cuts in numbers]
     )
