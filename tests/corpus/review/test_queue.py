@@ -5,7 +5,7 @@ from duckseg.languages import HEBREW
 from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import decisions, queue, undo
+from webapp.corpus.review import decisions, edits, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.queue import Filter
 from webapp.corpus.worker.runner import Worker
@@ -79,3 +79,23 @@ def test_a_choice_reorders_other_documents_once_the_worker_has_followed(space):
     assert errors() == before
     Worker(space.db).finish()
     assert errors() != before
+
+
+def test_an_unsure_token_is_not_counted_as_decided(space):
+    document, other = add(space, "בצל דג ."), add(space, "בצל", "other")
+    choose(space, other, "בצל")
+    decisions.remark(space, "unsure", document, [(0, 3), (7, 8)])
+    listings = DocumentList(space).page("oldest", 10)
+    assert [(each.ambiguous, each.decided, each.unresolved) for each in listings] == [(1, 0, 1), (1, 1, 0)]
+    assert DocumentList(space).totals()[1].decided == 1
+    assert DocumentList(space, document=other).totals()[1].unresolved == 0
+
+
+def test_a_group_that_was_shown_loses_the_tokens_since_edited(space):
+    document = add(space, "בצל בצל בצל בצל")
+    choose(space, document, "בצל", 3)
+    edits.edit(space, "exclude", document, [(0, 3)])
+    edits.edit(space, "split", document, [(4, 7)], ["בצ", "ל"])
+    [item] = queue.item_of(space.reopened(), document, [12, 0, 4, 8])
+    assert item.spans == [(12, 15), (8, 11)]
+    assert queue.item_of(space, document, [0]) == queue.item_of(space, document + 1, [0]) == []

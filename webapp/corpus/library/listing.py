@@ -1,5 +1,6 @@
 """Listing a project's documents, with how far the work on each has come."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from webapp.corpus.storage import log
@@ -20,6 +21,12 @@ class Listing(NamedTuple):
     """Ambiguous tokens with no decision yet."""
     errors: float
     """How many of those the model is expected to have wrong."""
+    unresolved: int = 0
+    """Ambiguous tokens that are marked unsure or are disputed. They have left the queue, but are not gold."""
+
+    @property
+    def decided(self) -> int:
+        return self.ambiguous - self.open - self.unresolved
 
 
 _LISTED = """
@@ -47,9 +54,10 @@ class DocumentList:
         document: int | None = None,
         mine: bool = False,
     ) -> None:
-        self._db = space.db
+        self._db, self._affixes = space.db, space.affixes
         self._parameters = {
             "project": space.project,
+            "edition": space.edition,
             "person": space.person,
             "category": category,
             "text": text,
@@ -64,7 +72,8 @@ class DocumentList:
             f" coalesce(errors, 0) {_LISTED} ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
             {**self._parameters, "limit": limit, "offset": offset},
         )
-        return list(map(Listing._make, rows))
+        unresolved = self._unresolved()
+        return [Listing._make((*row, unresolved[row[0]])) for row in rows]
 
     def totals(self) -> tuple[int, Listing]:
         """How many there are, and their sums."""
@@ -73,7 +82,18 @@ class DocumentList:
             f" total(errors) {_LISTED}",
             self._parameters,
         ).fetchone()
-        return count, Listing(0, "", "", "", False, int(tokens), int(ambiguous), int(waiting), errors)
+        sums = (int(tokens), int(ambiguous), int(waiting), errors, self._unresolved().total())
+        return count, Listing(0, "", "", "", False, *sums)
+
+    def _unresolved(self) -> Counter[int]:
+        """By document."""
+        rows = self._db.execute(
+            "SELECT document, letters FROM verdicts CROSS JOIN forms USING (project, form)"
+            " WHERE verdicts.project = :project AND state != 'gold' AND edition = :edition"
+            f" AND (+document, annotator) IN (SELECT id, token_tables.annotator {_LISTED})",
+            self._parameters,
+        )
+        return Counter(document for document, form in rows if len(self._affixes.pattern(form).cuts) > 1)
 
 
 def last_worked_on(space: Workspace, document: int | None = None) -> tuple[int | None, int]:

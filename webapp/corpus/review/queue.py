@@ -1,7 +1,7 @@
 """The review queue: groups in order of the errors that deciding them is expected to remove."""
 
 import heapq
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +13,7 @@ from duckseg.text.document import Cuts
 from duckseg.util.arrays import Ints, take_rows
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
-from webapp.corpus.scoring.scored import Scored, score_all
+from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.corpus.text.documents import SHARED
@@ -84,13 +84,32 @@ def next_items(
 
 
 def item_at(space: Workspace, document: int, offset: int) -> list[Item]:
-    """The group of the token at this offset, if any of it is undecided: where an undo returns to."""
-    with space.db.snapshot():
-        selections = [_occurrences(space, *group, False) for group in _groups_at(space, [(document, offset)])]
-        batches = score_all(
-            space, [(copy, tokens[copy.table.ambiguous[tokens]]) for copy, tokens in selections]
-        )
-        return [_item(scored, 0) for scored in batches]
+    """Where an undo returns to: the token at this offset, with the occurrences that are in the same state."""
+    with space.db.snapshot(), suppress(NotFound):
+        copy = open_copy(space, document)
+        token = copy.token_near(offset)
+        tokens = copy.table.occurrences([copy.form_near(offset)])
+        verdicts = gold.verdicts(space.db, copy, tokens)
+        alike = [each for each in tokens.tolist() if verdicts.get(each) == verdicts.get(token)]
+        if token in alike and (copy.table.ambiguous[token] or token in verdicts):
+            nearest = sorted(sorted(alike, key=lambda each: abs(each - token))[:_MOST_SCORED])
+            scored = score(space, copy, nearest)
+            shown = groups.shown_together(scored, np.arange(len(scored)), copy.words(scored.token))
+            return [Item(scored, places) for places in shown if nearest.index(token) in places]
+    return []
+
+
+def item_of(space: Workspace, document: int, offsets: Sequence[int]) -> list[Item]:
+    """A group that was shown before, decided or not. It loses the tokens since edited or excluded."""
+    with space.db.snapshot(), suppress(NotFound):
+        copy = open_copy(space, document)
+        asked = np.array([copy.token_near(offset) for offset in offsets[: groups.MOST_SHOWN]])
+        asked = asked[~copy.table.excluded[asked] & np.isin(copy.table.tokens.starts[asked], offsets)]
+        words = copy.words(asked)
+        if kept := [token for token, word in zip(asked.tolist(), words, strict=True) if word == words[0]]:
+            tokens = sorted(set(kept))
+            return [Item(score(space, copy, tokens), list(map(tokens.index, kept)))]
+    return []
 
 
 def _groups_at(space: Workspace, places: Iterable[tuple[int, int]]) -> set[_Group]:
