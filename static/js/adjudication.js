@@ -1,10 +1,11 @@
-// Adjudication: a page of disputes, each settled by the digit of one of its sides.
+// Adjudication: a page of disputes, each resolved by the digit of one of its sides.
 
 import { onAction, undo } from "./actions.js";
+import { decideOncePerClick } from "./clicks.js";
 import { editCuts } from "./dialogs.js";
 import { bind, bindDigits, holdKeys } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { alertUser, fetchFragment, find, findAll, toast } from "./page.js";
+import { alertUser, fetchFragment, find, findAll, make, toast } from "./page.js";
 
 const WHILE_OPENING = 700;
 let current;
@@ -26,6 +27,7 @@ async function load(place = {}) {
   await outbox.whenSaved();
   try {
     find("#disputes").replaceWith(await fetchFragment(`?${new URLSearchParams(place)}`));
+    htmx.process(find("#disputes"));
     begin();
   } catch (error) {
     alertUser(`The next disputes could not be fetched: ${error.message}`);
@@ -40,7 +42,7 @@ function step(direction) {
   holdKeys(load({ document: current.dataset.document, at: JSON.parse(current.dataset.span)[1] }));
 }
 
-function settle(reading, side) {
+function resolve(reading, side) {
   const dispute = current;
   for (const each of findAll(".side", dispute)) each.ariaPressed = each === side;
   const { document, span } = dispute.dataset;
@@ -50,11 +52,26 @@ function settle(reading, side) {
   step(1);
 }
 
+// Where the sentence start is in dispute too, the adjudicator's own cut becomes two sides to choose from.
+function resolveAs(tokens) {
+  const starts = [...new Set(findAll(".side", current).map((side) => readingOf(side).opens[0]))];
+  if (starts.length === 1) return resolve({ tokens, opens: starts[0] });
+  const sides = starts.map((opens, index) => {
+    const drawn = tokens.map((pieces) => Object.assign(make("bdi", "pieces", ...pieces.map((piece) => make("span", "", piece))), { lang: "he" }));
+    const word = Object.assign(make("span", "side-tokens", ...drawn), { dir: "rtl" });
+    const side = make("button", "side", make("kbd", "", String(index + 1)), word, make("small", "", opens ? "starts a sentence" : "continues the sentence"));
+    side.dataset.reading = JSON.stringify({ tokens, opens: tokens.map((_, token) => !token && opens) });
+    return Object.assign(side, { type: "button", ariaPressed: false });
+  });
+  find(".sides", current).replaceChildren(...sides);
+  toast("Now choose whether a sentence starts here.");
+}
+
 const undoLast = () => undo({}, ({ document, at }) => load({ document, at }));
 
 bindDigits((index) => {
   const side = current && findAll(".side", current)[index];
-  if (side) settle(readingOf(side), side);
+  if (side) resolve(readingOf(side), side);
   else if (current) toast(`This dispute has no side ${index + 1}.`);
 });
 bind("ArrowDown", () => step(1));
@@ -63,16 +80,17 @@ onAction("next", () => step(1));
 onAction("previous", () => step(-1));
 onAction("cuts", () => {
   if (!current) return;
-  const first = find(".side", current);
-  const { tokens, opens } = readingOf(first);
-  editCuts(tokens.flat(), (pieces, scope) => settle({ opens, tokens: scope === "split" ? pieces.map((piece) => [piece]) : [pieces] }));
+  editCuts(readingOf(find(".side", current)).tokens.flat(), (pieces, scope) =>
+    resolveAs(scope === "split" ? pieces.map((piece) => [piece]) : [pieces]),
+  );
 });
 onAction("undo", undoLast);
+decideOncePerClick('.side, [data-action="undo"], [data-scope], dialog .danger');
 
 document.addEventListener("click", ({ target }) => {
   const [dispute, side] = [target.closest(".dispute"), target.closest(".side")];
   if (dispute) focusOn(dispute);
-  if (side) settle(readingOf(side), side);
+  if (side) resolve(readingOf(side), side);
   if (target.closest("[data-withdrawal]")) undoLast();
 });
 document.addEventListener("htmx:after:swap", () => {

@@ -1,6 +1,7 @@
 // A page that shows one step at a time, drawn by the server: the lint and the audit.
 
 import { bindCandidates } from "./actions.js";
+import { decideOncePerClick } from "./clicks.js";
 import { holdKeys } from "./keys.js";
 import * as outbox from "./outbox.js";
 import { alertUser, fetchFragment, find, findAll } from "./page.js";
@@ -30,6 +31,7 @@ export const act = (path, body) => holdKeys(outbox.send(path, body).then(() => r
 export function listen(onPick, actions) {
   const candidateOf = (button) => ({ pieces: JSON.parse(button.dataset.pieces) });
   bindCandidates(() => findAll("#step .candidate").map(candidateOf), onPick);
+  decideOncePerClick('.candidate, [data-scope], [data-action]:not([data-action="next"], [data-action="previous"])');
   document.addEventListener("click", ({ target, shiftKey }) => {
     const button = target.closest("#step .candidate");
     if (button) onPick(candidateOf(button).pieces, shiftKey);

@@ -111,7 +111,7 @@ def test_three_accounts_go_from_assignment_to_a_release(open_page, space, tmp_pa
     lead.keyboard.press("Digit1")
     for _ in range(lead.locator(".dispute").count() - 1):
         lead.keyboard.press("Digit2")
-    expect(lead.get_by_text("Nothing to settle")).to_be_visible()
+    expect(lead.get_by_text("Nothing to resolve")).to_be_visible()
     assert [verdicts_of(space, document)[6] for document in (onion, shade)] == ["בצל", "ב|צל"]
     press(lead, "Agreement", "link")
     expect(lead.locator("#agreement")).to_have_text(before, use_inner_text=True)
@@ -178,7 +178,7 @@ def test_an_adjudicator_withdraws_a_morning_of_decisions(page, team):
     page.get_by_label("Person").select_option(label="Avi")
     assert_accessible(page)
     press(page, "Withdraw 1 decision")
-    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    expect(page.get_by_text("Nothing to resolve")).to_be_visible()
     assert verdicts_of(team.owner, document) == {6: "בצל"}
     page.locator("dialog[open]").get_by_role("button", name="Undo").click()
     expect(page.locator(".dispute")).to_be_visible()
@@ -191,7 +191,7 @@ def test_z_undoes_a_withdrawal_before_the_adjudication_that_preceded_it(page, te
     decisions.remark(team.bat, "unsure", document, [(10, 14)], "")
     sign_in(page, "Dayan").goto(f"{HOME}/adjudication")
     page.keyboard.press("Digit1")
-    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    expect(page.get_by_text("Nothing to resolve")).to_be_visible()
     before = verdicts_of(team.owner, document)
     press(page, "Withdraw someone's decisions…")
     page.get_by_label("From").fill("2020-01-01T00:00")
@@ -211,7 +211,7 @@ def test_an_adjudicator_cuts_an_unsure_token_in_a_way_of_their_own(page, team):
     expect(page.locator('.dispute[aria-current="true"]')).to_contain_text("Avi: <b>a name?</b>")
     for key in ("KeyE", "Digit2", "Enter"):
         page.keyboard.press(key)
-    expect(page.get_by_text("Nothing to settle")).to_be_visible()
+    expect(page.get_by_text("Nothing to resolve")).to_be_visible()
     assert verdicts_of(team.owner, document)[10].endswith("ש|וק")
 
 

@@ -1,5 +1,6 @@
 """A small team to test with."""
 
+import time
 from dataclasses import dataclass, replace
 from functools import cache
 from unittest.mock import patch
@@ -7,7 +8,7 @@ from unittest.mock import patch
 from werkzeug.security import generate_password_hash
 
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.team import assignments, credentials, people, roles
+from webapp.corpus.team import assignments, credentials, people, roles, withdrawals
 from webapp.corpus.worker.runner import Worker
 
 PASSWORD = "an onion in the shade"
@@ -43,6 +44,10 @@ class Team:
         for space in (self.avi, self.bat):
             assignments.set_finished(space, document, True)
         Worker(self.owner.db).finish()
+
+
+def withdraw_all(team, person):
+    return withdrawals.withdraw(team.judge, withdrawals.Period(person.person, 0, time.time() + 1))
 
 
 def signed_in(app, name, password=PASSWORD):

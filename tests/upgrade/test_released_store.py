@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import tarfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,12 @@ import pytest
 
 from tests.support.server import run_duck
 from tests.support.team import signed_in
+from webapp.corpus.learned.labels import LabelRow, label_rows
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage import log
 from webapp.corpus.storage.database import FILE_NAME, Store
+from webapp.corpus.team import disputes, people, withdrawals
+from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
 
@@ -22,6 +28,7 @@ PRECIOUS = (
     *("releases", "roles", "rulings", "secret", "texts"),
 )
 SHADE, BINNED, OPENED, GOLD_TREEBANK, PLAIN_TREEBANK, UNDER_WAY = 2, 4, 5, 6, 7, 8
+DISPUTED_START, ADJUDICATED_START = 26, 96
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +42,14 @@ def released(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def answers(released):
-    return json.loads((released / "answers.json").read_text("utf-8"))
+    """What that release answered, but for one change: no sentence starts where that is in dispute."""
+    found = json.loads((released / "answers.json").read_text("utf-8"))
+    for seen in found["documents"]:
+        if seen["path"] == f"{API}/documents/{OPENED}":
+            next(token for token in seen["document"]["tokens"] if token["start"] == DISPUTED_START).pop(
+                "opens"
+            )
+    return found
 
 
 @pytest.fixture
@@ -165,3 +179,23 @@ def test_the_blind_document_can_be_finished_and_the_binned_one_restored(ask, sto
     Worker(store.db).finish()
     assert gold_of(ask, UNDER_WAY) == ["ל|כפר"]
     assert gold_of(ask, BINNED) == ["ל|פח"]
+
+
+def test_old_edits_are_labels_before_the_worker_has_run(released, tmp_path):
+    db = Store(shutil.copytree(released / "data", tmp_path / "data")).db
+    stored = db.rows(f"SELECT {', '.join(LabelRow._fields)} FROM labels")
+    assert set(stored) == set(label_rows(log.select(db, "standing")))
+    assert {row[6] for row in stored} == set(log.LABEL_KINDS)
+
+
+def test_an_old_adjudication_outlives_a_withdrawal_and_old_disputes_do_not(store):
+    space = open_project(store.db)
+
+    def questions():
+        return [each.kinds for each in disputes.page(space, 20) if each.copy.id == OPENED]
+
+    assert questions() == [["cuts"], ["sentence"], ["tokens"]]
+    withdrawals.withdraw(space, withdrawals.Period(people.find(store.db, "Bat").id, 0, time.time() + 1))
+    copy = open_copy(space, OPENED)
+    starts = copy.sentence_starts(copy.tokens_under([(0, len(copy.text))]))
+    assert (questions(), DISPUTED_START in starts, ADJUDICATED_START in starts) == ([], False, True)

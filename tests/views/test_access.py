@@ -34,7 +34,8 @@ ROUTES = {
     "adjudicator": """
         rulings.save rulings.withdraw quality_api.get_release guidelines.edit guidelines.save
         work.overview work.assign work.lift work.take_back work.take_back_unstarted
-        adjudication.index adjudication.withdrawal adjudication.withdraw team_api.settle
+        adjudication.index adjudication.withdrawal adjudication.withdraw adjudication.reinstate
+        team_api.resolve
     """,
     "owner": """
         projects.create api.add_documents

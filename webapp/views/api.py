@@ -125,7 +125,7 @@ def decide() -> tuple[Json, int]:
     how = body.how if body.how in ("sweep", "bulk", "adjudicated") else "group" if several else "single"
     if how == "adjudicated":
         require("adjudicator")
-    action = decisions.decide(space(), choices, how, body.request)
+    action = decisions.decide(space(), choices, how, body.request, can("adjudicator"))
     moves = weight_history.moves(space(), action)[:_MOVES_SHOWN]
     moved = [
         {**move._asdict(), "change": round(move.change, 6), "label": weight_history.affix_label(move.affix)}
@@ -176,8 +176,10 @@ def _undone(entries: list[log.Entry]) -> Json:
     if first is None:
         raise Conflict("That key was used before, for something that cannot be shown as undone.")
     copy = open_copy(space(), first.document)
-    start, end = (first.spans or copy.spans(np.array([copy.token_near(first.body.get("at", 0))])))[0]
-    tokens = sum(len(entry.spans) for entry in entries)
+    start, end = (first.spans or [(0, 0)])[0]
+    if first.kind == "break" or not first.spans:
+        [(start, end)] = copy.spans(np.array([copy.token_near(start)]))
+    tokens = len({(entry.document, span[0]) for entry in entries for span in entry.spans})
     text = copy.text[start:end][:80]
     return {
         "undone": first.action,

@@ -13,13 +13,16 @@ class Adjudication(Action):
     span: Span
     tokens: list[list[str]]
     """The pieces of each token that the span is to be."""
-    opens: bool
-    """Whether a sentence starts there."""
+    opens: bool | list[bool]
+    """Whether a sentence starts there, or at each of the tokens."""
+    excluded: bool = False
 
 
 @blueprint.post("/adjudications")
 @needs("adjudicator")
-def settle() -> tuple[Json, int]:
+def resolve() -> tuple[Json, int]:
     body = json_body(Adjudication)
-    action = adjudication.resolve(space(), body.document, body.span, body.tokens, body.opens, body.request)
+    action = adjudication.resolve(
+        space(), body.document, body.span, body.tokens, body.opens, body.excluded, body.request
+    )
     return {"id": action}, 201

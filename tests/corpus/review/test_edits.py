@@ -97,14 +97,21 @@ def test_a_typo_is_exported_with_its_correct_form_and_the_text_stays(space):
     assert "CorrectForm" not in "".join(exporting.export(space, "conllu"))
 
 
-def test_only_an_adjudicator_retokenizes_what_a_colleague_decided(space):
+@pytest.mark.parametrize(("may_overrule", "verdicts"), [(False, {0: "disputed", 5: "disputed"}), (True, {})])
+def test_retokenizing_what_a_colleague_decided_is_a_dispute_or_an_adjudication(space, may_overrule, verdicts):
     document = add(space, "פלזמהקפואה")
     choose(space, document, "פלזמהקפואה")
     colleague = replace(space, person=space.db.insert("people", name="b"))
-    with pytest.raises(UserError, match="A colleague"):
-        edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"])
-    edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"], may_overrule=True)
-    assert len(words(space, document)) == 2
+    edit(colleague, "split", document, [(0, 10)], ["פלזמה", "קפואה"], may_overrule=may_overrule)
+    assert (words(space, document), verdicts_of(space, document)) == (["פלזמה", "קפואה"], verdicts)
+
+
+def test_joining_a_sentence_and_splitting_it_again_keeps_its_paragraph(space):
+    document = add(space, "ירד גשם.\n\nנשארנו בבית")
+    before = open_copy(space, document).table.tokens.breaks.tolist()
+    for kind in ("join-sentence", "split-sentence"):
+        edit(space, kind, document, spans_of(space, document, "נשארנו"))
+    assert open_copy(space, document).table.tokens.breaks.tolist() == before == [2, 0, 0, 2, 0]
 
 
 def test_a_split_that_only_a_choice_still_held_goes_with_that_choice(space):

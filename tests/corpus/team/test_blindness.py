@@ -189,7 +189,7 @@ def act_at_random(space, document, chance):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_work_opens_to_uncontested_gold_and_disputes_that_can_all_be_settled(team, blind, seed):
+def test_random_work_opens_to_uncontested_gold_and_disputes_that_can_all_be_resolved(team, blind, seed):
     chance, owner = random.Random(seed), team.owner
     for _ in range(30):
         act_at_random(chance.choice([team.avi, team.bat]), blind, chance)

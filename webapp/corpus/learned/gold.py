@@ -9,7 +9,7 @@ from duckseg.text.document import Cuts, Span
 from duckseg.text.forms import form_cuts
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import weights
-from webapp.corpus.learned.labels import NO_ONE, Label, labels_on, opinions
+from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.storage.database import Database, to_json, values_of
 from webapp.corpus.storage.log import HOWS
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
@@ -17,6 +17,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
+from webapp.corpus.text.opinions import Label, are_all_on_cuts, disputed_edits, on_cuts
 
 BATCH = 400
 """Tokens that one short transaction can update."""
@@ -47,18 +48,22 @@ class VerdictRow(NamedTuple):
 
 
 def verdict(span: Span, labels: Sequence[Label]) -> Verdict | None:
-    held = opinions(labels)
-    if not any(label[:2] == span for label in held):
+    """What the labels that overlap a token add up to. An edit alone makes no gold, but can dispute it."""
+    if not are_all_on_cuts(span, labels) and disputed_edits(span[0], labels):
+        hows = [label.how for label in labels if label.how in HOWS]
+        return Verdict("disputed", None, min(hows, key=HOWS.index, default="single"), labels[-1].entry)
+    held = on_cuts(labels)
+    # Cuts of another span were set aside by an edit that nobody contests.
+    own = [label for label in held if label.span == span]
+    if not own:
         return None
-    how = min((label.how for label in held), key=HOWS.index)
-    entry = max(label.entry for label in held)
-    if any(label.person == NO_ONE for label in held):
-        return Verdict("disputed", None, how, entry)
+    how = min((label.how for label in own), key=HOWS.index)
+    entry = max(label.entry for label in own)
     if any(label.cuts is None for label in held):
         return Verdict("unsure", None, how, entry)
-    if len({(label.start, label.end, label.cuts) for label in held}) > 1:
+    if len({label.cuts for label in own}) > 1:
         return Verdict("disputed", None, how, entry)
-    return Verdict("gold", held[0].cuts, how, entry)
+    return Verdict("gold", own[0].cuts, how, entry)
 
 
 def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, Verdict]:

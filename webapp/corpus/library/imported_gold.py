@@ -35,7 +35,7 @@ def apply(space: Workspace, source: Document, header: Header) -> str | None:
         raise UserError(f"“{header.title}” is being annotated blind; import its gold once it is open")
     with space.db.snapshot():
         copy, revision = copy_of(space, header), log.head(space.db)
-        entries = log.standing(space.db, header.id, ("choice", "unsure", "dispute", "tokens"))
+        entries = log.standing(space.db, header.id, (*log.CUT_KINDS, "tokens"))
     decided = np.zeros(len(copy.text), bool)
     for entry in entries:
         for start, end in entry.spans:

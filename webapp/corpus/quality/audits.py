@@ -174,6 +174,7 @@ def finish(space: Workspace, audit: int) -> None:
         )
         own = db.value(
             f"SELECT count(*) FROM {_LIVE_ITEMS} AND EXISTS (SELECT 1 FROM labels WHERE how != 'imported' AND"
+            " cuts NOT NULL AND"
             " (document, start, person) = (audit_items.document, audit_items.start, audit_items.person))",
             audit,
         )

@@ -73,7 +73,7 @@ class Lint:
         for finding in (*self.against_rulings(), *self._inconsistent(), *self._rejected()):
             if finding.tokens and (finding.kind == "ruling" or finding.key.form not in self.rulings):
                 found.setdefault(finding.key[1:], finding)
-        # An import settles a document's gold before it shows the document.
+        # An import writes a document's gold before it shows the document.
         live = {each.id for each in documents.live_among(self.space, {document for document, _ in found})}
         return sorted(
             (each for each in found.values() if each.key.document in live), key=lambda each: each.key
@@ -136,6 +136,11 @@ class Lint:
             *(self.space.project, *parameters),
         )
         return ((document, form, json.loads(votes)) for document, form, votes in rows)
+
+    def kept_against_rulings(self) -> Counter[int]:
+        """By form, the gold tokens that go against its ruling, though their finding is dismissed."""
+        ruled = (said for said in self.dismissed.values() if said[0] in self.rulings)
+        return Counter(form for form, cuts in ruled if cuts != self.rulings[form].cuts)
 
     def against_rulings(self) -> Iterator[Finding]:
         broken = self.space.db.column(

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from duckseg.text.document import Cuts, Span, pieces_of
 from duckseg.text.forms import form_cuts, form_of, surface_cuts
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import decided_by_another, labels_on
+from webapp.corpus.learned.labels import any_by_another, labels_on
 from webapp.corpus.quality.lint import Finding, Lint
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
 from webapp.corpus.text.copies import Copy, open_copy
+from webapp.corpus.text.opinions import on_cuts
 
 _CONTEXT_TOKENS = 16
 _MOST_FOR_COMPARISON = 4
@@ -58,7 +59,8 @@ def show(lint: Lint, finding: Finding) -> Shown | None:
         readings.append(cuts)
         kept, most = (suspects, MOST_SHOWN) if proposed else (others, _MOST_FOR_COMPARISON)
         if len(kept) < most:
-            is_a_colleagues = decided_by_another(space, labels_on(space.db, copy.id, [span], copy.author)[0])
+            [labels] = labels_on(space.db, copy.id, [span], copy.author)
+            is_a_colleagues = any_by_another(space, on_cuts(labels))
             context, pieces = copy.around(token, _CONTEXT_TOKENS), pieces_of(word, verdict.cuts)
             kept.append(
                 Occurrence(span, *context, pieces, proposed, probability, verdict.how, is_a_colleagues)

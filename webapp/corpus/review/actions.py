@@ -11,7 +11,7 @@ from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels
 from webapp.corpus.review import groups
 from webapp.corpus.storage import log
-from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Entry, Request
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, token_tables
@@ -87,11 +87,14 @@ def _refuse_if_overtaken(db: Database, change: Change, revision: int, tab: str |
     copy = change.copy
     if revision > log.head(db):
         raise Conflict("This page is from another state of the store, so this was not saved. Reload it.")
+    # An adjudication sets edits aside too, so its sender must have seen them.
+    adjudicates = any(draft.how == "adjudicated" for draft in change.drafts)
+    kinds = (*(log.LABEL_KINDS if adjudicates else log.CUT_KINDS), "undo")
     since = log.select(
         db,
-        "log WHERE document = ?1 AND kind IN ('choice', 'unsure', 'dispute', 'undo') AND id > ?2"
-        " AND coalesce(person = ?3, 1) AND NOT coalesce(tab = ?4, 0)",
-        *(copy.id, revision, copy.author, tab),
+        "log WHERE document = ?1 AND id > ?2 AND coalesce(person = ?3, 1) AND NOT coalesce(tab = ?4, 0)"
+        " AND kind IN (SELECT value FROM json_each(?5))",
+        *(copy.id, revision, copy.author, tab, to_json(kinds)),
     )
     if spans := [span for entry in since for span in entry.spans]:
         overtaken = copy.words(np.intersect1d(copy.tokens_under(spans), change.tokens))

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckseg.errors import TooLarge, UserError
+from duckseg.errors import Conflict, TooLarge, UserError
 from duckseg.text.document import Break, Cuts, Span, cuts_of, pieces_of
 from duckseg.text.forms import form_cuts, form_of, letter_offsets, surface_cuts
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import weights
+from webapp.corpus.learned.labels import any_by_another, labels_on
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import opinions
 from webapp.corpus.text.copies import Copy, open_to_change
 
 MOST_TOKENS = 20_000
@@ -30,9 +32,16 @@ class Choice(NamedTuple):
 
 
 def decide(
-    space: Workspace, choices: Sequence[Choice], how: str = "single", request: Request = NO_REQUEST
+    space: Workspace,
+    choices: Sequence[Choice],
+    how: str = "single",
+    request: Request = NO_REQUEST,
+    may_overrule: bool = False,
 ) -> int:
-    """Makes the choices gold and moves the weights by one bounded step. Returns the action's id."""
+    """Makes the choices gold and moves the weights by one bounded step. Returns the action's id.
+
+    With `may_overrule`, a single choice on a token that waits for an adjudicator is an adjudication.
+    """
     if repeated := log.action_with_key(space, request.key):
         return repeated
     _check_size(choices)
@@ -50,6 +59,8 @@ def decide(
             place: cuts_for(scored.word(place), by_document[scored.copy(place).id][scored.span(place)])
             for place in range(len(scored))
         }
+        if may_overrule and how == "single" and _awaits_adjudicator(space, scored):
+            how = "adjudicated"
         changes += _changes(space, scored, cuts, how)
     return commit(space, changes, request)
 
@@ -79,6 +90,28 @@ def _by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, 
     return found
 
 
+def _awaits_adjudicator(space: Workspace, scored: Scored) -> bool:
+    """Whoever answers their own unsure mark adjudicates nothing."""
+    for place, verdict in scored.verdicts.items():
+        copy = scored.copy(place)
+        if verdict.state != "gold" and not copy.header.blind:
+            [labels] = labels_on(space.db, copy.id, [scored.span(place)])
+            if verdict.state == "disputed" or any_by_another(space, opinions.on_cuts(labels)):
+                return True
+    return False
+
+
+def _refuse_disputed_edits(space: Workspace, copy: Copy, tokens: Ints) -> None:
+    """An adjudication answers every question about a token, and a choice of cuts shows only one."""
+    spans = copy.spans(tokens)
+    for (start, end), labels in zip(spans, labels_on(space.db, copy.id, spans, copy.author), strict=True):
+        if opinions.disputed_edits(start, labels):
+            raise Conflict(
+                f"More than the cuts of \u2068{copy.text[start:end]}\u2069 is in dispute, so this was not"
+                " saved. Resolve it in Quality → Adjudication."
+            )
+
+
 def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) -> list[Change]:
     # Saying again what is already gold teaches nothing new.
     known = {place: verdict.cuts for place, verdict in scored.verdicts.items()}
@@ -99,7 +132,11 @@ def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) 
             )
             for place in places
         ]
-        draft = Draft(copy.id, "choice", {"tokens": said}, how, delta=delta if index == 0 else {})
+        body: dict[str, object] = {"tokens": said}
+        if how == "adjudicated":
+            _refuse_disputed_edits(space, copy, tokens)
+            body["opens"] = copy.sentence_starts(tokens)
+        draft = Draft(copy.id, "choice", body, how, delta=delta if index == 0 else {})
         changes.append(Change(copy, [draft], tokens, scored.doubt[places.start : places.stop]))
     return changes
 

@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from duckseg.errors import Forbidden, UserError
+from duckseg.errors import UserError
 from duckseg.text.document import Break, Span, pieces_of
-from webapp.corpus.learned.labels import decided_by_another, labels_on
+from webapp.corpus.learned.labels import any_by_another, labels_on
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
 from webapp.corpus.storage.settings import checked_pattern
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, revising
+from webapp.corpus.text import documents, opinions, revising
 from webapp.corpus.text.copies import Copy, open_to_change
 from webapp.corpus.text.replay import matching_lines
 
@@ -35,6 +36,8 @@ def edit(
     split: the token becomes a token for each piece. join: the token and the next become one.
     split-sentence, join-sentence: a sentence does, or no longer does, start at the token.
     exclude, include: the tokens that start within the spans; or, with -lines, the lines that match.
+
+    An edit that goes against a colleague opens a dispute. With `may_overrule` it is an adjudication.
     """
     if repeated := log.action_with_key(space, request.key):
         return repeated
@@ -51,25 +54,27 @@ def edit(
             raise UserError("A span is outside the document.")
         draft = Draft(document, kind, {"spans": spans})
     else:
-        draft = _token_edit(copy, kind, int(copy.tokens_at(spans[:1])[0]), pieces)
-        if not may_overrule:
-            _respect_colleagues(space, copy, draft.spans)
+        token = int(copy.tokens_at(spans[:1])[0])
+        is_on_sentence = kind.endswith("-sentence")
+        draft = (
+            _sentence_edit(space, copy, kind, token)
+            if is_on_sentence
+            else _token_edit(copy, kind, token, pieces)
+        )
+    if may_overrule and not copy.header.blind and _meets_a_colleague(space, copy, draft):
+        draft = replace(draft, how="adjudicated")
     return reshape(space, copy, [draft], request)
 
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
-    table = revising.with_steps(space, copy, drafts)
+    table = revising.with_drafts(space, copy, drafts)
     tokens = copy.tokens_touched(drafts)
     return commit(space, [Change(copy, drafts, tokens, table=table)], request)
 
 
-def _respect_colleagues(space: Workspace, copy: Copy, spans: Sequence[Span]) -> None:
-    """New tokens would set a colleague's choice aside with no dispute to show for it."""
-    for labels in labels_on(space.db, copy.id, spans, copy.author):
-        if decided_by_another(space, labels):
-            raise Forbidden(
-                "A colleague has decided this token. Mark it unsure, for an adjudicator to re-cut."
-            )
+def _meets_a_colleague(space: Workspace, copy: Copy, draft: Draft) -> bool:
+    spans = copy.spans(copy.tokens_touched([draft]))
+    return any(any_by_another(space, labels) for labels in labels_on(space.db, copy.id, spans))
 
 
 def _token_edit(copy: Copy, kind: str, token: int, pieces: Sequence[str]) -> Draft:
@@ -81,22 +86,22 @@ def _token_edit(copy: Copy, kind: str, token: int, pieces: Sequence[str]) -> Dra
             raise UserError("Put a cut where the token should be split.")
         bounds = accumulate(map(len, pieces_of(word, cuts)), initial=start)
         return Draft(copy.id, "tokens", {"spans": list(pairwise(bounds))})
-    if kind == "join":
-        if not following:
-            raise UserError("This is the document's last token.")
-        if any(character.isspace() for character in copy.text[end : following[0][0]]):
-            raise UserError(
-                "Only tokens with no space between them can be joined. Mark a stray space as a typo."
-            )
-        return Draft(copy.id, "tokens", {"spans": [(start, following[0][1])]})
-    starts_sentence = copy.table.tokens.breaks[token] >= Break.SENTENCE
+    if not following:
+        raise UserError("This is the document's last token.")
+    if any(character.isspace() for character in copy.text[end : following[0][0]]):
+        raise UserError("Only tokens with no space between them can be joined. Mark a stray space as a typo.")
+    return Draft(copy.id, "tokens", {"spans": [(start, following[0][1])]})
+
+
+def _sentence_edit(space: Workspace, copy: Copy, kind: str, token: int) -> Draft:
     if token == 0:
         raise UserError("This is the document's first token.")
-    if starts_sentence == (kind == "split-sentence"):
-        raise UserError("A sentence already starts here." if starts_sentence else "No sentence starts here.")
-    return Draft(
-        copy.id, "break", {"at": start, "break": int(Break.NONE if starts_sentence else Break.SENTENCE)}
-    )
+    [span], opens = copy.spans(np.array([token])), kind == "split-sentence"
+    [labels] = labels_on(space.db, copy.id, [span], copy.author)
+    is_disputed = "sentence" in opinions.disputed_edits(span[0], labels)
+    if opens == (copy.table.tokens.breaks[token] >= Break.SENTENCE) and not is_disputed:
+        raise UserError("A sentence already starts here." if opens else "No sentence starts here.")
+    return Draft(copy.id, "break", {"at": span[0], "break": int(Break.SENTENCE if opens else Break.NONE)})
 
 
 def lines_excluded_by(space: Workspace, patterns: Sequence[str]) -> Counter[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from duckseg.errors import Conflict, NotFound
 from webapp.corpus.learned import weights
+from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import to_json
@@ -15,6 +16,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, revising
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
+from webapp.corpus.text.opinions import are_all_on_cuts
 
 
 def undo(space: Workspace, action: int, request: Request = NO_REQUEST) -> list[Entry]:
@@ -23,13 +25,13 @@ def undo(space: Workspace, action: int, request: Request = NO_REQUEST) -> list[E
         return log.select(space.db, "log WHERE action IN (SELECT undoes FROM log WHERE action = ?)", repeated)
     own = (
         "SELECT 1 FROM log WHERE action = ? AND +project = ? AND person = ?"
-        f" AND (kind NOT IN ('undo', 'dispute') OR how = '{log.WITHDRAWAL}')"
+        f" AND (kind NOT IN ('undo', 'dispute') OR how = '{log.WITHDRAWAL}') AND how != '{log.KEPT}'"
     )
     if not 0 < action < 2**63 or not space.db.value(own, action, space.project, space.person):
         raise NotFound(f"You have no decision {action} in this project.")
     entries = _standing(space, [action])
     if entries[0].how == log.WITHDRAWAL:
-        _reinstate(space, entries, request)
+        reinstate(space, action, request)
     else:
         _take_back(space, entries, "single", request)
     return entries
@@ -94,9 +96,8 @@ def _take_back(space: Workspace, entries: list[Entry], how: str, request: Reques
         weights.refit_if_absorbed(space, entries[0].id)
 
 
-def _reinstate(space: Workspace, withdrawal: list[Entry], request: Request) -> None:
-    """The withdrawn entries return to their places in the log's order, so later ones still overrule them."""
-    action = withdrawal[0].action
+def reinstate(space: Workspace, action: int, request: Request = NO_REQUEST) -> None:
+    """Undoes a withdrawal. Its entries return to their places in the log, so later ones still overrule."""
     entries = log.select(
         space.db, "log WHERE action IN (SELECT undoes FROM log WHERE action = ?) ORDER BY id", action
     )
@@ -119,8 +120,14 @@ def _draft(entry: Entry, undoes: int, how: str, reshapes: bool) -> Draft:
 
 
 def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
-    """A choice holds its token together: an imported one, or one made on tokens whose edit was undone."""
+    """A choice can hold its token together, or in the corpus.
+
+    It does so if it was imported, if it stands against an edit, or if the edit that made its token is undone.
+    """
     if any(entry.kind in log.TOKEN_KINDS or entry.how == "imported" for entry in entries):
+        return True
+    spans = copy.spans(copy.tokens_touched([entry for entry in entries if entry.kind in log.CUT_KINDS]))
+    if not all(map(are_all_on_cuts, spans, labels_on(space.db, copy.id, spans, copy.author))):
         return True
     undone_since = (
         "SELECT 1 FROM log AS edit CROSS JOIN log AS undo ON undo.undoes = edit.action"

@@ -13,10 +13,15 @@ from webapp.corpus.storage.workspace import Workspace
 Delta = dict[str, dict[str, int]]
 """A weight update by level and affix, in `WEIGHT_UNIT`s."""
 
-LABEL_KINDS = ("choice", "unsure", "dispute")
+CUT_KINDS = ("choice", "unsure")
 EXCLUSION_KINDS = ("exclude", "include")
 TOKEN_KINDS = ("tokens", "break", *EXCLUSION_KINDS)
-BY_HAND = "how != 'imported' AND kind != 'dispute'"
+LABEL_KINDS = (*CUT_KINDS, *TOKEN_KINDS)
+KEPT = "kept"
+"""The `how` of a token or a sentence start that a blind annotator left as it came, and the other changed."""
+UPHELD = "upheld"
+"""The `how` of a sentence edit that the upgrade added to an adjudication of the first release."""
+BY_HAND = f"how NOT IN ('imported', '{KEPT}', '{UPHELD}') AND kind != 'dispute'"
 """SQL for the entries that their person made as a decision of their own."""
 HOWS = ("adjudicated", "single", "imported", "group", "bulk", "sweep")
 """How a label came about, most deliberate first."""
@@ -41,12 +46,12 @@ class Said(NamedTuple):
 class Step:
     """Something done in one document. The body of each kind:
 
-    choice: {"tokens": [a `Said`, ...]}
+    choice: {"tokens": [a `Said`, ...]}, and in an adjudication "opens": [each start of a sentence, ...]
     unsure, typo, note: {"spans": [[start, end], ...], "text": ...}
     tokens, exclude, include: {"spans": [[start, end], ...]}
     break: {"at": a token's start, "break": a `Break`}
     dismiss: {"spans": [[start, end, the gold's cuts, the ruling's cuts], ...]}
-    dispute: {"spans": ..., "sides": [[person, starts a sentence, [[start, end, cuts], ...]], ...]}
+    dispute: only in logs of the first release. The upgrade wrote what it says as `KEPT` entries.
     undo: {"spans": those of the undone entry, "reshapes": whether tokens or exclusions may have changed}
     """
 
@@ -59,6 +64,8 @@ class Step:
 
     @property
     def spans(self) -> list[Span]:
+        if self.kind == "break":
+            return [(self.body["at"], self.body["at"] + 1)]
         return [(span[0], span[1]) for span in self.body.get("tokens") or self.body.get("spans", ())]
 
     @property
@@ -115,22 +122,34 @@ def action_with_key(space: Workspace, key: str | None) -> int | None:
     return action
 
 
+def as_entries(space: Workspace, drafts: Sequence[Draft]) -> list[Entry]:
+    """The entries that the drafts would be if they were written now."""
+    action, now = head(space.db) + 1, time.time()
+    return [
+        Entry(
+            *(draft.document, draft.kind, draft.body, draft.how, draft.undoes),
+            id=id,
+            action=action,
+            person=space.person,
+            time=now,
+        )
+        for id, draft in enumerate(drafts, action)
+    ]
+
+
 def append(space: Workspace, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> list[Entry]:
     """Writes the drafts as one action. Call it inside the transaction that derives from them."""
-    action, now = head(space.db) + 1, time.time()
-    entries = []
-    for id, draft in enumerate(drafts, action):
-        key = (request.key or None) if id == action else None
+    entries = as_entries(space, drafts)
+    for entry, draft in zip(entries, drafts, strict=True):
+        key = (request.key or None) if entry.id == entry.action else None
         delta = None if draft.delta is None else to_json(draft.delta)
         space.db.run(
             f"INSERT INTO log ({_COLUMNS}, project, key, tab, delta)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(id, action, space.person, now),
+            *(entry.id, entry.action, entry.person, entry.time),
             *(draft.document, draft.kind, to_json(draft.body), draft.how, draft.undoes),
             *(space.project, key, request.tab, delta),
         )
-        step = (draft.document, draft.kind, draft.body, draft.how, draft.undoes)
-        entries.append(Entry(*step, id=id, action=action, person=space.person, time=now))
     return entries
 
 

@@ -1,16 +1,17 @@
-"""Settling a dispute, and withdrawing a person's decisions."""
+"""Resolving a dispute."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from duckseg.errors import UserError
 from duckseg.text.document import Break, Span, pieces_of
-from webapp.corpus.review import decisions, edits, undo
+from webapp.corpus.learned.labels import labels_on
+from webapp.corpus.review import decisions, edits
 from webapp.corpus.review.decisions import Choice, cuts_for
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import opinions
 from webapp.corpus.text.copies import open_to_change
 
 
@@ -19,10 +20,14 @@ def resolve(
     document: int,
     span: Span,
     tokens: Sequence[Sequence[str]],
-    opens: bool,
+    opens: bool | Sequence[bool],
+    excluded: bool = False,
     request: Request = NO_REQUEST,
 ) -> int:
-    """In one action, makes the span these tokens with these pieces, and starts a sentence there or not."""
+    """In one action, makes the span these tokens with these pieces, or excludes it.
+
+    `opens` says whether a sentence starts at each token. One value speaks of the first, and leaves the rest.
+    """
     if repeated := log.action_with_key(space, request.key):
         return repeated
     copy = open_to_change(space, document)
@@ -32,8 +37,24 @@ def resolve(
         raise UserError("The tokens here have changed. Reload to see them.")
     words = pieces_of(text, cuts_for(text, ["".join(pieces) for pieces in tokens]))
     spans = list(pairwise(accumulate(map(len, words), initial=span[0])))
-    moves_break = under[0] > 0 and opens != (copy.table.tokens.breaks[under[0]] >= Break.SENTENCE)
-    if spans == old and not moves_break:
+    shown = copy.sentence_starts(under)
+    if isinstance(opens, bool):
+        opens = [opens, *(start in shown for start, _ in spans[1:])]
+    if len(opens) != len(spans):
+        raise UserError("`opens` is one value, or one for each token.")
+    # The document's first token always starts a sentence.
+    first = copy.table.tokens.starts[0]
+    opening = [start for (start, _), each in zip(spans, opens, strict=True) if each or start == first]
+    if excluded:
+        drafts = [Draft(document, "exclude", {"spans": [span]}, "adjudicated")]
+        for start, _ in spans:
+            before = Break.SENTENCE if start in opening else Break.NONE
+            drafts.append(Draft(document, "break", {"at": start, "break": int(before)}, "adjudicated"))
+        return edits.reshape(space, copy, drafts, request)
+    labels = labels_on(space.db, document, old)
+    if (spans, opening) == (old, shown) and not any(
+        opinions.disputed_edits(start, said) for (start, _), said in zip(old, labels, strict=True)
+    ):
         choices = [Choice(document, *pair) for pair in zip(spans, tokens, strict=True)]
         return decisions.decide(space, choices, "adjudicated", request)
     # The model proposed nothing for tokens that it had not seen.
@@ -42,42 +63,6 @@ def resolve(
     ]
     drafts = [
         Draft(document, "tokens", {"spans": spans}, "adjudicated"),
-        Draft(document, "choice", {"tokens": said}, "adjudicated"),
+        Draft(document, "choice", {"tokens": said, "opens": opening}, "adjudicated"),
     ]
-    if moves_break:
-        before = Break.SENTENCE if opens else Break.NONE
-        drafts.append(Draft(document, "break", {"at": span[0], "break": int(before)}, "adjudicated"))
     return edits.reshape(space, copy, drafts, request)
-
-
-class Period(NamedTuple):
-    """One person's work from a time up to another, which is excluded."""
-
-    person: int
-    since: float
-    until: float
-
-
-def actions_in(space: Workspace, period: Period) -> list[int]:
-    """Decisions, marks and edits that still stand. Imported gold is no one's decision."""
-    return space.db.column(
-        "SELECT DISTINCT action FROM standing CROSS JOIN documents ON documents.id = document"
-        " WHERE standing.project = ? AND person = ? AND time >= ? AND time < ?"
-        f" AND {log.BY_HAND} AND kind != 'undo' AND state = 'live'",
-        *(space.project, *period),
-    )
-
-
-def withdraw(space: Workspace, period: Period, request: Request = NO_REQUEST) -> int:
-    """Returns how many actions were taken back. Undoing the withdrawal makes them stand again."""
-    actions = actions_in(space, period)
-    if not actions:
-        raise UserError("That person has no standing decision in that time.")
-    undo.withdraw(space, actions, request)
-    return len(actions)
-
-
-def authors(space: Workspace) -> set[int]:
-    """Everyone who has worked in the project, removed accounts included."""
-    sql = "SELECT id FROM people WHERE EXISTS (SELECT 1 FROM log WHERE project = ? AND person = people.id)"
-    return set(space.db.column(sql, space.project))

@@ -1,11 +1,12 @@
 """Starting and lifting blind annotation. Each is one transaction, so a crash leaves a document as it was."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from duckseg.errors import Conflict
+from duckseg.text.document import Break
 from webapp.corpus.learned import gold
-from webapp.corpus.learned.labels import add_labels, labelled_tokens
+from webapp.corpus.learned.labels import add_labels, labelled_tokens, labels_on
 from webapp.corpus.review import rescoring
 from webapp.corpus.scoring.models import frozen_model
 from webapp.corpus.storage import jobs, log
@@ -79,28 +80,26 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
         stretches = list(comparison.stretches(*(comparison.words_of(space, copy) for copy in own)))
         tally = comparison.tally(space, own, stretches)
         source, steps = documents.source_of(db, header), shaping_entries(space, opened, SHARED)
-    [table], vocabulary = token_tables.derive(space, [(source, steps)])
+        kept = [
+            (replace(space, person=copy.annotator), list(_kept(db, copy, side, stretches)))
+            for side, copy in enumerate(own)
+        ]
+        history = [*steps, *(entry for each in kept for entry in log.as_entries(*each))]
+    [table], vocabulary = token_tables.derive(space, [(source, history)])
     lexicon.register(space, vocabulary)
     merged = Copy(opened, SHARED, shared.text, table)
-    disputes = [_dispute(merged, own, stretch) for stretch in stretches if stretch.differs_in_tokens]
     with db.write():
         if _state(space, header.id) != state:
             return None
         db.run("UPDATE documents SET blind = 0 WHERE id = ?", header.id)
         now, old = documents.find(space, header.id), token_tables.load(db, header.id, SHARED)
         counts.apply(space, counts.change([(now, table)], [(now, old)]))
-        db.run_many(
-            "UPDATE assignments SET decided_blind = ? WHERE document = ? AND person = ?",
-            [
-                (int(each.table.ambiguous[list(gold.verdicts(db, each))].sum()), header.id, each.annotator)
-                for each in own
-            ],
-        )
         # With no row in the search index, the document is rescored after a crash too.
         for name in ("blind_annotators", "token_tables", "queue", "search_rows"):
             db.run(f"DELETE FROM {name} WHERE document = ?", header.id)
         gold.withdraw_document(space, header.id)
-        add_labels(db, log.append(space, disputes))
+        for each in kept:
+            add_labels(db, log.append(*each))
         token_tables.save(space, header.id, SHARED, table)
         gold.update_verdicts(space, merged, labelled_tokens(db, merged))
         if tally.tokens[0]:
@@ -122,12 +121,20 @@ def _state(space: Workspace, document: int) -> object:
     )
 
 
-def _dispute(merged: Copy, own: Sequence[Copy], stretch: Stretch) -> Draft:
-    """The merged copy can show only one person's tokens and sentences, so this keeps both."""
-    sides = [
-        [copy.annotator, side[0].opens, [word[:3] for word in side]]
-        for copy, side in zip(own, stretch, strict=True)
-    ]
-    return Draft(
-        merged.id, "dispute", {"spans": merged.spans(merged.tokens_under([stretch.span])), "sides": sides}
-    )
+def _kept(db: Database, copy: Copy, side: int, stretches: Sequence[Stretch]) -> Iterator[Draft]:
+    """Where the two copies differ, what this annotator left as it came. Their edits are labels already."""
+    spans = []
+    for stretch in stretches:
+        if stretch.differs_in_tokens:
+            words, others = stretch[side], stretch[1 - side]
+            opening = {word.start for word in others if word.opens}
+            labels = labels_on(db, copy.id, [(word.start, word.end) for word in words], copy.author)
+            for word, said in zip(words, labels, strict=True):
+                edited = {label.kind for label in said}
+                if "tokens" not in edited and word[:2] not in (other[:2] for other in others):
+                    spans.append(word[:2])
+                if "break" not in edited and word.opens != (word.start in opening):
+                    before = Break.SENTENCE if word.opens else Break.NONE
+                    yield Draft(copy.id, "break", {"at": word.start, "break": int(before)}, log.KEPT)
+    if spans:
+        yield Draft(copy.id, "tokens", {"spans": spans}, log.KEPT)

@@ -1,38 +1,22 @@
 """What waits for an adjudicator: disputed and unsure tokens, with what each person said."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import groupby
 
-from duckseg.text.document import Break, Cuts, Span, pieces_of
-from webapp.corpus.learned.labels import NO_ONE, Label, labels_on, opinions
+from duckseg.text.document import Span
+from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.review import decisions
-from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.team import people
-from webapp.corpus.text import documents
+from webapp.corpus.team import people, readings
+from webapp.corpus.team.readings import Option, Statement
+from webapp.corpus.text import documents, opinions
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED
+from webapp.corpus.text.opinions import Label
 
 _WAITING = f"FROM verdicts WHERE project = ? AND state != 'gold' AND annotator = {SHARED}"
 _CONTEXT_TOKENS = 14
-_MOST_OPTIONS = 5
-
-
-class Reading(NamedTuple):
-    tokens: tuple[tuple[str, ...], ...]
-    """The pieces of each."""
-    opens: bool
-    """Whether a sentence starts at the first."""
-
-
-@dataclass
-class Option:
-    reading: Reading
-    people: list[str] = field(default_factory=list)
-    probability: float | None = None
 
 
 @dataclass(frozen=True)
@@ -40,8 +24,10 @@ class Dispute:
     copy: Copy
     span: Span
     context: tuple[str, str]
+    kinds: list[str]
+    """Any of "tokens", "sentence" and "exclusion"; or else "unsure" or "cuts"."""
+    statements: list[Statement]
     options: list[Option]
-    """What people chose, then the machine's likeliest other candidates."""
     unsure: list[str]
     notes: list[tuple[str, str]]
     """Who wrote each, and what."""
@@ -49,15 +35,6 @@ class Dispute:
     @property
     def word(self) -> str:
         return self.copy.text[slice(*self.span)]
-
-    @property
-    def kind(self) -> str:
-        readings = [option.reading for option in self.options if option.people]
-        if len({tuple(map("".join, reading.tokens)) for reading in readings}) > 1:
-            return "tokens"
-        if len({reading.opens for reading in readings}) > 1:
-            return "sentence"
-        return "unsure" if self.unsure else "cuts"
 
 
 def waiting(space: Workspace) -> dict[str, int]:
@@ -88,21 +65,20 @@ def _dispute(
 ) -> Dispute:
     span, labels = _whole_stretch(space, copy, span)
     tokens = copy.tokens_under([span])
-    opens = bool(copy.table.tokens.breaks[tokens[0]] >= Break.SENTENCE)
-    options: dict[Reading, Option] = {}
-    for person, reading in _readings(space, copy, span, labels, opens).items():
-        options.setdefault(reading, Option(reading)).people.append(names[person])
-    if len(tokens) == 1:
-        for cuts, probability in score(space, copy, tokens).ranked([0]):
-            reading = Reading((tuple(pieces_of(copy.text[slice(*span)], cuts)),), opens)
-            if reading in options or len(options) < _MOST_OPTIONS:
-                options.setdefault(reading, Option(reading)).probability = probability
+    spans = copy.spans(tokens)
+    kinds, unsure = dict[str, None](), set[str]()
+    for (start, _), said in zip(spans, opinions.by_span(labels, spans), strict=True):
+        kinds |= dict.fromkeys(opinions.disputed_edits(start, said))
+        unsure |= {names[label.person] for label in opinions.on_cuts(said) if label.cuts is None}
+    statements = readings.statements(copy, spans, labels, names)
     return Dispute(
         copy,
         span,
         (copy.around(tokens[0], _CONTEXT_TOKENS)[0], copy.around(tokens[-1], _CONTEXT_TOKENS)[1]),
-        list(options.values()),
-        sorted({names[label.person] for label in labels if label.cuts is None and label.person != NO_ONE}),
+        list(kinds) or ["unsure" if unsure else "cuts"],
+        statements,
+        readings.options(space, copy, tokens, statements),
+        sorted(unsure),
         [
             (names[entry.person], entry.body["text"])
             for (start, end), entries in remarks.items()
@@ -113,46 +89,11 @@ def _dispute(
 
 
 def _whole_stretch(space: Workspace, copy: Copy, span: Span) -> tuple[Span, list[Label]]:
-    """Widens the span until no token and no label that counts sticks out of it."""
+    """Widens the span until no token sticks out of it: neither one that is shown, nor anyone's own."""
     while True:
-        spans = copy.spans(copy.tokens_under([span]))
-        held = {label for said in labels_on(space.db, copy.id, spans) for label in opinions(said)}
-        spans += [(label.start, label.end) for label in held]
-        spans += [each for entry in _marks(space, held) for each in entry.spans]
-        edges = [edge for each in spans for edge in each]
+        [labels] = labels_on(space.db, copy.id, [span])
+        own = [label.span for held in readings.edges_by_letter(span, labels) for label in held]
+        edges = [edge for each in (*copy.spans(copy.tokens_under([span])), *own) for edge in each]
         if (min(edges), max(edges)) == span:
-            return span, sorted(held, key=lambda label: label.entry)
+            return span, labels
         span = min(edges), max(edges)
-
-
-def _marks(space: Workspace, labels: Iterable[Label]) -> list[log.Entry]:
-    """The entries that keep each side of a dispute over tokens or sentences."""
-    wanted = sorted({label.entry for label in labels if label.person == NO_ONE})
-    return [entry for each in wanted for entry in log.select(space.db, "log WHERE id = ?", each)]
-
-
-def _readings(
-    space: Workspace, copy: Copy, span: Span, labels: list[Label], opens: bool
-) -> dict[int, Reading]:
-    """By person. What someone left undecided in the stretch is shown uncut."""
-    said: dict[int, dict[Span, Cuts]] = {}
-    own_opens: dict[int, bool] = {}
-    for mark in _marks(space, labels):
-        for person, opened, words in mark.body["sides"]:
-            own_opens[person] = opened
-            said[person] = {(start, end): tuple(cuts or ()) for start, end, cuts in words}
-    for label in labels:
-        own = said.get(label.person, {})
-        if label.cuts is not None and (label.person not in own_opens or (label.start, label.end) in own):
-            said[label.person] = {**own, (label.start, label.end): label.cuts}
-    return {
-        person: Reading(_tokens(copy.text, span, own), own_opens.get(person, opens))
-        for person, own in sorted(said.items())
-    }
-
-
-def _tokens(text: str, span: Span, cuts: dict[Span, Cuts]) -> tuple[tuple[str, ...], ...]:
-    edges = sorted({*span, *(edge for each in cuts for edge in each)})
-    return tuple(
-        tuple(pieces_of(text[start:end], cuts.get((start, end), ()))) for start, end in pairwise(edges)
-    )

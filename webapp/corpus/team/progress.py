@@ -1,9 +1,16 @@
 """How far people are with their assignments. It counts decisions, and never tells what they were."""
 
+import threading
+from collections.abc import Hashable
 from typing import NamedTuple
 
-from webapp.corpus.storage.database import to_json
+from cachetools import LRUCache, cached
+from more_itertools import map_reduce
+
+from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import token_tables
+from webapp.corpus.text.documents import SHARED
 
 _TASKS = """
     FROM assignments
@@ -13,7 +20,9 @@ _TASKS = """
     LEFT JOIN queue ON queue.document = documents.id AND queue.annotator = token_tables.annotator
     WHERE documents.project = ? AND state = 'live'
 """
-_DECIDED = "coalesce(decided_blind, ambiguous - coalesce(open, ambiguous))"
+_WAS_BLIND = "NOT blind AND (SELECT count(*) FROM assignments AS pair WHERE pair.document = documents.id) > 1"
+_DECIDED = f"iif({_WAS_BLIND}, NULL, max(ambiguous - coalesce(open, ambiguous), 0))"
+_CACHED_TASKS = 100_000
 
 
 class Task(NamedTuple):
@@ -36,9 +45,32 @@ class Load(NamedTuple):
 
 def _tasks(space: Workspace, clauses: str, *parameters: object) -> list[Task]:
     columns = f"documents.id, title, blind, person, finished, ambiguous, {_DECIDED}"
-    return list(
-        map(Task._make, space.db.rows(f"SELECT {columns} {_TASKS} {clauses}", space.project, *parameters))
+    with space.db.snapshot():
+        rows = space.db.rows(f"SELECT {columns} {_TASKS} {clauses}", space.project, *parameters)
+        return [
+            task._replace(decided=_decided_by(space.db, task.document, task.person))
+            if row[-1] is None
+            else task
+            for row, task in zip(rows, map(Task._make, rows), strict=True)
+        ]
+
+
+def _state(db: Database, document: int, person: int) -> Hashable:
+    logged = db.value("SELECT max(id) FROM log WHERE document = ?", document)
+    return token_tables.stamp(db, document, SHARED), logged, person
+
+
+@cached(LRUCache(_CACHED_TASKS), key=_state, lock=threading.Lock())
+def _decided_by(db: Database, document: int, person: int) -> int:
+    """Once two people's copies are merged, each has done the ambiguous tokens that bear their label."""
+    table = token_tables.load(db, document, SHARED)
+    labelled = db.rows(
+        "SELECT start, end FROM labels WHERE document = ? AND person = ? AND how != 'imported'"
+        " AND kind IN ('choice', 'unsure')",
+        *(document, person),
     )
+    starts, ends = table.tokens.starts[table.ambiguous], table.tokens.ends[table.ambiguous]
+    return len(set(labelled).intersection(zip(starts.tolist(), ends.tolist(), strict=True)))
 
 
 def own_tasks(space: Workspace, limit: int, offset: int = 0) -> list[Task]:
@@ -63,12 +95,11 @@ def tasks_by_document(space: Workspace, limit: int, offset: int = 0) -> list[lis
 
 
 def loads(space: Workspace, person: int | None = None) -> list[Load]:
-    rows = space.db.rows(
-        f"SELECT person, count(*), sum(finished), sum(ambiguous), sum({_DECIDED}) {_TASKS}"
-        " AND coalesce(person = ?, 1) GROUP BY person",
-        *(space.project, person),
+    tasks = _tasks(space, "AND coalesce(person = ?, 1) ORDER BY person", person)
+    counts = map_reduce(
+        tasks, lambda task: task.person, lambda task: (1, task.finished, task.ambiguous, task.decided)
     )
-    return list(map(Load._make, rows))
+    return [Load(each, *map(sum, zip(*own, strict=True))) for each, own in counts.items()]
 
 
 def is_to_do(space: Workspace, document: int) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from duckseg.errors import Forbidden, NotFound, UserError
-from duckseg.text.document import Span
+from duckseg.text.document import Break, Span
 from duckseg.util.arrays import Ints, ranges
 from webapp.corpus.storage import log
 from webapp.corpus.storage.packing import positions_in
@@ -85,6 +85,11 @@ class Copy:
         index = int(np.searchsorted(first, token, "right"))
         return range(int(first[index - 1]), int(first[index]))
 
+    def sentence_starts(self, tokens: Ints) -> list[int]:
+        """The offsets of those of the tokens that start a sentence."""
+        opening = tokens[self.table.tokens.breaks[tokens] >= Break.SENTENCE]
+        return [start for start, _ in self.spans(opening)]
+
     def around(self, token: int, width: int) -> tuple[str, str]:
         """Up to `width` tokens of text before and after a token."""
         tokens = self.table.tokens
@@ -101,7 +106,7 @@ class Copy:
 
 def shaping_entries(space: Workspace, header: Header, annotator: int) -> list[log.Entry]:
     """The entries that an annotator's token table depends on."""
-    return log.standing(space.db, header.id, ("choice", *log.TOKEN_KINDS), header.author(annotator))
+    return log.standing(space.db, header.id, log.LABEL_KINDS, header.author(annotator))
 
 
 def open_copy(space: Workspace, document: int) -> Copy:

@@ -3,7 +3,9 @@
 import re
 from array import array
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, MutableSequence, Sequence
+from itertools import chain
 
 import numpy as np
 import regex
@@ -11,30 +13,48 @@ import regex
 from duckseg.errors import UserError
 from duckseg.text.document import Break, Document, Span, Tokens
 from duckseg.util.arrays import Mask
-from webapp.corpus.storage.log import EXCLUSION_KINDS, Step
+from webapp.corpus.storage.log import EXCLUSION_KINDS, KEPT, Entry
+from webapp.corpus.text.opinions import Label, by_span, disputed_edits, labels_of, on_exclusion
 
 _Column = MutableSequence[int]
 _LINE = re.compile("[^\n\r]+")
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n(?=[^\S\n]*\S)[^\n]+)*")
 
 
-def replay_tokens(tokens: Tokens, steps: Sequence[Step]) -> Tokens:
-    """A choice insists on its span as a token, so gold outlives a change of tokenizer."""
-    if not steps:
+def replay_tokens(tokens: Tokens, entries: Sequence[Entry]) -> Tokens:
+    """The last word shows. A choice insists on its span as a token, so gold outlives a change of tokenizer.
+
+    No sentence starts where that is in dispute, so the disputed token keeps both halves out of releases.
+    """
+    if not entries:
         return tokens
     # Unlike NumPy's arrays these can be spliced, and unlike lists they are made with one copy.
     starts, ends, breaks = (
         array("i", column.astype(np.intc).tobytes()) for column in (tokens.starts, tokens.ends, tokens.breaks)
     )
-    for step in steps:
-        if step.kind in ("choice", "tokens"):
-            for start, end in step.spans:
+    for entry in entries:
+        if entry.kind in ("choice", "tokens") and entry.how != KEPT:
+            for start, end in entry.spans:
                 _impose(starts, ends, breaks, start, end)
-        elif step.kind == "break":
-            index = bisect_left(starts, step.body["at"])
-            if 0 < index < len(starts) and starts[index] == step.body["at"]:
-                breaks[index] = step.body["break"]
+    for at, said in _sentence_labels(entries).items():
+        index = bisect_left(starts, at)
+        given = [label.opens for label in said if label.opens is not None and label.how != KEPT]
+        if given and 0 < index < len(starts) and starts[index] == at:
+            opens = given[-1] and "sentence" not in disputed_edits(at, said)
+            # A break that is put back is of the kind that it was: a paragraph's, or none in a glued token.
+            if opens != (breaks[index] >= Break.SENTENCE):
+                breaks[index] = Break.SENTENCE if opens else Break.NONE
     return Tokens(np.array(starts, np.int32), np.array(ends, np.int32), np.array(breaks, np.int8))
+
+
+def _sentence_labels(entries: Sequence[Entry]) -> dict[int, list[Label]]:
+    """By offset, the labels that may say whether a sentence starts there."""
+    found = defaultdict(list)
+    for entry in entries:
+        if entry.kind == "break" or (entry.kind, entry.how) == ("choice", "adjudicated"):
+            for label in labels_of(entry):
+                found[label.start].append(label)
+    return found
 
 
 def _impose(starts: _Column, ends: _Column, breaks: _Column, start: int, end: int) -> None:
@@ -53,16 +73,31 @@ def _impose(starts: _Column, ends: _Column, breaks: _Column, start: int, end: in
 
 
 def replay_exclusions(
-    source: Document, tokens: Tokens, patterns: Iterable[str], steps: Sequence[Step]
+    source: Document, tokens: Tokens, patterns: Iterable[str], entries: Sequence[Entry]
 ) -> Mask:
+    """The last word shows, but a token stays in while its exclusion or its sentence start is in dispute."""
     excluded = np.zeros(len(tokens), bool)
     changes = [(source.excluded, True)]
     changes += [(matching_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
-    changes += [(step.spans, step.kind == "exclude") for step in steps if step.kind in EXCLUSION_KINDS]
+    changes += [(entry.spans, entry.kind == "exclude") for entry in entries if entry.kind in EXCLUSION_KINDS]
     for spans, value in changes:
         for first, last in np.searchsorted(tokens.starts, spans).tolist():
             excluded[first:last] = value
+    if any(entry.kind in ("exclude", "break") for entry in entries):
+        places = np.flatnonzero(excluded)
+        spans = list(zip(tokens.starts[places].tolist(), tokens.ends[places].tolist(), strict=True))
+        labels = by_span(chain.from_iterable(map(labels_of, entries)), spans) if spans else []
+        for token, (start, _), said in zip(places.tolist(), spans, labels, strict=True):
+            if len(said) > 1 and _is_held_in(start, said):
+                excluded[token] = False
     return excluded
+
+
+def _is_held_in(start: int, labels: Sequence[Label]) -> bool:
+    """A choice counts against a person's exclusion, but not against the file's or a pattern's."""
+    is_by_hand = any(label.kind == "exclude" and label.start <= start for label in labels)
+    is_contested = is_by_hand and any(label.kind != "exclude" for label in on_exclusion(start, labels))
+    return is_contested or "sentence" in disputed_edits(start, labels)
 
 
 def matching_lines(text: str, wrapped: bool, pattern: str) -> list[Span]:

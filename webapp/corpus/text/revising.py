@@ -14,7 +14,7 @@ from duckseg.text.document import Document, Tokens
 from duckseg.text.tokenizer import tokens_of
 from duckseg.util.arrays import Ints, Mask, firsts, take_rows
 from webapp.corpus.storage import log
-from webapp.corpus.storage.log import Step
+from webapp.corpus.storage.log import Draft, Entry
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy
@@ -24,19 +24,16 @@ from webapp.corpus.text.token_tables import TokenTable
 _NEIGHBOURS = np.arange(-5, 6)
 
 
-def with_steps(space: Workspace, copy: Copy, steps: Sequence[Step]) -> TokenTable:
-    """The copy's token table once these steps are added to its history."""
-    source = documents.source_of(space.db, copy.header)
-    tokens = replay_tokens(copy.table.tokens, steps)
-    exclusions = log.standing(space.db, copy.id, log.EXCLUSION_KINDS, copy.author)
-    return _revised(space, source, copy.table, tokens, [*exclusions, *steps])
+def with_drafts(space: Workspace, copy: Copy, drafts: Sequence[Draft]) -> TokenTable:
+    """The copy's token table once these drafts are added to its history."""
+    return with_history(space, copy, [*copy.shaping_entries(space), *log.as_entries(space, drafts)])
 
 
-def with_history(space: Workspace, copy: Copy, steps: Sequence[Step]) -> TokenTable:
-    """The copy's token table if these steps were all its history."""
+def with_history(space: Workspace, copy: Copy, entries: Sequence[Entry]) -> TokenTable:
+    """The copy's token table if these entries were all its history."""
     source = documents.source_of(space.db, copy.header)
-    tokens = replay_tokens(_unedited(space, copy.id, source), steps)
-    return _revised(space, source, copy.table, tokens, steps)
+    tokens = replay_tokens(_unedited(space, copy.id, source), entries)
+    return _revised(space, source, copy.table, tokens, entries)
 
 
 @cached(LRUCache(4), key=lambda space, document, source: (space.db.store, document), lock=threading.Lock())
@@ -45,7 +42,7 @@ def _unedited(space: Workspace, document: int, source: Document) -> Tokens:
 
 
 def _revised(
-    space: Workspace, source: Document, old: TokenTable, tokens: Tokens, steps: Sequence[Step]
+    space: Workspace, source: Document, old: TokenTable, tokens: Tokens, entries: Sequence[Entry]
 ) -> TokenTable:
     at = token_tables.places_among(old.tokens, tokens)
     new = np.flatnonzero(at < 0)
@@ -57,7 +54,7 @@ def _revised(
         lexicon.register(space, vocabulary)
         known += ranked
         at[new] = len(old.tokens) + np.searchsorted(near, new)
-    excluded = replay_exclusions(source, tokens, space.settings.excluded_lines, steps)
+    excluded = replay_exclusions(source, tokens, space.settings.excluded_lines, entries)
     return _picked(known, at, tokens, excluded)
 
 

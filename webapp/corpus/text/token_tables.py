@@ -15,7 +15,7 @@ from duckseg.text.document import Break, Document, Tokens
 from duckseg.text.tokenizer import tokens_of
 from duckseg.util.arrays import Floats, Ints, Mask, firsts
 from webapp.corpus.storage.database import Database, to_json
-from webapp.corpus.storage.log import Step
+from webapp.corpus.storage.log import Entry
 from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.replay import replay_exclusions, replay_tokens
@@ -114,7 +114,7 @@ def fingerprint(space: Workspace) -> str:
 
 
 def derive(
-    space: Workspace, sources: Sequence[tuple[Document, Sequence[Step]]]
+    space: Workspace, sources: Sequence[tuple[Document, Sequence[Entry]]]
 ) -> tuple[list[TokenTable], Vocabulary]:
     """Token tables for documents, each with its log, and the vocabulary of them all."""
     tokens = [replay_tokens(tokens_of(source), steps) for source, steps in sources]

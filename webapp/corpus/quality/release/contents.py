@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common.builder import comment_parts
-from webapp.corpus.learned.labels import labels_on, opinions
+from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.library import exporting
 from webapp.corpus.quality.release.splits import Seat
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import Header
+from webapp.corpus.text.opinions import on_cuts
 
 
 def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Header, Segmented]]:
@@ -30,7 +31,9 @@ def credited(space: Workspace, header: Header, segmented: Segmented) -> Segmente
     for token, said in zip(tokens, labels, strict=True):
         remarks = segmented.remarks[token]
         role = "ImportedBy" if remarks["Provenance"] == "imported" else "Annotator"
-        remarks[role] = ",".join(sorted(names[label.person] for label in opinions(said)))
+        remarks[role] = ",".join(
+            sorted(names[label.person] for label in on_cuts(said) if label.span == spans[token])
+        )
     return segmented
 
 

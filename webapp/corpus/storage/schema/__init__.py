@@ -4,6 +4,8 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
+from webapp.corpus.storage.schema import edit_labels
+
 migrations = Migrations("duck")
 _PART_OF_FIRST_FORMAT = {"undoable_withdrawals", "keep_a_files_exclusions"}
 """Stores of the first release list these as steps of their own."""
@@ -54,6 +56,11 @@ def file_cuts(db: Database) -> None:
         f" FROM cut_files {tokens}",
     ):
         db.execute(statement)
+
+
+@migrations()
+def edits_as_labels(db: Database) -> None:
+    edit_labels.migrate(db)
 
 
 def is_from_newer_release(db: Database) -> bool:
