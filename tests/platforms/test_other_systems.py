@@ -13,6 +13,9 @@ from packaging.requirements import Requirement
 
 from tests.support.store import SHADE
 from webapp.cli.progress import Progress
+from webapp.corpus.library import uploads
+from webapp.corpus.storage import jobs
+from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
 
 ROOT = Path(__file__).parents[2]
@@ -57,6 +60,22 @@ def test_a_parser_is_limited_where_the_system_sets_no_limits(work, seconds, stat
     ]
     done = subprocess.run([sys.executable, "-c", "\n".join(script)], capture_output=True, check=False)
     assert (done.returncode, done.stderr) == (status, b"")
+
+
+def test_an_upload_that_cannot_be_deleted_yet_stops_no_work(space, store, monkeypatch):
+    def in_use(path, **_):
+        raise PermissionError(errno.EACCES, "The file is being used by another process", path)
+
+    job, worker = uploads.submit_text(space, SHADE), Worker(space.db)
+    [file] = (store.folder / "uploads").iterdir()
+    os.utime(file, (0, 0))
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", in_use)
+        worker.finish()
+        worker.recover()
+    assert (jobs.get(space, job).state, file.exists()) == ("done", True)
+    worker.recover()
+    assert not file.exists()
 
 
 def test_a_closed_pipe_on_windows_is_a_broken_pipe(monkeypatch):

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import time
+from itertools import count, takewhile
 from urllib.parse import quote
 
 DUCK = [sys.executable, "-m", "webapp"]
@@ -51,6 +52,11 @@ class Client:
             assert time.monotonic() < deadline, state
             time.sleep(0.02)
         return state
+
+    def wait_for_all(self):
+        """The final state of every job so far, in a store with one project."""
+        jobs = takewhile(lambda job: self.request("GET", job)[0] == 200, map("jobs/{}".format, count(1)))
+        return [self.wait_for(job)["state"] for job in jobs]
 
     def add(self, text, **fields):
         """Adds a document, and returns its id."""

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
@@ -115,7 +116,7 @@ def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
 
 def discard(db: Database, job: Job) -> None:
     if "spool" in job.payload:
-        (_spool(db) / job.payload["spool"]).unlink(missing_ok=True)
+        _remove(_spool(db) / job.payload["spool"])
 
 
 def discard_abandoned(db: Database) -> None:
@@ -123,4 +124,10 @@ def discard_abandoned(db: Database) -> None:
     awaited = db.column(f"SELECT json_extract(payload, '$.spool') FROM jobs WHERE {jobs.UNFINISHED}")
     for path in _spool(db).glob("*"):
         if path.name not in awaited and time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
-            path.unlink()
+            _remove(path)
+
+
+def _remove(path: Path) -> None:
+    """Windows refuses while any program has the file open. `discard_abandoned` then tries again later."""
+    with suppress(PermissionError):
+        path.unlink(missing_ok=True)
