@@ -136,3 +136,18 @@ def test_a_slow_export_shows_the_wait_until_it_is_answered(page, space):
     release()
     expect(page.locator("#alerts")).to_contain_text("No sentence is all gold yet")
     assert not page.evaluate(IS_WAITING)
+
+
+def test_a_files_cuts_are_reported_across_a_reload_and_shown_in_review(page):
+    page.goto("/")
+    cuts = "הילדים\tהי|לדים\nישבו\tישבו\nבצל\tב|צל\n".encode()
+    page.set_input_files("#files", [{"name": "a.tsv", "mimeType": "text/plain", "buffer": cuts}])
+    expect(page.locator("#jobs")).to_contain_text("has cuts of its own")
+    page.reload()
+    page.locator("#jobs").get_by_role("button", name="Dismiss").click()
+    expect(page.locator("#jobs .job")).to_have_count(0)
+    page.goto(f"{HOME}/documents/1")
+    expect(page.locator("#from-file .pieces span")).to_have_text(["הי", "לדים"])
+    assert_accessible(page)
+    page.goto(f"{HOME}/review")
+    expect(page.locator("#from-file")).to_contain_text("a.tsv")

@@ -38,6 +38,7 @@ def index() -> str:
         categories=documents.categories(space()),
         binned=len(filing.binned(space())),
         jobs=running("import"),
+        reports=[] if is_fragment() else jobs.unread_reports(space(), "import"),
         most_bytes=MAX_UPLOAD_BYTES,
         limit=megabytes(MAX_UPLOAD_BYTES),
     )
@@ -70,6 +71,13 @@ def job(job: int) -> Response:
     if found.finished:
         response.headers["HX-Trigger"] = "job-finished"
     return response
+
+
+@blueprint.delete("/jobs/<int:job>")
+@needs("owner")
+def dismiss(job: int) -> str:
+    jobs.dismiss(space(), job)
+    return ""
 
 
 @blueprint.get("/documents/<int:document>/details")

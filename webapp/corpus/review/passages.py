@@ -10,9 +10,11 @@ import numpy as np
 
 from duckseg.text.document import Break, pieces_of
 from duckseg.util.arrays import Ints
+from webapp.corpus.learned import gold
 from webapp.corpus.review import decisions, groups
 from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import file_cuts
 from webapp.corpus.text.copies import Copy
 
 _PART = 400
@@ -93,6 +95,7 @@ def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
 
 def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
     remarks = decisions.remarks(scored.space, copy)
+    from_file = file_cuts.readings(scored.space.db, copy, tokens)
     forms = scored.batch.vocabulary.forms
     shown: list[ShownToken] = []
     for place, (start, end) in enumerate(copy.spans(np.asarray(tokens))):
@@ -104,6 +107,9 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         elif verdict:
             state, pieces = verdict.state, pieces if verdict.cuts is None else pieces_of(word, verdict.cuts)
         notes = [f"{entry.kind}: {entry.body['text']}" for entry in remarks.get((start, end), ())]
+        own = from_file.get(tokens[place])
+        if own and state not in ("gold", "excluded") and not own.agrees(start, pieces):
+            notes.append(f"The file has {'|'.join(own.pieces)}")
         gap = copy.text[shown[-1].end : start] if shown else ""
         form = forms[scored.batch.form[place]]
         shade = 0 if scored.model.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
@@ -116,6 +122,13 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         for place in group:
             shown[place] = shown[place]._replace(group=number)
     return shown
+
+
+def file_reading(space: Workspace, copy: Copy, token: int) -> file_cuts.FileReading | None:
+    """The file's cuts of a token, while they are what an export would write."""
+    reading = file_cuts.readings(space.db, copy, range(token, token + 1)).get(token)
+    verdict = reading and gold.verdicts(space.db, copy, np.array([token])).get(token)
+    return None if verdict and verdict.state == "gold" else reading
 
 
 def gold_tokens(space: Workspace, copy: Copy) -> int:

@@ -29,6 +29,8 @@ REFIT_DELAY = 20
 MOST_CRASHES = 20
 """In a row, with no progress between them."""
 UNFINISHED = "state IN ('queued', 'running')"
+_REPORT_SECONDS = 30 * 24 * 3600
+_MOST_REPORTS = 10
 _COLUMNS = "id, project, kind, state, progress, payload, result"
 
 
@@ -97,6 +99,23 @@ def last_finished(space: Workspace, kind: str, since: float = 0) -> Job | None:
         "state IN ('done', 'failed') AND project = ? AND kind = ? AND stepped >= ? ORDER BY id DESC LIMIT 1"
     )
     return next(iter(_select(space.db, clauses, space.project, kind, since)), None)
+
+
+def unread_reports(space: Workspace, kind: str) -> list[Job]:
+    """The latest finished jobs with errors or notes that nobody has dismissed, newest first."""
+    clauses = (
+        "state IN ('done', 'failed') AND project = ? AND kind = ? AND stepped >= ?"
+        " AND json_extract(result, '$.dismissed') IS NULL"
+        " AND (json_array_length(result, '$.errors') OR json_array_length(result, '$.notes'))"
+        " ORDER BY id DESC LIMIT ?"
+    )
+    return _select(space.db, clauses, space.project, kind, time.time() - _REPORT_SECONDS, _MOST_REPORTS)
+
+
+def dismiss(space: Workspace, job: int) -> None:
+    space.db.run(
+        "UPDATE jobs SET result = json_set(result, '$.dismissed', 1) WHERE id = ?", get(space, job).id
+    )
 
 
 def most_urgent(db: Database, now: float) -> Job | None:

@@ -1,10 +1,15 @@
 """The cuts that a file brought. They are not gold, and stand in exports until a person decides."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from duckseg.text.document import Cuts, Document, Span
+import numpy as np
+
+from duckseg.text.document import Break, Cuts, Document, Span, pieces_of
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
+from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import Header
 
 
@@ -37,6 +42,41 @@ def load(db: Database, header: Header, within: Span = (0, 2**31)) -> FileCuts:
     return FileCuts(
         file[1], {(start, end): None if cuts is None else parse_cuts(cuts) for start, end, cuts in rows}
     )
+
+
+class FileReading(NamedTuple):
+    """How a file cuts one of its tokens."""
+
+    file: str
+    start: int
+    pieces: list[str]
+
+    def agrees(self, start: int, pieces: Sequence[str]) -> bool:
+        """With these pieces of the token, or of the part of it, that starts there."""
+        end = start + sum(map(len, pieces))
+        own = {edge for edge in accumulate(map(len, self.pieces), initial=self.start) if start <= edge <= end}
+        return own == set(accumulate(map(len, pieces), initial=start))
+
+
+def readings(db: Database, copy: Copy, tokens: range) -> dict[int, FileReading]:
+    """By token, for the screen. The GLUED parts of a file's token share one. Blind work gets none."""
+    if copy.header.blind:
+        return {}
+    breaks, first, last = copy.table.tokens.breaks, tokens.start, tokens.stop
+    while breaks[first] == Break.GLUED:
+        first -= 1
+    while last < len(copy) and breaks[last] == Break.GLUED:
+        last += 1
+    heads = first + np.flatnonzero(breaks[first:last] != Break.GLUED)
+    starts, ends = copy.table.tokens.starts, copy.table.tokens.ends
+    name, known = load(db, copy.header, (int(starts[first]), int(ends[last - 1])))
+    found = {}
+    for head, following in pairwise([*heads.tolist(), last] if known else []):
+        start, end = int(starts[head]), int(ends[following - 1])
+        if (cuts := known.get((start, end))) is not None:
+            reading = FileReading(name, start, pieces_of(copy.text[start:end], cuts))
+            found |= dict.fromkeys(range(head, following), reading)
+    return found
 
 
 def _was_taken_as_gold(db: Database, header: Header) -> bool:

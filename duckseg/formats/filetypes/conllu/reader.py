@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
+from sys import intern
 
 from conllu.exceptions import ParseException
 from conllu.parser import parse_dict_value, parse_id_value
@@ -101,7 +102,7 @@ def _tokens(lines: list[tuple[int, str]]) -> list[list[Row]]:
     leading: list[Row] = []
     words = range_end = number = 0
     for number, line in lines:
-        row = [column.strip() or "_" for column in line.split("\t")]
+        row = [intern(column.strip()) or "_" for column in line.split("\t")]
         if len(row) != 10:
             raise UserError(f"line {number}: CoNLL-U has 10 columns separated by tabs, not {len(row)}")
         try:

@@ -1,5 +1,6 @@
 """A CoNLL-U line as its ten columns, and what is kept of a treebank between import and export."""
 
+from sys import intern
 from typing import TypedDict
 
 COLUMNS_COMMENT = "global.columns"
@@ -23,7 +24,8 @@ class Treebank(TypedDict):
 
 
 def rows_of(lines: str) -> list[Row]:
-    return [line.split("\t") for line in lines.split("\n")]
+    """Most columns repeat, and a long sentence should hold each value once."""
+    return [[*map(intern, line.split("\t"))] for line in lines.split("\n")]
 
 
 def is_word(row: Row) -> bool:
