@@ -17,8 +17,8 @@ from duckseg.formats.writing import FORMATS, write
 from duckseg.text.tokenizer import tokenize
 from tests.conftest import SHARED
 from tests.formats.helpers import segmented, zipped
-from tests.formats.test_markup import docx, run
 from tests.formats.test_pdf import pdf
+from tests.formats.test_word import docx, run
 
 MEMORY_CAP = 2048 * MEGABYTE
 EXTREMES = {

@@ -1,10 +1,6 @@
-"""HTML, and Word, which goes through it."""
-
 import pytest
 
-from tests.formats.helpers import cause, only, zipped
-
-NAMESPACE = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+from tests.formats.helpers import only
 
 
 @pytest.mark.parametrize(
@@ -30,42 +26,11 @@ def test_html_title_names_the_document():
     assert (document.title, document.text) == ("יום חם", "שלום")
 
 
-def run(text):
-    return f"<w:r><w:t>{text}</w:t></w:r>"
-
-
-def docx(body, prologue="", **parts):
-    document = f"{prologue}<w:document {NAMESPACE}><w:body>{body}</w:body></w:document>"
-    return zipped({"word/document.xml": document, **{f"word/{name}.xml": xml for name, xml in parts.items()}})
-
-
-def test_word_has_tables_insertions_and_footnotes_but_no_deletions():
-    changes = f"<w:ins>{run('צל')}</w:ins><w:del><w:r><w:delText>ית</w:delText></w:r></w:del>"
-    body = f'<w:p>{run("ב")}{changes}<w:r><w:footnoteReference w:id="1"/></w:r></w:p>'
-    body += f"<w:tbl><w:tr><w:tc><w:p>{run('תא &lt;b&gt;')}</w:p></w:tc></w:tr></w:tbl>"
-    notes = (
-        f'<w:footnotes {NAMESPACE}><w:footnote w:id="1"><w:p>{run("הערה")}</w:p></w:footnote></w:footnotes>'
-    )
-    assert only("a.docx", docx(body, footnotes=notes)).text == "בצל[1]\nתא <b>\nהערה"
-
-
-def test_old_word_file_under_a_new_name_says_what_to_do():
-    assert "save it from Word" in cause("a.docx", b"\xd0\xcf\x11\xe0" + bytes(500))
-
-
-def test_word_bombs_are_refused(monkeypatch):
-    assert "entities" in cause("a.docx", docx(f"<w:p>{run('&a;')}</w:p>", '<!DOCTYPE d [<!ENTITY a "א">]>'))
-    monkeypatch.setattr("duckseg.formats.filetypes.word.MAX_TAGS", 50)
-    assert "50 tags" in cause("a.docx", docx("<w:p/>" * 50))
-
-
 @pytest.mark.parametrize(
     ("name", "line"),
     [
         ("knesset_2785.html", "תפריט החקיקה"),
         ("knesset_plenum_display_full.html", "כל הפרוטוקול"),
-        ("16_ptv_71595.docx", "מישיבת ועדת הכספים"),
-        ("23_ptv_578475.docx", "מושב ראשון"),
     ],
 )
 def test_real_files(shared, name, line):

@@ -36,7 +36,7 @@ READERS = {
     ending: reader
     for endings, reader in {
         ".txt .text .md": Reader("text"),
-        ".docx": Reader("word"),
+        ".docx": Reader("word.reader"),
         ".pdf": Reader("pdf.reader"),
         ".html .htm .xhtml": Reader("html"),
         ".csv": Reader("csv"),
