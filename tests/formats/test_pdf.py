@@ -6,6 +6,7 @@ from unicodedata import normalize
 import pytest
 
 from duckseg.formats.common.visual import logical, with_brackets_righted
+from duckseg.text.forms import form_of
 from tests.formats.helpers import cause, only
 
 _FONT = b"<</Type/Font/Subtype/Type1/BaseFont/Courier/FirstChar 0/LastChar 255/Widths[%b]/ToUnicode 4 0 R>>"
@@ -75,8 +76,15 @@ def test_visual_order_is_undone_whichever_way_brackets_face(visual, expected):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium to print a PDF")
-def test_text_printed_by_a_browser(tmp_path):
-    text = "הַיֶּלֶד יָשַׁב בְּצֵל הָעֵץ (כְּמוֹ תָּמִיד) וְשָׁתָה 250 ml מַיִם."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "הַיֶּלֶד יָשַׁב בְּצֵל הָעֵץ (כְּמוֹ תָּמִיד) וְשָׁתָה 250 ml מַיִם.",
+        "וַיִּקְרָ֨א אֱלֹהִ֤ים לָאוֹר֙ י֔וֹם וְלַחֹ֖שֶׁךְ קָ֣רָא לָ֑יְלָה עֵ֚שֶׂב דֶּ֠שֶׁא׃",
+    ],
+    ids=["points", "cantillation"],
+)
+def test_text_printed_by_a_browser(tmp_path, text):
     (tmp_path / "a.html").write_text(f"<meta charset=utf-8><p dir=rtl>{text}", "utf-8")
     options = ["--headless", "--no-sandbox", "--disable-background-networking", "--no-pdf-header-footer"]
     command = ["chromium", *options, f"--user-data-dir={tmp_path}", "--print-to-pdf=a.pdf", "a.html"]
@@ -94,3 +102,8 @@ def test_text_printed_by_a_browser(tmp_path):
 )
 def test_real_files(shared, name, phrase):
     assert phrase in only(name, (shared / "data" / "files" / name).read_bytes()).text
+
+
+def test_an_accent_that_the_font_lacks_makes_no_space(shared):
+    text = only("a.pdf", (shared / "cases/files/cantillation.pdf").read_bytes()).text
+    assert "בראשית ברא אלהים את השמים" in form_of(text).split("\n")

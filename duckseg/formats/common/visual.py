@@ -25,7 +25,7 @@ _MEASURE = (
 # Hebrew puts "10 GPa" on the page just as it would "GPa 10", and only the word tells it from "Windows 10".
 _MEASURE_FIRST = re.compile(f"({_MEASURE}) ({_NUMBER})")
 _QUANTITY = f"{_NUMBER} {_MEASURE}(?![{_LATIN}\\d]| [{_LATIN}\\d])"
-_RUN = re.compile(f"{_QUANTITY}|{_LEFT_TO_RIGHT_RUN}|.[{POINTS}]*+", re.DOTALL)
+_RUN = re.compile(f"{_QUANTITY}|{_LEFT_TO_RIGHT_RUN}|.[{POINTS}\u034f]*+", re.DOTALL)
 _PAIRS = {bracket: pair for pair in ("()", "[]", "{}") for bracket in pair}
 _BRACKETS = re.compile(f"[{_SIDES}]+")
 _FINAL_FIRST = re.compile(rf"(?<!\w)[{FINALS}][א-ת]{{2}}")

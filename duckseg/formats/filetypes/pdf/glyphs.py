@@ -9,17 +9,22 @@ from unicodedata import category, combining
 import pypdfium2
 import pypdfium2.raw as pdfium
 
-from duckseg.formats.filetypes.pdf.layout import Box
+from duckseg.formats.filetypes.pdf.layout import Box, is_mark
 
 _LINE_END_HYPHEN = 2
 _SEGMENTS_IN_A_BOX = 5
 _USUAL_WIDTH, _ASCENT, _DESCENT = 0.5, 0.9, 0.25  # In ems.
+_X_HEIGHT, _LEAST_LETTER_HEIGHT = 0.45, 0.22
 
 Bounds = tuple[float, float, float, float]
 
 
 def _address(pointer: Any) -> int:
     return ctypes.cast(pointer, ctypes.c_void_p).value or 0
+
+
+def _letter_first(character: str) -> tuple[bool, int]:
+    return is_mark(character), combining(character)
 
 
 def _actual_text(drawn: Any) -> int:
@@ -75,13 +80,13 @@ class Page:
                 continue
             # A letter's loose box spans its advance and its line. A point has no advance, so its ink counts.
             ink, loose = self._text.get_charbox(index), self._text.get_charbox(index, loose=True)
-            placed[index] = index, character, ink if combining(character) else loose
+            placed[index] = index, character, ink if is_mark(character) else loose
             if ink == loose and not self._quarter_turns(index):
                 replaced.setdefault(drawn, []).append(index)
         letters: set[Bounds] = set()
         for indices in replaced.values():
-            text = "".join(sorted((placed[index][1] for index in indices), key=combining))
-            is_one_letter = sum(not combining(character) for character in text) == 1
+            text = "".join(sorted((placed[index][1] for index in indices), key=_letter_first))
+            is_one_letter = sum(not is_mark(character) for character in text) == 1
             if is_one_letter and (bounds := self._letter_bounds(indices[0], text[0])):
                 for index in indices:
                     del placed[index]
@@ -107,9 +112,10 @@ class Page:
 
     def _letter_bounds(self, index: int, letter: str) -> Bounds | None:
         """Browsers wrap a pointed letter in an ActualText, to which PDFium gives the box of a point."""
-        drawn = self._tallest_by_mark.get(_actual_text(pdfium.FPDFText_GetTextObject(self._text, index)))
-        if drawn is None:
+        inside = self._by_mark.get(_actual_text(pdfium.FPDFText_GetTextObject(self._text, index)))
+        if inside is None:
             return None
+        drawn = inside[-1]
         matrix, size, width = drawn.get_matrix(), ctypes.c_float(), ctypes.c_float()
         pdfium.FPDFTextObj_GetFontSize(drawn, size)
         em = size.value * abs(matrix.a)
@@ -119,15 +125,26 @@ class Page:
         bearing = max(0, ink_left - matrix.e)
         is_plausible = abs(matrix.e + width.value - ink_right) < _USUAL_WIDTH / 2 * em
         right = matrix.e + width.value if is_plausible else ink_right + bearing
-        return matrix.e, matrix.f - _DESCENT * em, right, matrix.f + _ASCENT * em
+        left = matrix.e
+        # An accent that the font lacks is drawn as a box beside the letter, and may be taller than it.
+        for other in inside[:-1]:
+            _, bottom, other_right, top = other.get_bounds()
+            if bottom < matrix.f + _X_HEIGHT * em < top and top - bottom > _LEAST_LETTER_HEIGHT * em:
+                origin = other.get_matrix().e
+                left, right = min(left, origin), max(right, other_right + other.get_bounds()[0] - origin)
+        return left, matrix.f - _DESCENT * em, right, matrix.f + _ASCENT * em
 
     @cached_property
-    def _tallest_by_mark(self) -> dict[int, Any]:
-        """Of the text objects inside each ActualText, the tallest: the letter."""
+    def _by_mark(self) -> dict[int, list[Any]]:
+        """The text objects inside each ActualText. The last is the tallest: as a rule, the letter."""
 
         def height(drawn: Any) -> float:
             _, bottom, _, top = drawn.get_bounds()
             return float(top - bottom)
 
         texts = sorted(self._page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT], max_depth=1), key=height)
-        return {mark: drawn for drawn in texts if (mark := _actual_text(drawn))}
+        found: dict[int, list[Any]] = {}
+        for drawn in texts:
+            if mark := _actual_text(drawn):
+                found.setdefault(mark, []).append(drawn)
+        return found

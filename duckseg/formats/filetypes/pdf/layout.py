@@ -7,7 +7,7 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from unicodedata import combining
+from unicodedata import category
 
 from duckseg.formats.common.visual import hebrew_letters, latin_letters, logical
 from duckseg.text.forms import has_hebrew
@@ -41,6 +41,11 @@ class Box:
         return (self.bottom + self.top) / 2
 
 
+def is_mark(character: str) -> bool:
+    """A point, an accent, or the joiner that keeps two of them in order."""
+    return category(character) == "Mn"
+
+
 def page_text(glyphs: list[Box]) -> str:
     """A line for each printed line, and a blank one after each paragraph. Glyphs come in drawing order."""
     letters = "".join(glyph.text for glyph in glyphs)
@@ -58,7 +63,7 @@ def _rows(glyphs: list[Box]) -> list[list[Box]]:
     rows: list[list[Box]] = []
     tallest = None
     for glyph in glyphs:
-        if combining(glyph.text[0]):
+        if is_mark(glyph.text[0]):
             if rows and tallest and abs(glyph.y - tallest.y) < tallest.height:
                 rows[-1].append(glyph)
                 continue
@@ -72,13 +77,13 @@ def _rows(glyphs: list[Box]) -> list[list[Box]]:
                 rows.append([])
             rows[-1].append(glyph)
             tallest = glyph
-    return [row for row in rows if not all(combining(glyph.text[0]) for glyph in row)]
+    return [row for row in rows if not all(is_mark(glyph.text[0]) for glyph in row)]
 
 
 def _line(row: list[Box], is_hebrew_page: bool) -> Box:
-    letters = sorted((glyph for glyph in row if not combining(glyph.text[0])), key=lambda glyph: glyph.x)
+    letters = sorted((glyph for glyph in row if not is_mark(glyph.text[0])), key=lambda glyph: glyph.x)
     centres = [letter.x for letter in letters]
-    for point in (glyph for glyph in row if combining(glyph.text[0])):
+    for point in (glyph for glyph in row if is_mark(glyph.text[0])):
         after = bisect_left(centres, point.x)
         near = letters[max(0, after - 1) : after + 1]
         min(near, key=lambda letter: max(letter.left - point.x, point.x - letter.right)).text += point.text
