@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from duckseg.errors import TooLarge, UserError
-from duckseg.formats.common.checks import checked, checked_date
+from duckseg.formats.common.checks import checked
+from duckseg.formats.common.dates import checked_date
 from duckseg.formats.common.names import is_litter, readable
 from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Results, Source

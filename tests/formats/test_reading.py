@@ -36,7 +36,10 @@ def test_text_is_read_exactly_in_each_encoding(encoding):
         ("a.txt", "Only English.", "no Hebrew"),
         ("a.txt", "שלום\0עולם", "binary"),
         ("a.txt", random.Random(0).randbytes(4000), "binary"),
-        ("a.txt", (TEXT * 20).encode()[:-4], "save it as UTF-8"),
+        ("a.txt", (TEXT * 20).encode()[:-4], "UTF-8 file is damaged: line 60 ends in the middle"),
+        ("a.txt", TEXT.encode() + b"\xff" + TEXT.encode(), "UTF-8 file is damaged: line 4 has bytes"),
+        ("a.csv", b"text\n" + TEXT.encode() + TEXT.encode("cp1255"), "UTF-8 file is damaged: line 5"),
+        ("a.html", "שלום עולם".encode()[1:], "UTF-8 file is damaged: line 1"),
         ("a.doc", "x", "save it as .docx"),
         ("a.xlsx", "x", "as CSV"),
         ("a.exe", "x", "use one of .txt"),
@@ -107,6 +110,8 @@ def test_file_that_cannot_hold_gold_says_so():
     [
         *[("", ""), (" 2020 ", "2020"), ("2020-3", "2020-03"), ("2020-03-04T10:00:00Z", "2020-03-04")],
         *[("28/11/2021", "2021-11-28"), ("11/28/2021", "2021-11-28"), ("3.3.2021", "2021-03-03")],
+        *[("Nov 28 2021", "2021-11-28"), ("2-Jan-1999", "1999-01-02"), ("28 בנובמבר 2021", "2021-11-28")],
+        *[("מאי 1948", "1948-05"), ("11/2021", "2021-11"), ("2021.0", "2021"), ("\u200f2021", "2021")],
     ],
 )
 def test_dates_take_standard_form(text, expected):

@@ -40,7 +40,7 @@ def test_ordinary_variants_give_the_same_document(name, content):
 
 
 def test_bad_rows_fail_alone():
-    rows = ["text,date", "אחד,", "English,", "שתיים,אתמול", "שלוש,ארבע,חמש", '"שש"שבע,', "שמונה"]
+    rows = ["text,date", "אחד,", "English,", ",2021", "שלוש,ארבע,חמש", '"שש,שבע,עשר', "שמונה"]
     first, *problems, last = read("a.csv", "\n".join(rows))
     assert [(first.id, first.text), (last.id, last.text)] == [("a-1", "אחד"), ("a-6", "שמונה")]
     assert [problem.cause[:5] for problem in problems] == ["row 3", "row 4", "row 5", "row 6"]

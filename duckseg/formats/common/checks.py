@@ -1,24 +1,16 @@
 """What every document must satisfy, whether it was read from a file or pasted."""
 
-import datetime
 import re
 
 from duckseg.errors import TooLarge, UserError
+from duckseg.formats.common.dates import AmbiguousDate, checked_date
 from duckseg.formats.limits import MAX_CHARACTERS, MAX_TOKEN_LENGTH, MAX_TOKENS
 from duckseg.text.document import Document, Tokens
 from duckseg.text.forms import has_hebrew
 from duckseg.text.tokenizer import tokenize
 
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?)(?:[T ]\d\d?:\d\d.*)?)?)?", re.ASCII)
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})(?: \d\d?:\d\d.*)?", re.ASCII)
 _SPACE = re.compile(r"\s")
 _COUNTING_STEP = 200_000
-
-
-class AmbiguousDate(UserError):
-    def __init__(self, date: str, year: str) -> None:
-        super().__init__(f"the date {date} reads both day first and month first; write it as YYYY-MM-DD")
-        self.year = year
 
 
 def checked(document: Document) -> Document:
@@ -35,28 +27,21 @@ def checked(document: Document) -> Document:
         _check_untokenized(text)
     else:
         _check_tokens(document.tokens)
-    document.date = checked_date(document.date)
+    _settle_date(document)
     return document
 
 
-def checked_date(text: str) -> str:
-    """YYYY, YYYY-MM or YYYY-MM-DD; empty for no date. A date that reads two ways is refused."""
-    text = text.strip()
-    if not text:
-        return ""
-    parts: list[int] = []
-    if match := _YEAR_FIRST.fullmatch(text):
-        parts = [int(part) for part in match.groups() if part]
-    elif match := _YEAR_LAST.fullmatch(text):
-        month, day = sorted((int(match[1]), int(match[2])))
-        if 0 < month < day <= 12:
-            raise AmbiguousDate(text[:40], match[3])
-        parts = [int(match[3]), month, day]
+def _settle_date(document: Document) -> None:
+    """A date that cannot be read costs the document its date, and not its text."""
     try:
-        date = datetime.date(*[*(parts or [0]), 1, 1][:3])
-    except ValueError:
-        raise UserError(f"{text[:40]!r} is not a date; write YYYY, YYYY-MM or YYYY-MM-DD") from None
-    return "-".join(date.isoformat().split("-")[: len(parts)])
+        document.date = checked_date(document.date)
+    except AmbiguousDate as error:
+        # Spreadsheets write dates so by themselves, and the year is all that the model uses.
+        document.date = error.year
+        document.notes.append(f"Only the year was kept: {error}.")
+    except UserError as error:
+        document.date = ""
+        document.notes.append(f"The date was left out: {error}.")
 
 
 def check_length(characters: int) -> None:
@@ -71,7 +56,8 @@ def check_count(tokens: int) -> None:
 
 def _check_characters(text: str) -> None:
     if "\0" in text:
-        raise UserError("this is binary data, not text (it has NUL characters)")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(f"line {line} has a NUL character, so the text is damaged, or is binary data")
     try:
         text.encode("utf-16")
     except UnicodeEncodeError:

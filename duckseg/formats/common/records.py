@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from duckseg.errors import UserError
-from duckseg.formats.common.checks import AmbiguousDate, checked
+from duckseg.formats.common.checks import checked
 from duckseg.formats.common.source import Source
 from duckseg.text.document import Document
 
@@ -25,17 +25,10 @@ def document_of(source: Source, number: int, record: Mapping[str, Any]) -> Docum
     if not isinstance(text, str):
         raise UserError('there is no "text" field with a string in it')
     for name, value in fields.items():
-        if isinstance(value, dict | list):
+        if isinstance(value, dict | list) and name != "date":
             raise UserError(f'"{name}" must be a string')
     labels = {name: str(value).strip() for name, value in fields.items() if value is not None}
     if not labels.get("id"):
         labels["id"] = f"{source.id}-{number}"
         labels["title"] = labels.get("title") or posixpath.basename(labels["id"])
-    document = source.document(text, **labels)
-    try:
-        return checked(document)
-    except AmbiguousDate as error:
-        # Spreadsheets write dates so by themselves, and the year is all that the model uses.
-        document.date = error.year
-        document.notes.append(f"Only the year was kept: {error}.")
-        return document
+    return checked(source.document(text, **labels))

@@ -15,6 +15,7 @@ from duckseg.formats.limits import MAX_LINES, MAX_UPLOAD_BYTES, megabytes
 from duckseg.text.document import Document
 
 _SMALL_FILE = 65_536
+_HEBREW_IN_UTF8 = re.compile(rb"(?:[\xd6\xd7][\x90-\xbf] ?){4}")
 _ENDING = re.compile(r"\.(?:[A-Za-z][A-Za-z0-9]*|7z)\Z")
 
 
@@ -68,14 +69,12 @@ class Source:
         return data
 
     def text(self, limit: int = MAX_UPLOAD_BYTES) -> str:
-        return decoded(self.data(limit))
+        data = self.data(limit)
+        _refuse_damaged_utf8(data)
+        return decoded(data)
 
     def lines(self) -> StringIO:
-        """The text's lines, each ending in a plain line feed whatever the file has."""
-        text = self.text()
-        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-            raise TooLarge(f"the file has more than {MAX_LINES:,} lines; split it")
-        return StringIO(text, newline=None)
+        return lines_of(self.text())
 
     def document(
         self, text: str, id: str = "", title: str = "", category: str = "", date: str = ""
@@ -86,6 +85,27 @@ class Source:
 
     def problem(self, cause: object) -> Problem:
         return Problem(self.label, str(cause))
+
+
+def lines_of(text: str) -> StringIO:
+    """The text's lines, each ending in a plain line feed whatever the file has."""
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise TooLarge(f"the file has more than {MAX_LINES:,} lines; split it")
+    return StringIO(text, newline=None)
+
+
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """It would otherwise be called binary, or pass as nonsense in an older encoding."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        if _HEBREW_IN_UTF8.search(data):
+            line = data.count(b"\n", 0, error.start) + 1
+            is_cut = error.reason == "unexpected end of data"
+            fault = "ends in the middle of a character" if is_cut else "has bytes that are not UTF-8"
+            raise UserError(
+                f"this UTF-8 file is damaged: line {line} {fault}; mend that line, and save it as UTF-8"
+            ) from None
 
 
 def decoded(data: bytes) -> str:

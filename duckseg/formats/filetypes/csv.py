@@ -1,60 +1,95 @@
 """A table with a document in each row, as spreadsheets save it: by commas, semicolons or tabs."""
 
 import csv
+from collections.abc import Iterable
 from io import StringIO
 from itertools import islice, zip_longest
 
 from duckseg.errors import UserError
 from duckseg.formats.common.records import document_of, field_of
+from duckseg.formats.common.rows import Header, Row, rows_of
 from duckseg.formats.common.source import Results, Source
-from duckseg.formats.limits import MAX_UPLOAD_BYTES
+from duckseg.text.document import Document
 
 _MOST_LINES_ABOVE_HEADER = 20
-csv.field_size_limit(MAX_UPLOAD_BYTES)  # The default refuses a text of 131,072 characters.
+_MOST_TITLES = 3
+_SAMPLE = 100_000
 
 
 def read(source: Source) -> Results:
     return read_table(source, source.lines())
 
 
+def is_tabbed_table(text: str) -> bool:
+    """Whether a .txt or .tsv file holds documents under a header, and not prose or a token a line."""
+    lines = text[:_SAMPLE].splitlines()
+    header = _header(lines, "\t")
+    if header is None or len(header.cells) < 2:
+        return False
+    titles = sum(bool(line.strip()) for line in lines[: header.number - 1])
+    fields = [field for cell in header.cells if (field := field_of(cell))]
+    if len(set(fields) - {"id"}) > 1:
+        return titles <= _MOST_TITLES
+    # A list of tokens may also have a column named text, or the word itself.
+    rows = [line.split("\t") for line in lines[header.number :] if "\t" in line]
+    has_sentences = any(" " in "".join(row[header.text_column :][:1]).strip() for row in rows)
+    return has_sentences and titles <= _MOST_TITLES * ("id" in fields) and fields.count("text") == 1
+
+
 def read_table(source: Source, lines: StringIO) -> Results:
     if not lines.getvalue().strip():
         return
-    number, delimiter, header = _header(lines)
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    count = 0
-    while True:
-        number += 1
-        try:
-            row = next(rows, None)
-            if row is None:
-                break
-            if "".join(row).strip() and row != header:
-                count += 1
-                if "".join(row[len(header) :]).strip():
-                    raise UserError(
-                        f"it has more cells than the header; put quotes around a text with {delimiter!r}"
-                    )
-                yield document_of(source, count, dict(zip_longest(header, row[: len(header)], fillvalue="")))
-        except csv.Error:
+    header = _header(lines, ",;\t|")
+    if header is None:
+        raise UserError(
+            "no column is named text; name it so in the first row (title, category and date are optional)"
+        )
+    fields = [field for cell in header.cells if (field := field_of(cell))]
+    if len(set(fields)) < len(fields):
+        raise UserError(f"row {header.number}: two columns have the same name; rename one")
+    count, notes = 0, _left_out(lines, header)
+    for number, row in enumerate(rows_of(lines, header), header.number + 1):
+        if "".join(row.cells).strip() and row.cells != header.cells:
             count += 1
-            yield source.problem(f'row {number}: a quote is not closed; inside quotes, write " as ""')
-        except UserError as error:
-            yield source.problem(f"row {number}: {error}")
+            try:
+                document = _document(source, count, header, row)
+            except UserError as error:
+                yield source.problem(f"row {number}: {error}" + f" ({row.doubt})" * bool(row.doubt))
+            else:
+                document.notes += [f"Row {number}: {row.doubt}."] * bool(row.doubt) + notes
+                notes = []
+                yield document
     if not count:
         raise UserError("the table has no rows under its header")
 
 
-def _header(lines: StringIO) -> tuple[int, str, list[str]]:
-    """The header's row number, its delimiter and its cells. A title may stand above it."""
+def _document(source: Source, count: int, header: Header, row: Row) -> Document:
+    width = len(header.cells)
+    if "".join(row.cells[width:]).strip():
+        raise UserError(
+            f"it has more cells than the header; put quotes around a text with {header.delimiter!r}"
+        )
+    return document_of(source, count, dict(zip_longest(header.cells, row.cells[:width], fillvalue="")))
+
+
+def _left_out(lines: StringIO, header: Header) -> list[str]:
+    """A note on what the table has besides its documents. Reads up to the first row."""
+    lines.seek(0)
+    above = list(islice(lines, header.number))[:-1]
+    has_title = any(line.strip(',;|"\t\n ') and not line.startswith("sep=") for line in above)
+    parts = ["the lines above the header"] * has_title
+    parts += [
+        f"the column {cell.strip()!r:.40}" for cell in header.cells if cell.strip() and not field_of(cell)
+    ]
+    return [f"Left out of the table: {', '.join(parts):.500}."] if parts else []
+
+
+def _header(lines: Iterable[str], delimiters: str) -> Header | None:
+    """The first row with a column named text. A title may stand above it."""
     for number, line in enumerate(islice(lines, _MOST_LINES_ABOVE_HEADER), 1):
-        for delimiter in ",;\t|":
+        for delimiter in delimiters:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            fields = [field for cell in cells if (field := field_of(cell))]
+            fields = list(map(field_of, cells))
             if "text" in fields:
-                if len(set(fields)) < len(fields):
-                    raise UserError(f"row {number}: two columns have the same name; rename one")
-                return number, delimiter, cells
-    raise UserError(
-        "no column is named text; name it so in the first row (title, category and date are optional)"
-    )
+                return Header(number, delimiter, cells, fields.index("text"), '"' in line)
+    return None

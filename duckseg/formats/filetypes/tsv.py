@@ -12,10 +12,9 @@ from duckseg.errors import UserError
 from duckseg.formats.common import bars
 from duckseg.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc, metadata
 from duckseg.formats.common.export import Export, all_cuts, all_statuses, one_line
-from duckseg.formats.common.records import field_of
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.conllu import misc
-from duckseg.formats.filetypes.csv import read_table
+from duckseg.formats.filetypes.csv import is_tabbed_table, read_table
 from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
 from duckseg.text.forms import has_hebrew
 
@@ -34,9 +33,7 @@ _Row = tuple[int, list[str]]
 
 def read(source: Source) -> Results:
     lines = source.lines()
-    headings = {field_of(cell.strip('"')) for cell in lines.readline().strip().split("\t")} - {None}
-    lines.seek(0)
-    if "text" in headings and headings - {"text", "id"} and not source.gold:
+    if not source.gold and is_tabbed_table(lines.getvalue()):
         return read_table(source, lines)
     return build(source, _Builder, _rows(lines))
 
