@@ -1,7 +1,8 @@
-"""A form is a token's letters without points or direction marks, with quote variants unified."""
+"""A form is a token's letters without points, direction marks or brackets, and with plain quotes."""
 
 import re
 import unicodedata
+from bisect import bisect_left
 
 from duckseg.text.document import Cuts
 
@@ -9,12 +10,20 @@ from duckseg.text.document import Cuts
 LETTERS = "\u05d0-\u05ea\u05ef-\u05f2\ufb1d\ufb1f-\ufb28\ufb2a-\ufb4f"
 POINTS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\ufb1e"
 INVISIBLE = "\u00ad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
-GERESH = "'\u05f3\u2019"
-GERSHAYIM = '"\u05f4\u201d\u201c'
+GERESH = "'\u05f3\u2019\u2018`\u00b4\u2032\u02bc"
+GERSHAYIM = '"\u05f4\u201d\u201c\u2033'
+# Brackets, pair by pair. Escape them for a character class.
+OPENING, CLOSING = "[(<{\u27e8\u27e6\u2e22", "])>}\u27e9\u27e7\u2e23"
 
 has_hebrew = re.compile(f"[{LETTERS}]").search
-_is_special = re.compile(f"[{POINTS}{INVISIBLE}\u05f3\u2019\u05f4\u201d\u201c\ufb1d-\ufb4f]|''").search
-_UNIT = re.compile(f"[{GERESH}]{{2}}|[^{POINTS}{INVISIBLE}]")
+_is_special = re.compile(
+    f"[{POINTS}{INVISIBLE}{GERESH[1:]}{GERSHAYIM[1:]}{re.escape(OPENING + CLOSING)}\ufb1d-\ufb4f]|''"
+).search
+# A bracket goes with the letter inside it, so a cut falls before an opening one and after a closing one.
+_UNIT = re.compile(
+    f"(?:[{re.escape(OPENING)}](?=[{LETTERS}]))?"
+    f"([{GERESH}]{{2}}|[^{POINTS}{INVISIBLE}](?<![{LETTERS}{POINTS}{INVISIBLE}{GERESH}][{re.escape(CLOSING)}]))"
+)
 
 
 def _plain(unit: str) -> str:
@@ -48,4 +57,5 @@ def form_cuts(word: str, cuts: Cuts) -> Cuts:
     """The inverse of `surface_cuts`."""
     if not cuts or not _is_special(word):
         return cuts
-    return tuple(len(_UNIT.findall(word[:cut])) for cut in cuts)
+    offsets = letter_offsets(word)
+    return tuple(bisect_left(offsets, cut) for cut in cuts)

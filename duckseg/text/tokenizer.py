@@ -8,8 +8,10 @@ import re
 
 import numpy as np
 
+from duckseg.text.brackets import with_brackets_masked
 from duckseg.text.document import Break, Document, Tokens
 from duckseg.text.forms import GERESH, GERSHAYIM, INVISIBLE, LETTERS, POINTS
+from duckseg.text.lines import paragraph_ends
 from duckseg.util.arrays import Ints
 
 _MARKS = f"{POINTS}{INVISIBLE}\u0300-\u036f\u064b-\u065f\u0670\u20e3\ufe00-\ufe0f"
@@ -17,7 +19,8 @@ _LETTER = f"[{LETTERS}][{_MARKS}]*+"
 _RUN = f"[{LETTERS}][{LETTERS}{_MARKS}]*+"
 _WORD_END = f"(?![{LETTERS}])"
 _PREFIX = "(?=[א-ת])" + "".join(f"(?:{letters}[{_MARKS}]*+)?" for letters in ("ו", "כ?ש", "[בלכמ]", "כ", "ה"))
-_QUOTE = f"(?:[{GERSHAYIM}]|[{GERESH}]{{2}})"
+_UNSEEN = f"[{INVISIBLE}]*+"
+_QUOTE = f"(?:[{GERSHAYIM}]|[{GERESH}]{{2}}){_UNSEEN}"
 
 _OTHER = f"(?:[^\\W{LETTERS}]++[{_MARKS}]*+)"
 _JOINER = r"(?<=\d)[.,:/](?=\d)|(?<=[^\W\d]|[\u0300-\u036f])[-.'’&@](?=[A-Za-z\d])|(?<=\d)[.@](?=[a-z])"
@@ -26,10 +29,12 @@ _ACRONYM_END = f"{_QUOTE}{_LETTER}(?:[יותהםןנ][{_MARKS}]*+){{0,5}}{_WORD_
 _HEBREW = f"{_RUN}(?>(?:[{GERESH}](?![{GERESH}])[{_MARKS}]*+(?:{_RUN})?|{_ACRONYM_END})*)"
 _SIGN = f"[^\\s{INVISIBLE}][{_MARKS}\U0001f3fb-\U0001f3ff]*+"
 _KINDS = (
-    "[א-ת]++(?=[ ,\n])",  # Most tokens, so it pays to try them first.
-    f"{_PREFIX}(?={_QUOTE}(?![כמ]ים){_LETTER}[{GERESH}]?[{LETTERS}])",  # ב"בית המשפט" holds no acronym.
-    f"(?:{_PREFIX}|{_LETTER}){_FOREIGN}",
-    f"[ובלכמשה]?[א-ת](?>(?:\\.[א-ת]{_WORD_END})+)\\.?",  # ד.ר.
+    # Most tokens are of these two kinds, so it pays to try them first.
+    f"[א-ת][א-ת{POINTS}]*+(?=[ ,\n\r:;?!)\u05be-]|\\.\\s)",
+    "[,.:;?](?=[ \n\r])",
+    f"{_PREFIX}(?={_QUOTE}(?![כמ]ים){_LETTER}[{GERESH}]?{_UNSEEN}[{LETTERS}])",  # ב"בית is no acronym.
+    f"(?:{_PREFIX}|{_LETTER})(?![{GERESH}]){_FOREIGN}",
+    f"[ובלכמשה]?[א-ת](?>(?:\\.{_UNSEEN}[א-ת]{_WORD_END})+)\\.?",  # ד.ר.
     _HEBREW,
     r'(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]]',
     r"(?>(?:[A-Za-z]\.){2,})(?!\w)",
@@ -41,17 +46,19 @@ _KINDS = (
 _TOKEN = re.compile(f"((?=\\S)(?:{'|'.join(_KINDS)}))")
 _is_one_token = re.compile(r"[א-ת]++|\d++|[A-Za-z]++|.").fullmatch
 
-_LONE_GERESH = re.compile(f"[‘{GERESH}](?<![{GERESH}]{{2}})(?![{GERESH}])")
-_before_opening = re.compile(f"(?<![\\w{POINTS}{GERESH}{GERSHAYIM}])(?:{_PREFIX})?\\Z").search
-_opens = re.compile(f"(?!ת[א-ת]{{1,2}}{_QUOTE})\\w[{_MARKS}]*+\\w").match  # Not the year ה'תשע"ד.
-_continues = re.compile(r"\w").match
+_LONE_GERESH = re.compile(f"[{GERESH}](?<![{GERESH}]{{2}})(?![{GERESH}])")
+_before_opening = re.compile(
+    f"(?<![\\w{POINTS}{INVISIBLE}{GERESH}{GERSHAYIM}]){_UNSEEN}(?:{_PREFIX})?\\Z"
+).search
+_opens = re.compile(f"{_UNSEEN}(?!ת[א-ת]{{1,2}}{_QUOTE})\\w[{_MARKS}]*+\\w").match  # Not ה'תשע"ד.
+_continues = re.compile(f"{_UNSEEN}\\w").match
 _TAKES_GERESH = "גזצץ"
 _LONGEST_QUOTATION = 300
 
-_LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|[\f\u2029]")
+_CLOSERS = f"(?>(?:[{GERSHAYIM}{GERESH}{INVISIBLE})\\]»]|\\[\\d{{1,3}}\\])*)"
+_SECTION_MARK = r"[ \xa0]?(?:[{(\[][פס][})\]]|[פס\u05c6](?!\S))"
 _SENTENCE_END = re.compile(
-    f"[.!?](?<![.!?(].)[.!?]*+(?>(?:[{GERSHAYIM}{GERESH}{INVISIBLE})\\]»]|\\[\\d{{1,3}}\\])*)\\s"
+    f"[.!?\u05c3](?:(?<=\u05c3){_CLOSERS}(?:{_SECTION_MARK})?(?![.!?\u05c3])|(?<![.!?(].)[.!?]*+{_CLOSERS}\\s)"
 )
 _ABBREVIATIONS = r"[ובלמשה]?(?:פרופ|עמ)|Dr|Mrs?|Prof|St|vs|pp|e\.g|i\.e|et al"
 _NOT_AN_END = re.compile(
@@ -70,8 +77,7 @@ def tokenize(text: str, wrapped: bool = False) -> Tokens:
         if not _NOT_AN_END.search(text, max(0, match.start() - 10), match.start() + 1)
     ]
     breaks[np.searchsorted(starts, sentence_ends)] = Break.SENTENCE
-    paragraph_ends = [match.end() for match in (_BLANK_LINE if wrapped else _LINE_BREAK).finditer(text)]
-    breaks[np.searchsorted(starts, [0, *paragraph_ends])] = Break.PARAGRAPH
+    breaks[np.searchsorted(starts, [0, *paragraph_ends(text, wrapped)])] = Break.PARAGRAPH
     return Tokens(starts, ends, breaks[:-1])
 
 
@@ -94,7 +100,7 @@ def tokens_of(document: Document) -> Tokens:
 
 
 def _spans(text: str) -> tuple[Ints, Ints]:
-    gaps_and_tokens = _TOKEN.split(_without_single_quotes(text))
+    gaps_and_tokens = _TOKEN.split(_without_single_quotes(with_brackets_masked(text)))
     bounds = np.fromiter(map(len, gaps_and_tokens), np.int32, len(gaps_and_tokens)).cumsum(dtype=np.int32)
     return bounds[:-1:2].copy(), bounds[1::2].copy()
 

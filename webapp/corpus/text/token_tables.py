@@ -21,7 +21,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.replay import replay_exclusions, replay_tokens
 
 _TYPES = ("<i8", "<i4", "<i4", "<i4", "<f2", "i1", "u1", "?", "?")
-_DERIVATION = 1
+_DERIVATION = 2
 """Raise it when the tokenizer or the candidates change, and stored token tables are derived again."""
 
 
