@@ -134,7 +134,7 @@ def test_an_edit_just_after_new_settings_keeps_the_documents_witnesses(space):
 
 def test_a_pattern_that_would_never_finish_is_refused(space):
     with pytest.raises(UserError, match="too long"):
-        projects.configure(space, replace(space.settings, excluded_lines=[r"^(\w|\w\w|\s)+:$"]))
+        projects.configure(space, replace(space.settings, excluded_lines=[r"^(\w|\w\w|\s)+:(?=$)"]))
 
 
 def test_an_edit_ranks_only_its_tokens_and_the_worker_makes_the_scores_exact(space):

@@ -14,7 +14,7 @@ from webapp.corpus.library import imported_gold
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, file_cuts, lexicon, token_tables
+from webapp.corpus.text import counts, documents, file_cuts, lexicon, line_patterns, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
 
@@ -57,7 +57,7 @@ def import_items(
             sources = _sort_out(space, batch, news)
             copies = _stage(space, sources)
             change = counts.change([(copy.header, copy.table) for copy in copies])
-            notes = list(dict.fromkeys(_notes(sources)))
+            notes = list(dict.fromkeys(_notes(space, sources)))
             with space.db.write():
                 counts.apply(space, change)
                 space.db.run_many(
@@ -127,11 +127,13 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
     return list(fresh.values())
 
 
-def _notes(sources: Sequence[Document]) -> list[str]:
-    """The readers' notes, and one for each file with cuts that did not become gold."""
+def _notes(space: Workspace, sources: Sequence[Document]) -> list[str]:
+    """The readers' notes, patterns that failed, and each file with cuts that did not become gold."""
     notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
     with_gold = {source.origin for source in sources if source.gold}
     for source in sources:
+        for failure in line_patterns.failures(source.text, source.wrapped, space.settings.excluded_lines):
+            notes.append(f"{source.title}: {failure} It excludes nothing here.")
         if any(cuts and span not in source.gold for span, cuts in source.own_cuts.items()):
             notes.append(f"{source.origin}: {_UNCHECKED_CUTS if source.origin in with_gold else _OWN_CUTS}")
     return notes

@@ -9,8 +9,10 @@ from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, to_json
-from webapp.corpus.storage.settings import METHODS, Settings, checked_pattern
+from webapp.corpus.storage.settings import METHODS, Settings
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
+from webapp.corpus.text import documents
+from webapp.corpus.text.line_patterns import can_fail, checked_pattern, failures
 
 DEFAULT = "default"
 _is_name = re.compile(r"\w(?:[\w .-]{0,58}[\w.-])?").fullmatch
@@ -58,6 +60,7 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
         settings.suffixes,
         [checked_pattern(pattern) for pattern in settings.excluded_lines],
     )
+    _try_out(space, [each for each in settings.excluded_lines if each not in space.settings.excluded_lines])
     with space.db.write():
         old = space.reopened().settings
         if settings == old:
@@ -71,6 +74,13 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
         stale = new_affixes or settings.excluded_lines != old.excluded_lines
         jobs.enqueue_once(space, "rebuild" if stale else "rescore")
     return space.reopened()
+
+
+def _try_out(space: Workspace, patterns: list[str]) -> None:
+    """Refuses a new pattern that is too slow on the project's own text."""
+    for header in documents.live(space) if any(map(can_fail, patterns)) else ():
+        for failure in failures(documents.text_of(space.db, header.id), header.wrapped, patterns):
+            raise UserError(f"{header.title}: {failure}")
 
 
 def delete(space: Workspace) -> None:

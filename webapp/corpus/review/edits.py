@@ -14,11 +14,10 @@ from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.review.decisions import cuts_for
 from webapp.corpus.storage import log
 from webapp.corpus.storage.log import NO_REQUEST, Draft, Request
-from webapp.corpus.storage.settings import checked_pattern
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, opinions, revising
 from webapp.corpus.text.copies import Copy, open_to_change
-from webapp.corpus.text.replay import matching_lines
+from webapp.corpus.text.line_patterns import checked_pattern, matching_lines
 
 
 def edit(

@@ -1,6 +1,5 @@
 """A document's tokens and exclusions: the tokenizer's, with the log played over them."""
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,17 +7,14 @@ from collections.abc import Iterable, MutableSequence, Sequence
 from itertools import chain
 
 import numpy as np
-import regex
 
-from duckseg.errors import UserError
-from duckseg.text.document import Break, Document, Span, Tokens
+from duckseg.text.document import Break, Document, Tokens
 from duckseg.util.arrays import Mask
 from webapp.corpus.storage.log import EXCLUSION_KINDS, KEPT, Entry
+from webapp.corpus.text.line_patterns import excluded_lines
 from webapp.corpus.text.opinions import Label, by_span, disputed_edits, labels_of, on_exclusion
 
 _Column = MutableSequence[int]
-_LINE = re.compile("[^\n\r]+")
-_PARAGRAPH = re.compile(r"[^\n]+(?:\n(?=[^\S\n]*\S)[^\n]+)*")
 
 
 def replay_tokens(tokens: Tokens, entries: Sequence[Entry]) -> Tokens:
@@ -78,7 +74,7 @@ def replay_exclusions(
     """The last word shows, but a token stays in while its exclusion or its sentence start is in dispute."""
     excluded = np.zeros(len(tokens), bool)
     changes = [(source.excluded, True)]
-    changes += [(matching_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
+    changes += [(excluded_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]
     changes += [(entry.spans, entry.kind == "exclude") for entry in entries if entry.kind in EXCLUSION_KINDS]
     for spans, value in changes:
         for first, last in np.searchsorted(tokens.starts, spans).tolist():
@@ -98,12 +94,3 @@ def _is_held_in(start: int, labels: Sequence[Label]) -> bool:
     is_by_hand = any(label.kind == "exclude" and label.start <= start for label in labels)
     is_contested = is_by_hand and any(label.kind != "exclude" for label in on_exclusion(start, labels))
     return is_contested or "sentence" in disputed_edits(start, labels)
-
-
-def matching_lines(text: str, wrapped: bool, pattern: str) -> list[Span]:
-    """In a wrapped text a line is a whole paragraph, or the tail of a sentence could pass for a label."""
-    search, lines = regex.compile(pattern).search, (_PARAGRAPH if wrapped else _LINE).finditer(text)
-    try:
-        return [line.span() for line in lines if search(line[0].replace("\n", " "), timeout=1)]
-    except TimeoutError:
-        raise UserError(f"The pattern {pattern} takes too long on some lines. Simplify it.") from None
