@@ -199,13 +199,18 @@ def get_weights() -> Json:
 @blueprint.get("/export")
 def export() -> Response:
     format, gold_only = request.args.get("format", "conllu"), bool(number("gold_only", most=1))
-    headers = [documents.find(space(), number("document"))] if number("document") else None
-    if not gold_only and progress.hides_suggestion(space(), number("document") or None):
+    document, category = number("document") or None, request.args.get("category") or None
+    listed = exporting.filtered(space(), category, request.args.get("q", ""))
+    headers = [documents.find(space(), document)] if document else listed
+    if not gold_only and progress.hides_suggestion(space(), document):
         raise Forbidden("This export would show you suggestions that are hidden from you. Export gold only.")
     left_out = LeftOut()
-    chunks = exporting.export(space(), format, gold_only, headers, left_out)
+    chunks = exporting.export(
+        space(), format, gold_only, headers, left_out, bool(number("machine_cuts", most=1))
+    )
     _, ending, media_type = FORMATS[format]
-    name = f"{headers[0].title if headers else space().name}{'-gold' * gold_only}{ending}"
+    title = headers[0].title if headers and document else category or space().name
+    name = f"{title}{'-gold' * gold_only}{ending}"
     if not gold_only:
         return download(chunks, name, media_type)
     response = download("".join(chunks).encode(), name, media_type)

@@ -8,10 +8,12 @@ from typing import Literal
 import numpy as np
 
 from duckseg.candidates.segmented import Segmented
+from duckseg.errors import NotFound
 from duckseg.formats.writing import LeftOut, write
 from duckseg.text.document import Break, Cuts
 from duckseg.util.arrays import Floats, softmax, take_rows
 from webapp.corpus.learned import gold
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions
 from webapp.corpus.review.rescoring import copies_in_batches
 from webapp.corpus.scoring.scored import score_all
@@ -54,6 +56,16 @@ def export(
     if machine_cuts and not gold_only:
         found = (replace(each, file_cuts={}) for each in found)
     return write(format, found, marked=True, gold_only=gold_only, left_out=left_out)
+
+
+def filtered(space: Workspace, category: str | None, title: str = "") -> list[Header] | None:
+    """The documents that the Documents screen lists under this filter. None, for all, if there is none."""
+    if category is None and not title:
+        return None
+    listed = DocumentList(space, category, title).page("oldest", limit=-1)
+    if not listed:
+        raise NotFound("No document has that category or title.")
+    return documents.live_among(space, [each.id for each in listed])
 
 
 def segmented(
