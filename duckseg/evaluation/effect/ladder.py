@@ -12,7 +12,7 @@ from duckseg.methods.duck.published import Formula, Term, formulas
 from duckseg.text.document import pieces_of
 from duckseg.text.forms import form_of
 
-_REAL_CHANCE = 0.02
+_LEAST_PROBABILITY_SHOWN = 0.02
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,11 @@ class Ladder:
         """The candidates worth showing: all in the paper's formula, and others that get a real chance."""
         in_formula = {index for step in self.steps for index in step.terms}
         peaks = np.max([step.probabilities for step in self.steps], axis=0)
-        return [index for index, peak in enumerate(peaks) if index in in_formula or peak >= _REAL_CHANCE]
+        return [
+            index
+            for index, peak in enumerate(peaks)
+            if index in in_formula or peak >= _LEAST_PROBABILITY_SHOWN
+        ]
 
 
 def ladder(

@@ -58,7 +58,7 @@ class Occurrence:
 
 
 @dataclass(frozen=True)
-class Split:
+class Inconsistency:
     """An exception: a form with several segmentations in one document."""
 
     document: str
@@ -68,7 +68,7 @@ class Split:
     """The occurrences of each segmentation, the commonest segmentation first."""
 
 
-class Groups:
+class GoldByForm:
     """The gold of some documents by form and document. Forms with no Hebrew letter are left out."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
@@ -81,7 +81,7 @@ class Groups:
                     self.by_form[found[0]].setdefault(number, {}).setdefault(found[1], []).append(span)
 
     def recurrence(self, affixes: Affixes) -> Recurrence:
-        recurring, split, tokens = Counter[str](), Counter[str](), 0
+        recurring, inconsistent, tokens = Counter[str](), Counter[str](), 0
         variable: dict[bool, list[list[Group]]] = {False: [], True: []}
         for form, by_document in self.by_form.items():
             groups = list(by_document.values())
@@ -96,19 +96,21 @@ class Groups:
             for kind, belongs in zip(KINDS_OF_TYPE, (True, is_ambiguous, varies), strict=True):
                 if belongs:
                     recurring[kind] += sum(size > 1 for size in sizes)
-                    split[kind] += sum(len(group) > 1 for group in groups)
-        ambiguous = _shuffled_splits(variable[True])
-        every = ambiguous + _shuffled_splits(variable[False])
+                    inconsistent[kind] += sum(len(group) > 1 for group in groups)
+        ambiguous = _permutation_counts(variable[True])
+        every = ambiguous + _permutation_counts(variable[False])
         types = {
-            kind: Rates(Share.of(split[kind], recurring[kind]), _spread(counts, recurring[kind]))
+            kind: Rates(
+                Share.of(inconsistent[kind], recurring[kind]), _mean_and_range(counts, recurring[kind])
+            )
             for kind, counts in zip(KINDS_OF_TYPE, (every, ambiguous, every), strict=True)
         }
         return Recurrence(len(set().union(*self.by_form.values())), tokens, types)
 
-    def splits(self) -> list[Split]:
+    def inconsistencies(self) -> list[Inconsistency]:
         """Those with the most dissenting occurrences first: a lone dissenter is more often a slip."""
         found = [
-            Split(
+            Inconsistency(
                 document.id,
                 document.title or document.id,
                 form,
@@ -126,11 +128,11 @@ def _size(group: Group) -> int:
     return sum(map(len, group.values()))
 
 
-def _shuffled_splits(forms: list[list[Group]]) -> Ints:
+def _permutation_counts(forms: list[list[Group]]) -> Ints:
     """For each shuffle, how many groups have two segmentations.
 
     A token changes places only with tokens of its own form, so every group keeps its size and the
-    denominator stays as observed. A form that is always cut alike cannot split, and need not be given.
+    denominator stays as observed. A form that is always cut alike cannot differ, and need not be given.
     """
     if not forms:
         return np.zeros(SHUFFLES, np.int64)
@@ -145,13 +147,13 @@ def _shuffled_splits(forms: list[list[Group]]) -> Ints:
     form, reading = np.repeat(table[:, :2], table[:, 2], axis=0).T
     first = firsts(np.array([_size(group) for groups in forms for group in groups]))[:-1]
     random = np.random.default_rng(0)
-    dealt = (reading[np.argsort(form + random.random(len(form)))] for _ in range(SHUFFLES))
+    permuted = (reading[np.argsort(form + random.random(len(form)))] for _ in range(SHUFFLES))
     return np.array(
-        [(np.minimum.reduceat(each, first) != np.maximum.reduceat(each, first)).sum() for each in dealt]
+        [(np.minimum.reduceat(each, first) != np.maximum.reduceat(each, first)).sum() for each in permuted]
     )
 
 
-def _spread(counts: Ints, total: int) -> Share:
+def _mean_and_range(counts: Ints, total: int) -> Share:
     low, high = (np.percentile(counts, [2.5, 97.5]) / max(total, 1)).round(6).tolist()
     return Share(round(float(counts.mean()), 1), total, low, high)
 

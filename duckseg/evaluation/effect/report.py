@@ -9,7 +9,7 @@ import msgspec
 
 from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.evaluation.effect.accuracy import Accuracy
-from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, Groups, Rates, Recurrence, Split
+from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, GoldByForm, Inconsistency, Rates, Recurrence
 from duckseg.languages import HEBREW
 from duckseg.text.document import Document
 
@@ -27,7 +27,7 @@ class Counts:
     """Gold tokens by how they were decided, also those that no figure counts."""
     recurrence: dict[str, Recurrence]
     """By the keys of `KINDS_OF_LABEL`. A kind among which no type recurs is left out."""
-    exceptions: dict[str, list[Split]] = field(default_factory=dict)
+    exceptions: dict[str, list[Inconsistency]] = field(default_factory=dict)
     """By the same keys."""
     treebanks: dict[str, Rates] = field(default_factory=dict)
     """In the shipped counts, all types in each treebank alone, where no shuffle mixes two conventions."""
@@ -50,9 +50,9 @@ def count(labels: dict[str, int], gold: Mapping[str, Sequence[Document]], affixe
     """`gold` has, for each kind of label, the documents with the labels of that kind alone."""
     counts = Counts(labels, {})
     for kind, documents in gold.items():
-        groups = Groups(documents)
+        groups = GoldByForm(documents)
         if (recurrence := groups.recurrence(affixes)).recurring:
-            counts.recurrence[kind], counts.exceptions[kind] = recurrence, groups.splits()
+            counts.recurrence[kind], counts.exceptions[kind] = recurrence, groups.inconsistencies()
     return counts
 
 
@@ -72,7 +72,7 @@ def to_ship(treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy) -> 
         count_files(list(chain(*treebanks.values()))),
         exceptions={},
         treebanks={
-            name: Groups(each).recurrence(affixes_for()).types["all"] for name, each in treebanks.items()
+            name: GoldByForm(each).recurrence(affixes_for()).types["all"] for name, each in treebanks.items()
         },
     )
     return msgspec.json.format(msgspec.json.encode(Shipped(counts, accuracy)), indent=1) + b"\n"

@@ -9,7 +9,7 @@ from scipy.stats import binomtest
 
 from duckseg.candidates.affixes import affixes_for
 from duckseg.evaluation.effect import report
-from duckseg.evaluation.effect.recurrence import Groups
+from duckseg.evaluation.effect.recurrence import GoldByForm
 from duckseg.evaluation.effect.shares import Share
 from duckseg.formats.reading import read_paths
 from tests.support.gold import gold_document
@@ -18,7 +18,7 @@ FILES = ("knesset-dev", "knesset-test", "wiki-dev", "wiki-test")
 
 
 def counted(*texts):
-    return Groups([gold_document(text) for text in texts]).recurrence(affixes_for())
+    return GoldByForm([gold_document(text) for text in texts]).recurrence(affixes_for())
 
 
 def observed(recurrence):
@@ -51,7 +51,7 @@ def test_shuffling_one_document_changes_nothing(words):
 
 def test_exceptions_come_in_context_with_lone_dissenters_last():
     document = gold_document("ה|עץ ה|עץ ה|עץ העץ ב|צל בצל בצל ב|צל בצל דג דג")
-    even, slip = Groups([document]).splits()
+    even, slip = GoldByForm([document]).inconsistencies()
     assert [(each[0].pieces, len(each)) for each in even.readings] == [(["בצל"], 3), (["ב", "צל"], 2)]
     [odd] = slip.readings[1]
     assert (odd.start, odd.before + "".join(odd.pieces) + odd.after) == (12, document.text)
