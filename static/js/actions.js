@@ -2,10 +2,11 @@
 
 import { ask } from "./dialogs.js";
 import { bindDigits, holdKeys } from "./keys.js";
-import { send } from "./outbox.js";
+import { actionsSent, send } from "./outbox.js";
 import { find, findAll, isolated, toast } from "./page.js";
 import { showMoves } from "./panel.js";
 
+const SLOW_UNDO = 500;
 const UNDONE = {
   choice: "the choice for",
   unsure: "the unsure mark on",
@@ -36,16 +37,24 @@ export function markUnsure(word, target, onMarked) {
   );
 }
 
-// `onUndone` brings the undone place back on screen; keys wait for it.
-export function undo(scope, onUndone) {
-  const work = send("undo", scope).then(async (undone) => {
-    if (!undone) return;
-    const more = undone.spans > 1 ? ` and ${undone.spans - 1} more` : "";
-    toast(`Undid ${UNDONE[undone.kind] ?? "the action on"} ${isolated(undone.text)}${more}.`);
-    find("#aftermath")?.toggleAttribute("hidden", true);
-    await onUndone(undone);
-  });
-  holdKeys(work);
+// Resolves with what was undone, or with null if the server refused.
+export async function sendUndo(scope) {
+  const slow = setTimeout(toast, SLOW_UNDO, "The undo is waiting for the server.");
+  const undone = await send("undo", scope);
+  clearTimeout(slow);
+  if (!undone) return null;
+  const more = undone.spans > 1 ? ` and ${undone.spans - 1} more` : "";
+  toast(`Undid ${UNDONE[undone.kind] ?? "the action on"} ${isolated(undone.text)}${more}.`);
+  find("#aftermath")?.toggleAttribute("hidden", true);
+  return undone;
+}
+
+// `onUndone` brings the undone place back on screen; keys wait for it. If the answer is so late that the
+// user has worked on, the screen stays where it is and `onLate` is called.
+export function undo(scope, onUndone, onLate = onUndone) {
+  const answered = sendUndo(scope);
+  const sent = actionsSent();
+  holdKeys(answered.then((undone) => undone && (sent === actionsSent() ? onUndone : onLate)(undone)));
 }
 
 // A digit picks from the candidates that are on show, and with Shift it does so for all.

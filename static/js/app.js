@@ -41,5 +41,9 @@ document.addEventListener("htmx:error", ({ detail: { ctx, error } }) => {
 document.addEventListener("htmx:after:swap", () => find("dialog[data-shows-itself]:not([open])")?.showModal());
 document.addEventListener("close", (event) => event.target.matches("[data-shows-itself]") && event.target.remove(), true);
 
+// On a narrow screen the menu scrolls, and must start at the screen that is open.
+const currentScreen = find(".top nav [aria-current]");
+currentScreen?.parentElement.scrollTo(currentScreen.offsetLeft - (innerWidth - currentScreen.offsetWidth) / 2, 0);
+
 // Loaded with `defer`, htmx starts on a timer, and a quick key or click would get in before it.
 htmx.process(document.body);

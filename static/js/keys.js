@@ -64,7 +64,10 @@ document.addEventListener("keydown", (event) => {
   if (!event.repeat || /Arrow|Page/.test(combination)) press(combination);
 });
 
-// After a click, Enter and Space should go on reviewing, not press that control again.
-document.addEventListener("click", (event) => {
-  if (event.detail > 0) event.target.closest(".workbench button, .workbench [type=checkbox]")?.blur();
-});
+// After a click, Enter and Space should go on reviewing, not press that control again. This runs before the
+// control's own listeners, or a dialog that one of them opens would hand the focus back to it.
+function releaseFocus({ detail, target }) {
+  const control = target.closest("a, button, summary, .workbench [type=checkbox]");
+  if (detail > 0 && !target.closest("dialog")) control?.blur();
+}
+document.addEventListener("click", releaseFocus, { capture: true });

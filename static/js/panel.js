@@ -17,9 +17,13 @@ export function percent(p) {
   return p < 0.005 ? "<1%" : `${Math.round(p * 100)}%`;
 }
 
+let listed = [];
+// The candidates on screen, in the order of their digits.
+export const listedCandidates = () => listed;
+
 // `chosen` is marked, and is listed even if it is a free cut that no candidate has.
 export function showCandidates(candidates, { chosen, unsuggested, hasGroup, onPick }) {
-  const listed = [...candidates];
+  listed = [...candidates];
   if (chosen && !listed.some(({ pieces }) => samePieces(pieces, chosen))) listed.push({ pieces: chosen });
   const rows = listed.map(({ pieces, p }, index) => {
     const row = fromTemplate("candidate-template");
@@ -67,9 +71,9 @@ export function showEvidence(url, onWitnesses = () => {}) {
   }, EVIDENCE_DELAY);
 }
 
-// Each occurrence is {before, after, pieces, state, apart}.
+// Each occurrence is {before, after, pieces, state, apart}, and may say whether it is `selectable`.
 export function showOccurrences(occurrences, current, { onFocus, onToggle }) {
-  const rows = occurrences.map(({ before, after, pieces, state, apart }, index) => {
+  const rows = occurrences.map(({ before, after, pieces, state, apart, selectable = state === "machine" }, index) => {
     const row = fromTemplate("occurrence-template");
     row.dataset.state = state;
     row.classList.toggle("apart", apart);
@@ -79,7 +83,7 @@ export function showOccurrences(occurrences, current, { onFocus, onToggle }) {
     find(".pieces", row).append(...pieceSpans(pieces));
     const box = find("input", row);
     box.checked = !apart;
-    box.disabled = state !== "machine";
+    box.disabled = !selectable;
     row.addEventListener("click", (event) => (event.target === box ? onToggle : onFocus)(index));
     return row;
   });

@@ -1,52 +1,38 @@
 // Review: the queue, one group at a time. Items are fetched ahead and keep their order once fetched.
 
-import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js";
+import { bindCandidates, decide, markUnsure, onAction, sendUndo, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
 import * as outbox from "./outbox.js";
-import { alertUser, api, count, find, make, toast, urlOfToken } from "./page.js";
-import { markBreaks, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { count, find, make, toast, urlOfToken } from "./page.js";
+import { listedCandidates, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { fetchItems, fetchUpdate, isOpen, overlap, placeOf, rowAt } from "./queue.js";
 
 const AHEAD = 6;
 const MOST_SKIPPED = 150;
 const RETRY_AFTER = 1000;
 const items = [];
+// Each item as it was before an action of this page, so that Z need not wait for the server.
+const undoStack = [];
 let position = 0;
 let fetching = false;
 let exhausted = false;
 
-const isOpen = (row) => row.state === "machine";
-const placeOf = (item) => `${item.document}:${item.spans[0][0]}`;
-
-async function fetchItems(parameters) {
-  const query = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...parameters });
-  const response = await fetch(`${api}/queue?${query}`);
-  const answer = await response.json();
-  if (!response.ok) alertUser(answer.error);
-  return answer.items.map((item) => {
-    const { pieces } = item.candidates[0];
-    const rows = item.spans.map((span, index) => {
-      const [before, after] = item.contexts[index].map(markBreaks);
-      return { span, before, after, pieces, state: "machine", apart: false };
-    });
-    return { ...item, rows, cursor: 0, unsaved: 0 };
-  });
-}
+const isPending = (item) => item.unsaved || item.rows.some(isOpen);
 
 async function refill() {
   const limit = position + 1 + AHEAD - items.length;
   if (fetching || limit <= 0) return;
   fetching = true;
   const [wasWaiting, wasSaving] = [!items[position], !outbox.isIdle()];
-  const held = items.filter((item) => item.unsaved || item.rows.some(isOpen)).slice(-MOST_SKIPPED);
-  const known = new Set(items);
-  const fresh = await fetchItems({ limit, skip: held.map(placeOf) }).catch(() => null);
+  const pending = items.filter(isPending);
+  const fresh = await fetchItems({ limit, skip: pending.slice(-MOST_SKIPPED).map(placeOf) }).catch(() => null);
   fetching = false;
   if (!fresh) return setTimeout(refill, RETRY_AFTER);
   const wasEmpty = !items[position];
   // An undo may have brought one of these groups back meanwhile.
-  const returned = new Set(items.filter((item) => !known.has(item)).map(placeOf));
-  items.push(...fresh.filter((item) => !returned.has(placeOf(item))));
+  const returned = items.filter((item) => isPending(item) && !pending.includes(item));
+  items.push(...fresh.filter((item) => !returned.some((other) => overlap(item, other))));
   exhausted = fresh.length === 0;
   if (wasWaiting || wasEmpty) show();
   // What was being saved may have kept the rest of its group out of this answer.
@@ -66,8 +52,11 @@ function show() {
   find("#item-count").textContent = count(item.rows.length, "occurrence");
   find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
   find("#item").dataset.place = placeOf(item);
-  showOccurrences(item.rows, item.cursor, { onFocus: moveCursor, onToggle: toggleApart });
+  const selectable = selectableRows(item);
+  const occurrences = item.rows.map((each) => ({ ...each, selectable: selectable.includes(each) }));
+  showOccurrences(occurrences, item.cursor, { onFocus: moveCursor, onToggle: toggleApart });
   find("#wider").replaceChildren(row.before, make("mark", "", row.pieces.join("")), row.after);
+  find("#token-remarks").textContent = row.remarks.join("\n");
   const chosen = row.state === "gold" && row.pieces;
   showCandidates(item.candidates, { chosen, unsuggested: item.unsuggested, hasGroup: item.rows.length > 1, onPick: pick });
   showEvidence(urlOfToken(item.document, row.span[0], "/evidence"));
@@ -80,8 +69,10 @@ function moveCursor(index) {
 }
 
 function toggleApart(index) {
-  const row = items[position].rows[index];
-  row.apart = isOpen(row) && !row.apart;
+  const item = items[position];
+  const row = item.rows[index];
+  if (selectableRows(item).includes(row)) row.apart = !row.apart;
+  else toast("That occurrence is decided, so a choice for all leaves it alone.");
   show();
 }
 
@@ -91,17 +82,49 @@ function step(direction) {
   refill();
 }
 
-function shownRows(item) {
-  const open = item.rows.filter(isOpen);
-  return (open.length ? open : item.rows).filter((row) => !row.apart);
-}
+// A choice for all takes the undecided rows or, once there are none, all of them again.
+const selectableRows = (item) => (item.rows.some(isOpen) ? item.rows.filter(isOpen) : item.rows);
 
 const targetOf = (item, rows) => ({ document: item.document, revision: item.revision, spans: rows.map((row) => row.span) });
 
-function settle(item, rows, changes, saved) {
-  rows.forEach((row) => Object.assign(row, changes, { apart: false }));
+// Makes the item the one on screen, and then goes on from where the queue was.
+function bringBack(item, replaces = (other) => other === item) {
+  const [past, coming] = [items.slice(0, position), items.slice(position)].map((part) => part.filter((other) => !replaces(other)));
+  items.splice(0, items.length, ...past, item, ...coming);
+  position = past.length;
+  step(0);
+}
+
+// Draws the item as the server has it, and takes the revision that lets a new choice through.
+async function reload(item) {
+  await outbox.whenSaved();
+  const { changes } = item;
+  const update = await fetchUpdate(item).catch(() => undefined);
+  if (update === undefined || changes !== item.changes) return setTimeout(reload, RETRY_AFTER, item);
+  if (update) Object.assign(item, update, { cursor: Math.min(item.cursor, update.rows.length - 1) });
+  else item.rows.forEach((row) => Object.assign(row, { state: "excluded", open: false }));
+  if (item === items[position]) show();
+}
+
+async function whileSaving(item, saved) {
+  item.changes++;
   item.unsaved++;
-  saved.then(() => item.unsaved--);
+  const answer = await saved;
+  item.unsaved--;
+  return answer;
+}
+
+// Draws a decision at once and moves on. If the server refuses it, it is taken off the screen again.
+function applyDecision(item, rows, changes, saved) {
+  const before = { rows: structuredClone(item.rows), cursor: item.cursor };
+  undoStack.push({ item, before });
+  rows.forEach((row) => Object.assign(row, changes, { open: false, apart: false }));
+  whileSaving(item, saved).then((answer) => {
+    if (answer) return;
+    item.rows = before.rows;
+    if (item === items[position]) show();
+    reload(item);
+  });
   const open = item.rows.filter(isOpen);
   if (!open.length) return step(1);
   // Those that were set apart get their turn once the rest are decided.
@@ -111,8 +134,8 @@ function settle(item, rows, changes, saved) {
 
 function pick(pieces, all) {
   const item = items[position];
-  const rows = all ? shownRows(item) : [item.rows[item.cursor]];
-  if (rows.length) settle(item, rows, { state: "gold", pieces }, decide({ ...targetOf(item, rows), pieces }));
+  const rows = all ? selectableRows(item).filter((row) => !row.apart) : [item.rows[item.cursor]];
+  if (rows.length) applyDecision(item, rows, { state: "gold", pieces }, decide({ ...targetOf(item, rows), pieces }));
 }
 
 const withItem = (action) => (...parameters) => {
@@ -120,7 +143,7 @@ const withItem = (action) => (...parameters) => {
   else if (!exhausted) toast("The next group has not arrived yet, so that key did nothing.");
 };
 
-bindCandidates(() => items[position]?.candidates ?? [], pick);
+bindCandidates(() => (items[position] ? listedCandidates() : []), pick);
 bind("Space", withItem((item) => toggleApart(item.cursor)));
 bind("ArrowDown", withItem((item) => moveCursor(item.cursor + 1)));
 bind("ArrowUp", withItem((item) => moveCursor(item.cursor - 1)));
@@ -134,18 +157,22 @@ onAction("previous", () => step(-1));
 onAction("cuts", withItem((item) => editCuts(item.rows[item.cursor].pieces, (pieces, scope) => pick(pieces, scope === "all"))));
 onAction("unsure", withItem((item) => {
   const rows = [item.rows[item.cursor]];
-  markUnsure(rows[0].pieces.join(""), targetOf(item, rows), (saved) => settle(item, rows, { state: "unsure" }, saved));
+  markUnsure(rows[0].pieces.join(""), targetOf(item, rows), (saved) => applyDecision(item, rows, { state: "unsure" }, saved));
 }));
-onAction("undo", () => undo({}, async (undone) => {
-  const [again] = await fetchItems({ limit: 1, again: `${undone.document}:${undone.at}` });
-  // The group comes back as it now stands, in place of every older showing of it.
-  const starts = [undone.at, ...(again?.spans.map(([start]) => start) ?? [])];
-  const overlaps = (item) => item.document === undone.document && item.spans.some(([start]) => starts.includes(start));
-  const [past, coming] = [items.slice(0, position), items.slice(position)].map((part) => part.filter((item) => !overlaps(item)));
-  items.splice(0, items.length, ...past, ...(again ? [again] : []), ...coming);
-  position = past.length;
-  step(0);
-}));
+onAction("undo", () => {
+  if (!undoStack.length) return undo({}, returnTo, () => {});
+  const { item, before } = undoStack.pop();
+  whileSaving(item, sendUndo({})).then(() => reload(item));
+  bringBack(Object.assign(item, before));
+});
+
+// For an action from before this page was loaded. Its group takes the place of every other showing of it.
+async function returnTo({ document, at }) {
+  const [item] = await fetchItems({ again: `${document}:${at}` });
+  if (!item) return;
+  item.cursor = Math.max(rowAt(item, document, at), 0);
+  bringBack(item, (other) => overlap(item, other));
+}
 
 outbox.events.addEventListener("idle", () => {
   htmx.trigger(document.body, "saved");

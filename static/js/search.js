@@ -5,7 +5,7 @@ import { editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
 import { isIdle, whenSaved } from "./outbox.js";
 import { api, count, find, findAll, make, toast, urlOfToken } from "./page.js";
-import { markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { listedCandidates, markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const ECHO = 2000;
 const asked = new URLSearchParams(location.search);
@@ -70,7 +70,8 @@ function toggleApart(index) {
   show();
 }
 
-function settle(changed, state, saved) {
+// Draws a decision at once, and moves to the next undecided hit.
+function applyDecision(changed, state, saved) {
   changed.forEach((hit) => Object.assign(hit, { state, apart: false }));
   // What the server refused must not stay on screen as gold.
   saved.then((answer) => answer || holdKeys(whenSaved().then(reload)));
@@ -85,7 +86,7 @@ function choose(chosen, piecesFor, how) {
   if (!chosen.length) return toast("No shown hit is left for that.");
   chosen.forEach((hit) => (hit.pieces = piecesFor(hit)));
   const choices = chosen.map(({ document, span, pieces }) => ({ document, span, pieces }));
-  settle(chosen, "gold", decide({ choices, how, revision }));
+  applyDecision(chosen, "gold", decide({ choices, how, revision }));
 }
 
 // Hits differ in their words, so "all" is all that are spelled like the current one.
@@ -123,7 +124,7 @@ find("#query").addEventListener("keydown", (event) => {
 onAction("undo", () => undo({}, reload));
 
 if (workbench) {
-  bindCandidates(() => hits[cursor].candidates, pick);
+  bindCandidates(listedCandidates, pick);
   bind("Space", () => toggleApart(cursor));
   bind("ArrowDown", () => moveCursor(cursor + 1));
   bind("ArrowUp", () => moveCursor(cursor - 1));
@@ -141,7 +142,7 @@ if (workbench) {
   onAction("cuts", () => editCuts(hits[cursor].pieces, (pieces, scope) => pick(pieces, scope === "all")));
   onAction("unsure", () => {
     const hit = hits[cursor];
-    markUnsure(wordOf(hit), { document: hit.document, spans: [hit.span], revision }, (saved) => settle([hit], "unsure", saved));
+    markUnsure(wordOf(hit), { document: hit.document, spans: [hit.span], revision }, (saved) => applyDecision([hit], "unsure", saved));
   });
   onAction("read", () => location.assign(urlOf(hits[cursor])));
   find("#next-page")?.addEventListener("click", turnPage);

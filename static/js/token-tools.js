@@ -5,7 +5,8 @@ import { ask, editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
 import { send } from "./outbox.js";
 import { find, findAll } from "./page.js";
-import { candidatesOf, piecesOf, spanOf, startOf } from "./passage.js";
+import { listedCandidates } from "./panel.js";
+import { piecesOf, spanOf, startOf } from "./passage.js";
 
 export function installTools(passage, { onPick, onMarked, stopsAt }) {
   const onFocused = () => ({ ...passage.target, spans: [spanOf(passage.focused)] });
@@ -33,7 +34,7 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
     ask({ ...question(), word: word() }, (text) => send("remarks", { ...target, kind, text }));
   };
 
-  bindCandidates(() => candidatesOf(passage.focused), onPick);
+  bindCandidates(listedCandidates, onPick);
   bind("Shift+ArrowLeft", () => passage.move(1, () => true));
   bind("Shift+ArrowRight", () => passage.move(-1, () => true));
   bind("PageDown", () => passage.turn(1, stopsAt));
@@ -51,7 +52,7 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
       onMarked();
     });
   });
-  onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.goTo(undone.at)));
+  onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.goTo(undone.at), () => passage.refreshWhenQuiet()));
   onAction("note", remark("note", () => ({ title: "A note on", label: "Note" })));
   onAction("typo", remark("typo", () => ({ title: "A typo:", label: "Its correct form (empty clears the mark)", value: word(), hebrew: true })));
   onAction("join", () => edit("join"));

@@ -220,3 +220,53 @@ def test_a_long_document_opens_a_part_at_a_time(page, space):
     press(page, "Enter")
     page.wait_for_url("**/*?at=*")
     expect(page.get_by_label("Part", exact=True)).to_have_value("200")
+
+
+def test_a_gold_cut_outside_the_affix_lists_is_picked_by_its_digit(page, space):
+    document = add(space, "דג")
+    choose(space, document, "ד|ג")
+    read(page, document, 0)
+    assert digit_for(page, "ד|ג") == "Digit2"
+    with page.expect_response("**/decisions") as sent:
+        press(page, "Digit2")
+    assert (sent.value.status, sent.value.request.post_data_json["choices"][0]["pieces"]) == (201, ["ד", "ג"])
+
+
+def test_an_unsure_token_is_shown_as_left_to_decide(page, space):
+    read(page, add(space, "בצל"))
+    press(page, "u", "Enter")
+    expect(page.locator("#unresolved")).to_have_text("1 unsure or disputed")
+    expect(page.locator("#progress")).to_contain_text("0 of 1")
+    page.goto(HOME)
+    expect(page.get_by_role("cell").filter(has=page.get_by_role("progressbar"))).to_have_text("0%")
+
+
+@pytest.mark.parametrize("summary", ["Tokens, sentences and exclusions", "Export"])
+def test_enter_after_a_click_on_a_disclosure_decides_the_token(page, space, shade, summary):
+    page.locator("summary", has_text=summary).click()
+    press(page, "Enter")
+    wait_until_saved(page)
+    assert list(verdicts_of(space, shade)) == [6]
+
+
+def test_enter_after_a_dialog_opened_by_a_click_does_not_open_it_again(page, space, shade):
+    page.get_by_role("button", name="Edit cuts").click()
+    press(page, "Escape", "Enter")
+    wait_until_saved(page)
+    assert list(verdicts_of(space, shade)) == [6]
+
+
+def test_an_undo_says_that_it_waits_while_the_server_is_down(page, space, server, shade):
+    server.stop()
+    press(page, "Enter", "z")
+    expect(page.locator("#toast")).to_contain_text("waiting for the server")
+    server.start()
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    expect(page.locator(".token.focus")).to_have_attribute("data-start", "6")
+    assert verdicts_of(space, shade) == {}
+
+
+def test_a_witness_that_counts_against_is_named_so_and_not_lit(page, space):
+    read(page, add(space, "בצל הצל כשהצל"), 0)
+    expect(page.locator(".witness.against")).to_have_text("כשהצל")
+    expect(page.locator(".token[data-lit]")).to_have_text("הצל")

@@ -93,3 +93,21 @@ def test_a_frequency_list_leads_to_its_hits(page, api):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").press("Enter")
     assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 5
+
+
+def test_enter_after_a_download_confirms_the_hits(page, api):
+    page.goto(f"{HOME}/search?form=בצל")
+    with page.expect_download():
+        page.get_by_role("link", name="Download CSV").click()
+    press(page, "Enter")
+    expect_states(page, *["gold"] * 4)
+
+
+def test_a_line_of_a_filtered_list_opens_its_own_tokens_and_can_be_taken_off(page, api):
+    api.add("ובבית ובגן ולגן בגן", title="גן", category="גן")
+    page.goto(f"{HOME}/search/frequencies?of=prefixes&prefix=ו&category=גן")
+    page.get_by_role("link", name="ב", exact=True).click()
+    expect(page.locator("#occurrences .pieces")).to_have_text(["ובבית", "ובגן"])
+    assert_accessible(page)
+    page.get_by_label("Prefixes: only").click()
+    expect(page.locator("#occurrences .pieces")).to_have_text(["ובבית", "ובגן", "ולגן"])

@@ -9,7 +9,6 @@ from flask import Response, request, url_for
 from duckseg.errors import Conflict, Forbidden, UserError
 from duckseg.formats.filetypes.jsonl import record
 from duckseg.formats.writing import FORMATS, LeftOut
-from duckseg.text.document import pieces_of
 from webapp.corpus.learned import weight_history
 from webapp.corpus.library import exporting, uploads
 from webapp.corpus.library.listing import DocumentList
@@ -23,10 +22,10 @@ from webapp.views import api_shapes as shapes
 from webapp.views.access import can, needs, require
 from webapp.views.api_shapes import Json
 from webapp.views.context import db, download, json_body, number, project_blueprint, space
+from webapp.views.queue_items import item_json
 
 blueprint = project_blueprint("api", "/api/projects")
 _MOVES_SHOWN = 4
-_CONTEXT_TOKENS = 24
 
 
 def submit_upload() -> int:
@@ -91,29 +90,16 @@ def get_queue() -> Json:
     revision = log.head(db())
     if again := _places("again"):
         items = queue.item_at(space(), *again[0])
+    elif shown := _places("tokens"):
+        items = queue.item_of(space(), shown[0][0], [offset for _, offset in shown])
     else:
         items = queue.next_items(space(), number("limit", 10, 1, 1000), queue_filter(), _places("skip"))
-    return {"items": [_item(item, revision) for item in items]}
+    return {"items": [item_json(item, revision) for item in items]}
 
 
 def _places(name: str) -> list[tuple[int, int]]:
     """A query parameter of DOCUMENT:OFFSET pairs."""
     return [(int(a), int(b)) for a, b in re.findall(r"([0-9]{1,9}):([0-9]{1,9})", request.args.get(name, ""))]
-
-
-def _item(item: queue.Item, revision: int) -> Json:
-    copy, tokens = item.copy, item.scored.token[item.places]
-    return {
-        "document": copy.id,
-        "title": copy.header.title,
-        "spans": item.spans,
-        "candidates": [
-            {"pieces": pieces_of(item.word, cuts), "p": round(p, 6)} for cuts, p in item.candidates
-        ],
-        "contexts": [copy.around(token, _CONTEXT_TOKENS) for token in tokens.tolist()],
-        "unsuggested": item.scored.model.hides_suggestion,
-        "revision": revision,
-    }
 
 
 @blueprint.post("/decisions")

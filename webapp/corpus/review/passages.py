@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckseg.text.document import Break, pieces_of
+from duckseg.text.document import Break, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import decisions, groups
@@ -94,7 +94,7 @@ def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
 
 
 def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
-    remarks = decisions.remarks(scored.space, copy)
+    remarks = remark_lines(scored.space, copy)
     from_file = file_cuts.readings(scored.space.db, copy, tokens)
     forms = scored.batch.vocabulary.forms
     shown: list[ShownToken] = []
@@ -106,7 +106,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
             state, pieces = "excluded", [word]
         elif verdict:
             state, pieces = verdict.state, pieces if verdict.cuts is None else pieces_of(word, verdict.cuts)
-        notes = [f"{entry.kind}: {entry.body['text']}" for entry in remarks.get((start, end), ())]
+        notes = remarks.get((start, end), [])
         own = from_file.get(tokens[place])
         if own and state not in ("gold", "excluded") and not own.agrees(start, pieces):
             notes.append(f"The file has {'|'.join(own.pieces)}")
@@ -122,6 +122,14 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         for place in group:
             shown[place] = shown[place]._replace(group=number)
     return shown
+
+
+def remark_lines(space: Workspace, copy: Copy) -> dict[Span, list[str]]:
+    """The remarks on each token, as they are shown beside it."""
+    return {
+        span: [f"{entry.kind}: {entry.body['text']}" for entry in entries]
+        for span, entries in decisions.remarks(space, copy).items()
+    }
 
 
 def file_reading(space: Workspace, copy: Copy, token: int) -> file_cuts.FileReading | None:

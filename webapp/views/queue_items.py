@@ -1,0 +1,37 @@
+"""An item of the review queue as JSON."""
+
+from duckseg.text.document import pieces_of
+from webapp.corpus.review.passages import remark_lines
+from webapp.corpus.review.queue import Item
+from webapp.views.api_shapes import Json
+
+_CONTEXT_TOKENS = 24
+
+
+def item_json(item: Item, revision: int) -> Json:
+    copy, tokens = item.copy, item.scored.token[item.places]
+    return {
+        "document": copy.id,
+        "title": copy.header.title,
+        "spans": item.spans,
+        "candidates": [
+            {"pieces": pieces_of(item.word, cuts), "p": round(p, 6)} for cuts, p in item.candidates
+        ],
+        "contexts": [copy.around(token, _CONTEXT_TOKENS) for token in tokens.tolist()],
+        "tokens": _states(item),
+        "unsuggested": item.scored.model.hides_suggestion,
+        "revision": revision,
+    }
+
+
+def _states(item: Item) -> list[Json]:
+    remarks = remark_lines(item.scored.space, item.copy)
+    verdicts = map(item.scored.verdicts.get, item.places)
+    return [
+        {
+            "status": verdict.state if verdict else "machine",
+            "gold": None if not verdict or verdict.cuts is None else pieces_of(item.word, verdict.cuts),
+            "remarks": remarks.get(span, []),
+        }
+        for span, verdict in zip(item.spans, verdicts, strict=True)
+    ]
