@@ -98,7 +98,8 @@ class Store:
 
 class Database(sqlite_utils.Database):
     def __init__(self, store: Store) -> None:
-        super().__init__(sqlite3.connect(store.folder / FILE_NAME, LONGEST_WAIT), execute_plugins=False)
+        connection = sqlite3.connect(store.folder / FILE_NAME, timeout=LONGEST_WAIT)
+        super().__init__(connection, execute_plugins=False)
         self.store = store
         self._only_reading = False
         self._yields_to_decisions = False
