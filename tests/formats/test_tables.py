@@ -98,6 +98,11 @@ def test_other_text_is_no_table(text):
     assert only("a.txt", text).text == text
 
 
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_csv_named_tsv(delimiter):
+    assert texts("a.tsv", f"title{delimiter}text\nטיול{delimiter}ישבנו בצל") == ["ישבנו בצל"]
+
+
 def test_what_a_table_leaves_out_is_said_once():
     first, second = read("a.csv", "הקורפוס\nauthor,text\nעגנון,אחת\nברנר,שתיים")
     assert first.notes == ["Left out of the table: the lines above the header, the column 'author'."]

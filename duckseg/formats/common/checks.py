@@ -57,7 +57,7 @@ def check_count(tokens: int) -> None:
 def _check_characters(text: str) -> None:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"line {line} has a NUL character, so the text is damaged, or is binary data")
+        raise UserError(f"the text has a NUL character in its line {line}, so it is damaged, or binary data")
     try:
         text.encode("utf-16")
     except UnicodeEncodeError:

@@ -12,6 +12,7 @@ from duckseg.formats.common.source import Results, Source
 from duckseg.text.document import Document
 
 _MOST_LINES_ABOVE_HEADER = 20
+_DELIMITERS = ",;\t|"
 _MOST_TITLES = 3
 _SAMPLE = 100_000
 
@@ -20,10 +21,10 @@ def read(source: Source) -> Results:
     return read_table(source, source.lines())
 
 
-def is_tabbed_table(text: str) -> bool:
+def is_table(text: str, delimiters: str = _DELIMITERS) -> bool:
     """Whether a .txt or .tsv file holds documents under a header, and not prose or a token a line."""
     lines = text[:_SAMPLE].splitlines()
-    header = _header(lines, "\t")
+    header = _header(lines, delimiters)
     if header is None or len(header.cells) < 2:
         return False
     titles = sum(bool(line.strip()) for line in lines[: header.number - 1])
@@ -31,7 +32,7 @@ def is_tabbed_table(text: str) -> bool:
     if len(set(fields) - {"id"}) > 1:
         return titles <= _MOST_TITLES
     # A list of tokens may also have a column named text, or the word itself.
-    rows = [line.split("\t") for line in lines[header.number :] if "\t" in line]
+    rows = [line.split(header.delimiter) for line in lines[header.number :] if header.delimiter in line]
     has_sentences = any(" " in "".join(row[header.text_column :][:1]).strip() for row in rows)
     return has_sentences and titles <= _MOST_TITLES * ("id" in fields) and fields.count("text") == 1
 
@@ -39,7 +40,7 @@ def is_tabbed_table(text: str) -> bool:
 def read_table(source: Source, lines: StringIO) -> Results:
     if not lines.getvalue().strip():
         return
-    header = _header(lines, ",;\t|")
+    header = _header(lines, _DELIMITERS)
     if header is None:
         raise UserError(
             "no column is named text; name it so in the first row (title, category and date are optional)"

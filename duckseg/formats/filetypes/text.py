@@ -8,13 +8,13 @@ from duckseg.formats.common import bars
 from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.common.source import Results, Source, lines_of
 from duckseg.formats.common.visual import is_visual
-from duckseg.formats.filetypes.csv import is_tabbed_table, read_table
+from duckseg.formats.filetypes.csv import is_table, read_table
 from duckseg.text.document import pieces_of
 
 
 def read(source: Source) -> Results:
     text = source.text()
-    if "\t" in text and is_tabbed_table(text):  # Excel saves its "Unicode Text" as .txt.
+    if "\t" in text and is_table(text, "\t"):  # Excel saves its "Unicode Text" as .txt.
         yield from read_table(source, lines_of(text))
         return
     document = source.document(text)

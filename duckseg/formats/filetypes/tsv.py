@@ -14,7 +14,7 @@ from duckseg.formats.common.builder import Builder, NewDocument, build, comment_
 from duckseg.formats.common.export import Export, all_cuts, all_statuses, one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.conllu import misc
-from duckseg.formats.filetypes.csv import is_tabbed_table, read_table
+from duckseg.formats.filetypes.csv import is_table, read_table
 from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
 from duckseg.text.forms import has_hebrew
 
@@ -33,7 +33,7 @@ _Row = tuple[int, list[str]]
 
 def read(source: Source) -> Results:
     lines = source.lines()
-    if not source.gold and is_tabbed_table(lines.getvalue()):
+    if not source.gold and is_table(lines.getvalue()):
         return read_table(source, lines)
     return build(source, _Builder, _rows(lines))
 
