@@ -26,7 +26,8 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n|[\f\u2029]")
 _CLOSERS = f"{GERESH}{GERSHAYIM})]»\u200e\u200f\u202c"
 _STOPS = tuple(".;:!?…\u05c3")
 _PAUSE = re.compile(f"[{''.join(_STOPS)},–—][{re.escape(_CLOSERS)}]{{0,4}}(?!\\S)")
-_NEW_ITEM = re.compile(r"\s|[-–—*] |\(?\w{1,3}[.)]\s|[^.,:]{1,40}:")  # An indent, a number or a speaker.
+_ITEM = re.compile(r"\s*+(?:[-–—*]|\(?(?:\d[\d.]{0,5}|\w)[.)]|\(\w\w\))\s")
+_INDENT_OR_SPEAKER = re.compile(r"\s|[^.,:]{1,40}:")
 _NEVER_WRAPPED = re.compile(r"\s*+[•▪◦#|]|\s*+\S[^\t]*+\t")
 _POINT = re.compile(f"[{POINTS}]")
 
@@ -154,7 +155,8 @@ def _is_prose(lines: list[str], full: set[int]) -> bool:
     is_wide = _is_wide(lines, full)
     if not is_wide and not inside:
         return False
-    is_punctuated = 2 * finished >= len(last_lines) or (is_wide and len(full) >= 5 * len(last_lines))
+    is_excerpt = is_wide and len(full) >= 5 * len(last_lines) and ". " in text  # It may stop anywhere.
+    is_punctuated = 2 * finished >= len(last_lines) or is_excerpt
     margin = 3 * by_chance**0.5 + 1 if is_wide else by_chance**0.5  # Standard deviations of a Poisson count.
     return is_punctuated and at_ends <= 1.5 * by_chance + margin
 
@@ -162,4 +164,6 @@ def _is_prose(lines: list[str], full: set[int]) -> bool:
 def _opens_item(line: str, following: str) -> bool:
     if _NEVER_WRAPPED.match(following) or line[-1] in "\f\u2029":
         return True
-    return _stops(line) and bool(_NEW_ITEM.match(following))
+    if _ITEM.match(following):
+        return _stops(line) or bool(_ITEM.match(line))
+    return _stops(line) and bool(_INDENT_OR_SPEAKER.match(following))

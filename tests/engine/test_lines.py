@@ -25,6 +25,11 @@ PROTOCOL = """חברי הוועדה:
 יוסי כהן:
 רציתי רק לומר – – –"""
 
+HEADLINES = "\n".join(
+    f"הממשלה אישרה היום את התקציב החדש של משרד החינוך לשנת {year}" for year in range(2001, 2021)
+)
+AGENDA = "\n".join(f"{number}. {line}" for number, line in enumerate(HEADLINES.splitlines(), 1)) + "."
+
 
 def paragraphs(text):
     ends = paragraph_ends(text)
@@ -40,7 +45,11 @@ def test_wrapped_prose_has_the_sentences_that_it_had_before(width, between, line
     assert tokenize(text).breaks.tolist() == tokenize("\n".join(parts)).breaks.tolist()
 
 
-@pytest.mark.parametrize("text", [VERSE, PROTOCOL, PROSE.replace(". ", ".\n"), f"{VERSE}\n" * 20])
+@pytest.mark.parametrize(
+    "text",
+    [VERSE, PROTOCOL, PROSE.replace(". ", ".\n"), f"{VERSE}\n" * 20, HEADLINES, AGENDA],
+    ids=["verse", "protocol", "sentences", "long poem", "headlines", "agenda"],
+)
 def test_other_lines_stay_apart(text):
     assert paragraphs(text) == text.splitlines()
 

@@ -19,7 +19,8 @@ from webapp.corpus.text.documents import SHARED, Header
 from webapp.corpus.text.token_tables import TokenTable
 
 _CACHED_TOKENS = 3_000_000
-_WRAP = re.compile(r"(?<!\n)\n(?!\n)")
+_MOST_AROUND = 400
+_LINE_BREAK = re.compile(r"[\r\n]\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,11 +95,18 @@ class Copy:
         """Up to `width` tokens of text before and after a token."""
         tokens = self.table.tokens
         start, end = tokens.starts[max(0, token - width)], tokens.ends[min(len(self) - 1, token + width)]
-        before, after = (
-            self.text[start : tokens.starts[token]][-400:],
-            self.text[tokens.ends[token] : end][:400],
-        )
-        return (_WRAP.sub(" ", before), _WRAP.sub(" ", after)) if self.header.wrapped else (before, after)
+        left, right = int(tokens.starts[token]), int(tokens.ends[token])
+        before = self._unwrapped(max(int(start), left - _MOST_AROUND), left)
+        return before, self._unwrapped(right, min(int(end), right + _MOST_AROUND))
+
+    def _unwrapped(self, start: int, end: int) -> str:
+        """A stretch of the text, with a space for each line break that ends no paragraph."""
+
+        def shown(gap: re.Match[str]) -> str:
+            following = self.token_near(start + gap.end())
+            return gap[0] if self.table.tokens.breaks[following] == Break.PARAGRAPH else " "
+
+        return _LINE_BREAK.sub(shown, self.text[start:end])
 
     def shaping_entries(self, space: Workspace) -> list[log.Entry]:
         return shaping_entries(space, self.header, self.annotator)
