@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pycm import ConfusionMatrix
 
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from webapp.corpus.library import filing
@@ -13,9 +12,11 @@ def test_kappa_gives_the_published_example():
     assert agreement.kappa(np.array([[46, 6, 0], [0, 32, 0], [0, 6, 10]])) == pytest.approx(0.8013, abs=5e-5)
 
 
-def test_kappa_is_the_librarys_own():
-    table = np.random.default_rng(0).integers(0, 30, (4, 4))
-    assert agreement.kappa(table) == pytest.approx(ConfusionMatrix(matrix=table.tolist()).Kappa)
+@pytest.mark.parametrize(
+    ("table", "kappa"), [([[5, 0], [0, 2]], 1), ([[0, 4], [4, 0]], -1), ([[9, 3], [3, 1]], 0)]
+)
+def test_kappa_runs_from_opposite_through_chance_to_perfect(table, kappa):
+    assert agreement.kappa(np.array(table)) == pytest.approx(kappa)
 
 
 def test_kappa_is_undefined_when_nobody_ever_cuts():

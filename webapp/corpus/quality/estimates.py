@@ -1,14 +1,13 @@
 """The statistics of an audit: how to share out a stratified sample, and what it says."""
 
-import math
 from collections.abc import Iterable, Mapping
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.evaluation.effect.shares import wilson_interval
+
 _LEAST_IN_A_STRATUM = 10
-_Z = NormalDist().inv_cdf(0.975)
 _FEW_ERRORS = 3.5
 
 
@@ -62,17 +61,16 @@ def estimate(tallies: Iterable[Tally]) -> Estimate:
     if not spreads.any():
         return Estimate(1 - rate, 1 - rate, 1 - rate)
     observed = spreads @ (rates * (1 - rates)) / (rate * (1 - rate)) if 0 < rate < 1 else 0
-    least, most = _wilson(rate, float(1 / max(spreads.sum(), observed)))
+    least, most = _interval(rate, float(1 / max(spreads.sum(), observed)))
     return Estimate(1 - rate, 1 - most, 1 - least)
 
 
-def _wilson(rate: float, size: float) -> tuple[float, float]:
-    """With a Poisson bound for very few errors, where Wilson's own is too near (Brown, Cai and DasGupta)."""
+def _interval(rate: float, size: float) -> tuple[float, float]:
+    """Wilson's, with a Poisson bound for very few errors, where his is too near (Brown, Cai and DasGupta)."""
     from scipy.special import gammaincinv  # Slow to import, and only finishing an audit needs it.
 
     errors = rate * size
-    centre, margin = errors + _Z**2 / 2, _Z * math.sqrt(errors * (1 - rate) + _Z**2 / 4)
-    least, most = (centre - margin) / (size + _Z**2), (centre + margin) / (size + _Z**2)
+    least, most = wilson_interval(errors, size)
     if errors <= _FEW_ERRORS:
         least = min(least, float(gammaincinv(errors, 0.05)) / size) if errors else 0
-    return least, min(1, most)
+    return least, most

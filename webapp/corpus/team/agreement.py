@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from pycm.class_funcs import RACC_calc
-from pycm.overall_funcs import reliability_calc
 
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.storage.workspace import Workspace
@@ -111,11 +109,9 @@ def _measures(counts: Ints) -> tuple[float, float]:
 
 def kappa(table: Ints) -> float:
     """Cohen's kappa of a square table of counts. NaN if both people only ever gave the same one answer."""
-    # PyCM's `ConfusionMatrix` calls these two, but also works out a p-value, too slowly to resample.
-    rows, columns, total = table.sum(axis=1).tolist(), table.sum(axis=0).tolist(), int(table.sum())
-    chance = sum(RACC_calc(*margins, total) for margins in zip(columns, rows, strict=True))
-    value = reliability_calc(chance, int(table.trace()) / total)
-    return math.nan if value == "None" else float(value)
+    shares = table / table.sum()
+    chance = float(shares.sum(axis=1) @ shares.sum(axis=0))
+    return (float(shares.trace()) - chance) / (1 - chance) if chance < 1 else math.nan
 
 
 def _estimate(value: float, resampled: Floats) -> Estimate:
