@@ -5,8 +5,9 @@ import pytest
 
 from duckseg.errors import UserError
 from tests.support.store import ONION, SHADE, add, choose
+from tests.support.team import withdraw_all
 from webapp.corpus.library.listing import Listing, last_worked_on
-from webapp.corpus.review import queue
+from webapp.corpus.review import decisions, edits, queue
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments, progress
 from webapp.corpus.team.assignments import Order
@@ -94,3 +95,23 @@ def test_an_opened_document_credits_each_with_their_own_work_and_stays_in_sight_
     Worker(team.owner.db).finish()
     [tasks] = progress.tasks_by_document(team.judge, 10)
     assert [(task.blind, task.decided) for task in tasks] == [(False, 1), (False, 0)]
+
+
+def test_progress_follows_later_work_and_withdrawals_and_never_passes_the_whole(team):
+    document = team.make_blind(add(team.owner, "בצלהבית בשוק"))
+
+    def progress_of_both():
+        return [(load.decided, load.ambiguous) for load in progress.loads(team.judge)]
+
+    edits.edit(team.avi, "split", document, [(0, 7)], ["בצל", "הבית"])
+    for reading in ("ב|צל", "ה|בית", "ב|שוק"):
+        choose(team.avi, document, reading)
+    choose(team.bat, document, "בצלהבית")
+    decisions.remark(team.bat, "unsure", document, [(8, 12)])
+    assert progress_of_both() == [(3, 3), (1, 2)]
+    team.finish(document)
+    assert progress_of_both() == [(1, 2), (1, 2)]
+    choose(team.bat, document, "ב|שוק")
+    assert progress_of_both() == [(1, 2), (2, 2)]
+    withdraw_all(team, team.bat)
+    assert progress_of_both() == [(3, 3), (0, 3)]

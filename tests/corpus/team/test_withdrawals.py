@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from duckseg.errors import Conflict
-from tests.support.store import ONION, add, choose, verdicts_of
+from duckseg.errors import Conflict, UserError
+from tests.support.store import ONION, add, choose, spans_of, verdicts_of
 from tests.support.team import withdraw_all
 from webapp.corpus.library import filing, maintenance
 from webapp.corpus.review import decisions, edits, undo
@@ -74,3 +74,21 @@ def test_a_withdrawal_is_not_undone_under_other_peoples_blind_work(team):
     team.make_blind(document)
     with pytest.raises(Conflict, match="blind"):
         undo.undo_last(team.judge)
+
+
+def test_withdrawals_are_listed_and_anyone_who_adjudicates_can_undo_one(team, blind):
+    choose(team.avi, blind, "ב|צל")
+    choose(team.avi, blind, "ב|שוק")
+    edits.edit(team.bat, "split-sentence", blind, spans_of(team.bat, blind, "ובצל"))
+    team.finish(blind)
+    before = verdicts_of(team.owner, blind)
+    assert withdraw_all(team, team.avi) == 2
+    [listed] = withdrawals.listed(team.owner)
+    assert (listed.by, listed.whose, listed.decisions) == (team.judge.person, team.avi.person, 2)
+    withdrawals.reinstate(team.owner, listed.action)
+    assert verdicts_of(team.owner, blind) == before
+    assert [each.stands for each in (listed, *withdrawals.listed(team.owner))] == [True, False]
+    with pytest.raises(Conflict, match="already undone"):
+        withdrawals.reinstate(team.owner, listed.action)
+    with pytest.raises(UserError, match="no withdrawal"):
+        withdrawals.reinstate(team.owner, 1)

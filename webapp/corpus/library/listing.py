@@ -72,7 +72,7 @@ class DocumentList:
             f" coalesce(errors, 0) {_LISTED} ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
             {**self._parameters, "limit": limit, "offset": offset},
         )
-        unresolved = self._unresolved()
+        unresolved = self.unresolved()
         return [Listing._make((*row, unresolved[row[0]])) for row in rows]
 
     def totals(self) -> tuple[int, Listing]:
@@ -82,10 +82,10 @@ class DocumentList:
             f" total(errors) {_LISTED}",
             self._parameters,
         ).fetchone()
-        sums = (int(tokens), int(ambiguous), int(waiting), errors, self._unresolved().total())
+        sums = (int(tokens), int(ambiguous), int(waiting), errors, self.unresolved().total())
         return count, Listing(0, "", "", "", False, *sums)
 
-    def _unresolved(self) -> Counter[int]:
+    def unresolved(self) -> Counter[int]:
         """By document."""
         rows = self._db.execute(
             "SELECT document, letters FROM verdicts CROSS JOIN forms USING (project, form)"

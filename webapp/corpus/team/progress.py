@@ -2,11 +2,14 @@
 
 import threading
 from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 from more_itertools import map_reduce
 
+from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import token_tables
@@ -21,7 +24,7 @@ _TASKS = """
     WHERE documents.project = ? AND state = 'live'
 """
 _WAS_BLIND = "NOT blind AND (SELECT count(*) FROM assignments AS pair WHERE pair.document = documents.id) > 1"
-_DECIDED = f"iif({_WAS_BLIND}, NULL, max(ambiguous - coalesce(open, ambiguous), 0))"
+_OUT_OF_QUEUE = "ambiguous - coalesce(open, ambiguous)"
 _CACHED_TASKS = 100_000
 
 
@@ -44,15 +47,19 @@ class Load(NamedTuple):
 
 
 def _tasks(space: Workspace, clauses: str, *parameters: object) -> list[Task]:
-    columns = f"documents.id, title, blind, person, finished, ambiguous, {_DECIDED}"
+    columns = f"documents.id, title, blind, person, finished, ambiguous, {_OUT_OF_QUEUE}, {_WAS_BLIND}"
     with space.db.snapshot():
         rows = space.db.rows(f"SELECT {columns} {_TASKS} {clauses}", space.project, *parameters)
-        return [
-            task._replace(decided=_decided_by(space.db, task.document, task.person))
-            if row[-1] is None
-            else task
-            for row, task in zip(rows, map(Task._make, rows), strict=True)
-        ]
+        unresolved = cache(lambda person: DocumentList(replace(space, person=person)).unresolved())
+        tasks = []
+        for *fields, was_blind in rows:
+            task = Task._make(fields)
+            if was_blind:
+                decided = _decided_by(space.db, task.document, task.person)
+            else:
+                decided = max(task.decided - unresolved(task.person)[task.document], 0)
+            tasks.append(task._replace(decided=decided))
+        return tasks
 
 
 def _state(db: Database, document: int, person: int) -> Hashable:
@@ -62,11 +69,12 @@ def _state(db: Database, document: int, person: int) -> Hashable:
 
 @cached(LRUCache(_CACHED_TASKS), key=_state, lock=threading.Lock())
 def _decided_by(db: Database, document: int, person: int) -> int:
-    """Once two people's copies are merged, each has done the ambiguous tokens that bear their label."""
+    """Once two people's copies are merged, each has done the ambiguous tokens that they last cut."""
     table = token_tables.load(db, document, SHARED)
     labelled = db.rows(
         "SELECT start, end FROM labels WHERE document = ? AND person = ? AND how != 'imported'"
-        " AND kind IN ('choice', 'unsure')",
+        " AND kind IN ('choice', 'unsure') GROUP BY start, end"
+        " HAVING max(entry) = max(entry) FILTER (WHERE kind = 'choice')",
         *(document, person),
     )
     starts, ends = table.tokens.starts[table.ambiguous], table.tokens.ends[table.ambiguous]
