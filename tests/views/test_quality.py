@@ -94,7 +94,8 @@ def test_a_dismissal_through_the_api_leaves_the_page_and_the_count(client, space
     assert "&lt;script&gt;" in client.get(f"{HOME}/lint").text
     body = {"document": document, "spans": spans_of(space, document, "בצל")[:1]}
     assert client.post(f"{API}/dismissals", json=body).status_code == 201
-    assert "1 token<" not in client.get(f"{HOME}/rulings").text
+    page = client.get(f"{HOME}/rulings").text
+    assert ("1 token<" in page, "1 token kept" in page, ">none<" in page) == (False, True, False)
     assert "Finding 1" not in client.get(f"{HOME}/lint").text
 
 

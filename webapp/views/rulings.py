@@ -23,6 +23,7 @@ def index() -> str:
         "rulings/index.html",
         rulings=list(lint.rulings.values()),
         against=against,
+        kept=lint.kept_against_rulings(),
         cut=cut,
         edited=rulings.for_word(space(), cut.replace("|", "")),
         longest=rulings.LONGEST_TEXT,
@@ -32,7 +33,7 @@ def index() -> str:
 @blueprint.post("/rulings")
 @needs("adjudicator")
 def save() -> Response:
-    rulings.rule(space(), *(request.form.get(name, "") for name in ("cut", "reason", "example")))
+    rulings.rule(space(), *(request.form.get(name, "") for name in ("cut", "reason", "example", "replaces")))
     return go_to(url_for(".index"))
 
 

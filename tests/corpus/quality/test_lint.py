@@ -109,7 +109,9 @@ def test_what_three_documents_agree_on_is_a_convention(space):
 def test_changing_a_ruling_queues_the_gold_that_it_affects(space, document):
     rulings.rule(space, "ב|צל", "Shade")
     assert [(each.kind, each.tokens) for each in findings(space)] == [("ruling", 1)]
-    rulings.rule(space, "בצל", "Onion")
+    with pytest.raises(UserError, match="already ruled"):
+        rulings.rule(space, "בצל", "Onion", replaces="הצל")
+    rulings.rule(space, "בצל", "Onion", replaces="בצל")
     assert [(each.kind, each.tokens) for each in findings(space)] == [("ruling", 2)]
     rulings.withdraw(space, "בצל")
     assert [each.kind for each in findings(space)] == ["inconsistent"]
@@ -120,7 +122,7 @@ def test_an_exception_to_a_ruling_lapses_when_the_ruling_changes(space, document
     rulings.rule(space, "ב|צל", "Shade")
     assert findings(space, "ruling")
     dismiss_third(space, document)
-    rulings.rule(space, "ב|צל", "Better words, the same cut")
+    rulings.rule(space, "ב|צל", "Better words, the same cut", replaces="בצל")
     assert not findings(space)
 
 

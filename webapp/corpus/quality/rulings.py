@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from duckseg.errors import TooLarge, UserError
+from duckseg.errors import Conflict, TooLarge, UserError
 from duckseg.text.document import pieces_of
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from webapp.corpus.library.filing import checked_name
@@ -51,8 +51,8 @@ def for_token(space: Workspace, copy: Copy, token: int) -> Ruling | None:
     return for_word(space, copy.text[tokens.starts[token] : tokens.ends[token]])
 
 
-def rule(space: Workspace, cut: str, reason: str, example: str = "") -> None:
-    """`cut` is the word with | at its cuts. A form has one ruling, so this replaces any other."""
+def rule(space: Workspace, cut: str, reason: str, example: str = "", replaces: str = "") -> None:
+    """`cut` is the word with | at its cuts. To change a form's ruling, give the word as `replaces`."""
     pieces = [piece.strip() for piece in checked_name(cut, "ruling's word").split("|")]
     word = "".join(pieces)
     if " " in word or not has_hebrew(word):
@@ -63,6 +63,11 @@ def rule(space: Workspace, cut: str, reason: str, example: str = "") -> None:
         raise UserError("A ruling needs a reason.")
     if max(len(reason), len(example)) > LONGEST_TEXT:
         raise TooLarge(f"A reason or an example has at most {LONGEST_TEXT:,} characters.")
+    if (old := for_word(space, word)) and key_of(replaces) != old.form:
+        raise Conflict(
+            f"{old.author} has already ruled \u2068{'|'.join(old.pieces)}\u2069, so this was not saved."
+            " To change that ruling, use Edit beside it."
+        )
     space.db.insert(
         "rulings",
         replace=True,
