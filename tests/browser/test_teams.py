@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, press_in_hebrew, sign_in, wait_until_saved
 from tests.support.quality import unzipped
 from tests.support.server import run_duck
 from tests.support.store import ONION, SHADE, add, choose, verdicts_of
@@ -18,15 +18,6 @@ from webapp.corpus.team import credentials, guidelines
 
 def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).first.press("Enter")
-
-
-def sign_in(page, name):
-    page.goto("/")
-    page.get_by_label("Name").fill(name)
-    page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Your account")).to_be_visible()
-    return page
 
 
 def choose_in_read(page, document, at, reading):

@@ -33,7 +33,9 @@ def test_accounts_from_the_first_to_a_removal(run, store):
     assert not credentials.bearer_of(store.db, "token", secret)
     run("user", "remove", "אבי")
     assert not people.with_password(store.db, "אבי", "another password")
-    run("user", "add", "אבי")
+    assert "duck user restore" in run("user", "add", "אבי").stderr
+    assert "no removed account" in run("user", "restore", "Orna").stderr
+    assert "as an annotator" in run("user", "restore", "אבי").stdout
     assert people.find(store.db, "אבי").id == avi
 
 

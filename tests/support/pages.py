@@ -5,6 +5,8 @@ import time
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.team import PASSWORD
+
 expect.set_options(timeout=15_000)
 
 HOME = "/projects/default"
@@ -12,6 +14,26 @@ HOME = "/projects/default"
 
 def wait_until_saved(page):
     expect(page.locator("#save-status")).to_have_text("Saved")
+
+
+def sign_in(page, name):
+    page.goto("/")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Your account")).to_be_visible()
+    return page
+
+
+def slow_double_click(page, control, arrived):
+    """The second click comes once the first has brought the next item, and lands on that item's control."""
+    for count in (1, 2):
+        box = control.bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(arrived).to_be_visible()
+        wait_until_saved(page)
 
 
 def assert_accessible(page):

@@ -39,13 +39,16 @@ ROUTES = {
     """,
     "owner": """
         projects.create api.add_documents
-        documents.upload documents.paste documents.sample documents.job documents.details documents.describe
+        documents.upload documents.paste documents.sample documents.job documents.dismiss
+        documents.details documents.describe
         documents.delete documents.bin_ documents.restore documents.empty_bin
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
         people.index people.add people.set_role
     """,
-    "administrator": "account.first_form account.make_first people.reset_password people.remove",
+    "administrator": """
+        account.first_form account.make_first people.reset_password people.remove people.restore
+    """,
 }
 NAMES = {
     "outsider": "Zara",

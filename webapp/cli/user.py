@@ -11,6 +11,8 @@ from webapp.corpus.library.filing import checked_name
 from webapp.corpus.library.projects import DEFAULT
 from webapp.corpus.team import credentials, people, roles
 
+_role_option = click.option("--role", type=click.Choice(roles.ROLES), default="annotator", show_default=True)
+
 
 @click.group()
 def command() -> None:
@@ -28,7 +30,7 @@ def _new_password() -> str:
 
 @command.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice(roles.ROLES), default="annotator", show_default=True)
+@_role_option
 @store_options
 def add(name: str, role: str, data: Path, project: str) -> None:
     """Add an account, with a role in the project.
@@ -38,7 +40,7 @@ def add(name: str, role: str, data: Path, project: str) -> None:
     """
     with opened(data, project, create=project == DEFAULT) as space:
         people.check_new_name(space.db, name)
-        account = people.add(space.db, name, _new_password(), may_return=True)
+        account = people.add(space.db, name, _new_password())
         if account.id == people.ADMINISTRATOR:
             click.echo(f"Added {account.name}, who owns every project. From now on everyone must sign in.")
         else:
@@ -83,10 +85,22 @@ def password(name: str, data: Path) -> None:
 @click.argument("name")
 @data_option
 def remove(name: str, data: Path) -> None:
-    """End an account's access. Its decisions stay, and adding the name again brings it back."""
+    """End an account's access. Its decisions stay, and `restore` brings it back."""
     with opened(data, DEFAULT) as space:
         people.remove(space.db, people.find(space.db, name).id)
         click.echo(f"Removed {name}.")
+
+
+@command.command()
+@click.argument("name")
+@_role_option
+@store_options
+def restore(name: str, role: str, data: Path, project: str) -> None:
+    """Bring a removed person back, with their decisions and assignments, and a new password."""
+    with opened(data, project) as space:
+        account = people.restore(space.db, name, _new_password())
+        roles.grant(space, account.id, role)
+        click.echo(f"Restored {account.name} as an {role} of the project '{space.name}'.")
 
 
 @command.command()

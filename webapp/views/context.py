@@ -95,5 +95,6 @@ def number(name: str, default: int = 0, least: int = 0, most: int = 2**62) -> in
 
 def download(content: Iterable[str] | Iterable[bytes] | bytes, name: str, media_type: str) -> Response:
     """Unlike `send_file`, it can stream. The name is percent-encoded, since headers cannot hold Hebrew."""
+    name = name.replace('"', "״")  # Windows allows no quotation mark in a file's name.
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, mimetype=media_type, headers={"Content-Disposition": disposition})

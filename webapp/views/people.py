@@ -4,7 +4,7 @@ from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from webapp.corpus.team import people, roles
-from webapp.views.access import can, needs, only_for_teams
+from webapp.views.access import needs, only_for_teams
 from webapp.views.context import db, go_to, project_blueprint, space
 
 blueprint = project_blueprint("people")
@@ -17,6 +17,7 @@ def index() -> str:
     return render_template(
         "people/index.html",
         accounts=people.accounts(db()),
+        removed=people.removed(db()),
         held={member.id: member.role for member in roles.members(space())},
         roles=roles.ROLES,
         administrator=people.ADMINISTRATOR,
@@ -28,7 +29,7 @@ def index() -> str:
 def add() -> Response:
     name, password, role = (request.form.get(field, "") for field in ("name", "password", "role"))
     roles.check_role(role)
-    roles.grant(space(), people.add(db(), name, password, may_return=can("administrator")).id, role)
+    roles.grant(space(), people.add(db(), name, password).id, role)
     return go_to(url_for(".index"))
 
 
@@ -56,6 +57,14 @@ def reset_password() -> str:
 @needs("administrator")
 def remove() -> Response:
     people.remove(db(), _named().id)
+    return go_to(url_for(".index"))
+
+
+@blueprint.post("/people/restore")
+@needs("administrator")
+def restore() -> Response:
+    account = people.restore(db(), request.form.get("name", ""), request.form.get("password", ""))
+    roles.grant(space(), account.id, "annotator")
     return go_to(url_for(".index"))
 
 

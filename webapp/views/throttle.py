@@ -10,6 +10,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from duckseg.errors import UserError
+from webapp.corpus.storage.names import normalized
 from webapp.corpus.team import people
 from webapp.views.context import db
 
@@ -30,7 +31,7 @@ def install(app: Flask) -> None:
 def account_with(name: str, password: str) -> people.Account | None:
     """A browser that has signed in under the name before is counted apart, so no stranger can lock it out."""
     limiter = current_app.extensions["throttle"]
-    key, address = people.plain_name(name).lower()[:100], request.remote_addr or ""
+    key, address = normalized(name).lower()[:100], request.remote_addr or ""
     is_known = session.get("known_as", "").lower() == key != ""
     own = [(limit, "known" if is_known else address, key) for limit in _FOR_A_NAME_FROM_ONE_PLACE]
     shared = [] if is_known else [(_FROM_ONE_ADDRESS, "address", address), (_FOR_A_NAME, "name", key)]

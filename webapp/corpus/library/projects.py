@@ -1,6 +1,5 @@
 """Making, opening, configuring and deleting projects."""
 
-import re
 from dataclasses import asdict
 
 from duckseg.candidates.affix_checks import checked_lists
@@ -9,13 +8,13 @@ from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, to_json
+from webapp.corpus.storage.names import checked, normalized
 from webapp.corpus.storage.settings import METHODS, Settings
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
 from webapp.corpus.text import documents
 from webapp.corpus.text.line_patterns import can_fail, checked_pattern, failures
 
 DEFAULT = "default"
-_is_name = re.compile(r"\w(?:[\w .-]{0,58}[\w.-])?").fullmatch
 
 
 def names(db: Database) -> list[str]:
@@ -24,21 +23,25 @@ def names(db: Database) -> list[str]:
     )
 
 
+def id_of(db: Database, name: str) -> int | None:
+    # The first release kept a name as it was typed.
+    sql = "SELECT id FROM projects WHERE name IN (?1, ?2) ORDER BY name = ?1 DESC"
+    project: int | None = db.value(sql, name, normalized(name))
+    return project
+
+
 def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) -> Workspace:
-    find = "SELECT id FROM projects WHERE name = ?"
-    project = db.value(find, name)
+    project = id_of(db, name)
     if project is None and name == DEFAULT:
         with db.write():
-            project = db.value(find, name) or create(db, name).project
+            project = id_of(db, name) or create(db, name).project
     if project is None:
         raise NotFound(f"There is no project '{name}'.")
     return workspace_by_id(db, project, person)
 
 
 def create(db: Database, name: str, person: int = LOCAL_PERSON) -> Workspace:
-    name = name.strip()
-    if not _is_name(name):
-        raise UserError("A project's name has up to 60 letters, digits, spaces, dots and hyphens.")
+    name = checked(name)
     if name.lower() == DEFAULT:
         name = DEFAULT
     with db.write():

@@ -1,8 +1,6 @@
 """Accounts. A person is never erased, since the log names them: removal only ends their access."""
 
-import re
 import secrets
-import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +8,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from duckseg.errors import Conflict, NotFound, UserError
 from webapp.corpus.storage.database import Database
+from webapp.corpus.storage.names import checked, normalized
 from webapp.corpus.storage.workspace import LOCAL_PERSON
 from webapp.corpus.team import credentials
 
@@ -17,7 +16,6 @@ ADMINISTRATOR = LOCAL_PERSON
 """The first account. It owns every project, and it alone resets passwords and removes accounts."""
 SHORTEST_PASSWORD = 8
 _LONGEST_PASSWORD = 1000
-_is_name = re.compile(r"\w(?:[\w .@'-]{0,58}[\w.'])?").fullmatch
 
 
 class Account(NamedTuple):
@@ -40,42 +38,50 @@ def names(db: Database) -> dict[int, str]:
     return dict(db.rows("SELECT id, name FROM people"))
 
 
-def plain_name(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip())
-
-
 def find(db: Database, name: str) -> Account:
-    row = db.row("SELECT id, name FROM people WHERE name = ? AND password NOT NULL", plain_name(name))
+    row = db.row("SELECT id, name FROM people WHERE name = ? AND password NOT NULL", normalized(name))
     if row is None:
         raise NotFound(f"There is no account '{name}'.")
     return Account._make(row)
 
 
 def check_new_name(db: Database, name: str) -> str:
-    name = plain_name(name)
-    if not _is_name(name):
-        raise UserError("A name has up to 60 letters, digits, spaces, dots, hyphens and @ signs.")
+    """A removed account keeps its name, or a newcomer would be credited with its work."""
+    name = checked(name)
     if db.value("SELECT 1 FROM people WHERE name = ? AND password NOT NULL", name):
         raise Conflict(f"There is already an account '{name}'.")
+    if have_accounts(db) and db.value("SELECT 1 FROM people WHERE name = ?", name):
+        raise Conflict(
+            f"'{name}' is the name of a removed account. Choose another name for a newcomer. For the same"
+            " person, restore the account: in People, as the first account, or with `duck user restore`."
+        )
     return name
 
 
-def add(db: Database, name: str, password: str, may_return: bool = False) -> Account:
-    """The first account takes over all that was done without one.
-
-    With `may_return`, the name of a removed account brings that person back, with their decisions.
-    """
+def add(db: Database, name: str, password: str) -> Account:
+    """The first account takes over all that was done without one."""
     hashed = _hashed(password)
     with db.write():
         name = check_new_name(db, name)
-        if not have_accounts(db):
-            db.run("UPDATE people SET name = ?, password = ? WHERE id = ?", name, hashed, ADMINISTRATOR)
-        elif not db.value("SELECT 1 FROM people WHERE name = ?", name):
+        if have_accounts(db):
             db.insert("people", name=name, password=hashed)
-        elif may_return:
-            db.run("UPDATE people SET password = ? WHERE name = ?", hashed, name)
         else:
-            raise Conflict(f"'{name}' was the name of a removed account. Choose another.")
+            db.run("UPDATE people SET name = ?, password = ? WHERE id = ?", name, hashed, ADMINISTRATOR)
+        return find(db, name)
+
+
+def removed(db: Database) -> list[Account]:
+    sql = "SELECT id, name FROM people WHERE password IS NULL AND id != ? ORDER BY name"
+    return list(map(Account._make, db.rows(sql, ADMINISTRATOR)))
+
+
+def restore(db: Database, name: str, password: str) -> Account:
+    """Brings a removed person back to their decisions, assignments and blind copies, with no role yet."""
+    hashed = _hashed(password)
+    sql = "UPDATE people SET password = ? WHERE name = ? AND password IS NULL AND id != ? RETURNING id"
+    with db.write():
+        if not db.value(sql, hashed, normalized(name), ADMINISTRATOR):
+            raise NotFound(f"There is no removed account '{name}'.")
         return find(db, name)
 
 
@@ -99,7 +105,7 @@ def remove(db: Database, person: int) -> None:
 def with_password(db: Database, name: str, password: str) -> Account | None:
     """Takes as long for an unknown name as for a wrong password."""
     row = db.row(
-        "SELECT id, name, password FROM people WHERE name = ? AND password NOT NULL", plain_name(name)
+        "SELECT id, name, password FROM people WHERE name = ? AND password NOT NULL", normalized(name)
     )
     is_right = check_password_hash(row[2] if row else _nobodys_hash(), password)
     return Account(row[0], row[1]) if row and is_right else None

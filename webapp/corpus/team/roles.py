@@ -23,7 +23,7 @@ def role_in(db: Database, project: str, person: int) -> Role | None:
     if person == ADMINISTRATOR:
         return "owner"
     role: Role | None = db.value(
-        "SELECT role FROM projects JOIN roles ON project = id WHERE name = ? AND person = ?", project, person
+        "SELECT role FROM roles WHERE project = ? AND person = ?", projects.id_of(db, project), person
     )
     return role
 

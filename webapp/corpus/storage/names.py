@@ -1,0 +1,26 @@
+"""The one rule for the names of people and projects."""
+
+import unicodedata
+
+import regex
+
+from duckseg.errors import UserError
+
+# No slash, comma, bar or equals sign, which part things in URLs, file names and CoNLL-U's MISC.
+# The first character is a letter or a digit, so no spreadsheet takes a name for a formula.
+_is_name = regex.compile(r"""[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .@'"׳״’־-]{0,59}""").fullmatch
+
+
+def normalized(name: str) -> str:
+    """Vowel points can be typed in any order, and it is still the same name."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def checked(name: str) -> str:
+    name = normalized(name)
+    if not _is_name(name):
+        raise UserError(
+            "A name starts with a letter or a digit, and has up to 60 letters, vowel points, digits, spaces,"
+            " dots, hyphens, @ signs and quotation marks."
+        )
+    return name
