@@ -70,7 +70,7 @@ def readings(db: Database, copy: Copy, tokens: range) -> dict[int, FileReading]:
     heads = first + np.flatnonzero(breaks[first:last] != Break.GLUED)
     starts, ends = copy.table.tokens.starts, copy.table.tokens.ends
     name, known = load(db, copy.header, (int(starts[first]), int(ends[last - 1])))
-    found = {}
+    found: dict[int, FileReading] = {}
     for head, following in pairwise([*heads.tolist(), last] if known else []):
         start, end = int(starts[head]), int(ends[following - 1])
         if (cuts := known.get((start, end))) is not None:
