@@ -2,20 +2,21 @@
 
     python -m tests.bench.folds [--short] [--no-list]
 
-Each fold trains from nothing, raw text included, so a run takes half an hour. `--short` stops after two
-rounds, in a third of the time. `--no-list` leaves out the model-labelled readings.
+Each fold trains from nothing, raw text included, so a run takes as long as three of `duck train`.
+`--short` stops after two rounds, in a third of the time.
+`--no-list` leaves out the model-labelled readings.
 """
 
 import sys
 from functools import partial
 
 import numpy as np
-from duckseg.training.ranker.fingerprint import Recipe, calibration, taught
 
 from duckseg.context.corpus import Corpus
 from duckseg.evaluation.scores import SURE
-from duckseg.training.ranker.course import Course
+from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.labels import Gold
+from duckseg.training.ranker.pipeline import TrainingConfig, inverse_temperature, self_train
 from duckseg.training.ranker.readings import Readings
 from duckseg.util.arrays import argmax, softmax
 from tests.bench.common import DATA, print_table
@@ -25,23 +26,21 @@ FOLDS = 3
 TREEBANKS = ("knesset", "wiki")
 
 
-def held_out(course, fingerprint):
+def held_out(data, config):
     """Every ambiguous gold token, and its probabilities from a network that never saw its fold."""
     tokens, probabilities = [], []
     for fold in range(FOLDS):
-        is_known = course.gold.part % FOLDS != fold
-        _, teacher = taught(
-            course, is_known, fingerprint, partial(print, f"Fold {fold + 1}:", file=sys.stderr)
-        )
-        tokens.append(course.gold_tokens(~is_known))
-        probabilities.append(course.gold_lesson(is_known).probabilities(teacher, tokens[-1]))
+        is_known = data.gold.part % FOLDS != fold
+        _, teacher = self_train(data, is_known, config, partial(print, f"Fold {fold + 1}:", file=sys.stderr))
+        tokens.append(data.gold_tokens(~is_known))
+        probabilities.append(data.gold_dataset(is_known).predict(teacher, tokens[-1]))
     return np.concatenate(tokens), np.concatenate(probabilities)
 
 
 def rows(gold, tokens, probabilities):
     """Gold outside the candidates counts as an error, and a token with one candidate as a sure answer."""
     first = gold.corpus.batch(tokens).first
-    scores = calibration(gold, tokens, probabilities) * np.log(probabilities + 1e-30)
+    scores = inverse_temperature(gold, tokens, probabilities) * np.log(probabilities + 1e-30)
     is_wrong, is_sure = gold.choices < 0, np.ones(len(gold.choices), bool)
     is_wrong[tokens] = argmax(scores, first) != gold.choices[tokens]
     is_sure[tokens] = np.maximum.reduceat(softmax(scores, first), first[:-1]) >= SURE
@@ -55,9 +54,9 @@ if __name__ == "__main__":
     files = [(DATA / f"gold/{name}-train.tsv", DATA / f"gold/{name}-dev.conllu") for name in TREEBANKS]
     gold = Gold.of([(documents(train), documents(dev)) for train, dev in files])
     readings = Readings([]) if "--no-list" in sys.argv else Readings.shipped()
-    fingerprint = Recipe(Recipe().rounds[:2]) if "--short" in sys.argv else Recipe()
-    course = Course(gold, Corpus(documents(DATA / "raw")), readings)
+    config = TrainingConfig(TrainingConfig().rounds[:2]) if "--short" in sys.argv else TrainingConfig()
+    data = TrainingData(gold, Corpus(documents(DATA / "raw")), readings)
     print_table(
         ["Treebank", "Tokens", "Errors", "Right, %", "p ≥ 0.99: right, %", "p ≥ 0.99: of tokens, %"],
-        rows(gold, *held_out(course, fingerprint)),
+        rows(gold, *held_out(data, config)),
     )

@@ -1,6 +1,13 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+from duckseg.context.corpus import Corpus
+from duckseg.methods.ranker import two_word_readings
+from duckseg.methods.ranker.model import LostSpaceWeights
 from duckseg.methods.registry import segment
+from duckseg.model import shipped_model
 from duckseg.text.document import Document, pieces_of
 
 
@@ -28,3 +35,18 @@ def test_a_long_word_or_a_rare_name_is_not_taken_for_two(word):
 
 def test_the_other_methods_keep_to_the_affix_lists():
     assert "ירושלים|היא" not in candidates("ירושליםהיא", "duck")
+
+
+def readings(ranker, text):
+    corpus = Corpus([Document("d", text)])
+    return two_word_readings(ranker, corpus, np.arange(len(corpus)))
+
+
+def test_a_forms_reading_is_the_same_in_any_text():
+    ranker, forms = shipped_model().ranker, ["ספרשירים", "הממשלההחליטה", "ירושליםהיא", "שלוםרב"]
+    alone = {form: readings(ranker, form)[form] for form in forms}
+    assert readings(ranker, " ושירים על הספר ".join(forms * 2)) == alone
+
+
+def test_the_weights_are_the_rankers_own():
+    assert readings(replace(shipped_model().ranker, lost_spaces=LostSpaceWeights()), "ירושליםהיא") == {}

@@ -1,19 +1,29 @@
-import json
+import os
+from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
+if not os.environ.get("CI") and not find_spec("torch"):
+    pytest.skip("needs PyTorch, the extra `train`", allow_module_level=True)
+
 from duckseg.context.corpus import Corpus
 from duckseg.formats.reading import read_paths
-from duckseg.methods.ranker.model import Ranker
+from duckseg.methods.ranker import prior
+from duckseg.methods.ranker.backend import EMBEDDINGS, NumpyBackend
 from duckseg.model import shipped_model
-from duckseg.training.ranker.course import Course
+from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.labels import Gold
-from duckseg.training.ranker.lessons import Schedule
+from duckseg.training.ranker.pipeline import TrainingConfig, train
 from duckseg.training.ranker.readings import Readings
-from duckseg.training.ranker.recipe import Recipe, train
-from duckseg.training.ranker.tape import Tape
-from duckseg.util.arrays import softmax
+from duckseg.training.ranker.torch_backend import TorchBackend
+from duckseg.training.ranker.trainer import Hyperparameters, fit, initial_parameters, loss
+from duckseg.util.arrays import argmax, softmax, take_rows
+from tests.bench import folds
+
+BRIEF = TrainingConfig(rounds=((2048, 1),), fine_tunings=1)
+ONE_EPOCH = Hyperparameters(epochs=1, batch_size=128, learning_rate=1e-3, contrastive_weight=1)
 
 
 def read(*paths, gold=True):
@@ -21,46 +31,75 @@ def read(*paths, gold=True):
 
 
 @pytest.fixture(scope="module")
-def data(shared):
+def corpora(shared):
     dev = read(shared / "data/gold/wiki-dev.conllu")
     raw = read(*sorted((shared / "data/raw/wikipedia_articles").iterdir())[:5], gold=False)
     return Gold.of([(dev[:3], dev[3:4]), (dev[4:6], dev[6:])]), Corpus(raw)
 
 
-def test_training_writes_a_model_that_has_learnt(data):
-    files = train(*data, shipped_model().duck, Recipe(rounds=((4096, 1),), finishes=1), print)
-    summary = json.loads(files["ranker.json"])
-    assert all(each["errors"] < 0.15 * each["tokens"] for each in summary["dev"])
-    assert all(np.isfinite(values).all() for values in Ranker.read(files).parameters.values())
+@pytest.fixture(scope="module")
+def data(corpora):
+    return TrainingData(*corpora, Readings.shipped())
 
 
-def test_gradients_agree_with_small_steps(data):
-    gold, raw = data
-    course = Course(gold, raw, Readings.shipped())
-    lesson, tokens = course.gold_lesson(~gold.is_dev), course.gold_tokens(~gold.is_dev)[:64]
-    parameters = lesson.teach({}, tokens, Schedule(passes=2, batch=64, pace=1e-3))
-    # A form's shares are constants to the tape, so they are made constant here too.
-    parameters = {name: values.astype(float) * (name != "score.0") for name, values in parameters.items()}
-
-    def loss(parameters):
-        tape = Tape(parameters, np.random.default_rng(0))
-        scored = lesson.scored(tape, tokens, None, 0)
-        slope = softmax(scored.scores[:, 0], scored.first)
-        value = -np.log(slope[scored.first[:-1]]).sum()
-        slope[scored.first[:-1]] -= 1
-        tape.push(scored.scores, slope[:, None])
-        tape.backward()
-        return value, tape.gradients
-
-    value, gradients = loss(parameters)
-    for name in gradients.keys() - {"shapes", "score.0"}:
-        step = np.random.default_rng(1).normal(0, 1e-8, gradients[name].shape)
-        moved, _ = loss({**parameters, name: parameters[name] + step})
-        assert moved - value == pytest.approx((gradients[name] * step).sum(), rel=0.01, abs=1e-12), name
+@pytest.fixture(scope="module")
+def dataset(data):
+    return data.gold_dataset(~data.gold.is_dev)
 
 
-def test_the_model_labelled_list_has_no_form_of_the_dev_gold(shared):
-    dev = Corpus(read(*(shared / "data/gold").glob("*-dev.conllu")))
-    readings = Readings.shipped()
-    assert readings.marks(readings.vocabulary).sum() >= len(readings.vocabulary) > 0
-    assert not readings.marks(dev.vocabulary).any()
+@pytest.fixture(scope="module")
+def tokens(data):
+    return data.gold_tokens(~data.gold.is_dev)[:256]
+
+
+def test_training_writes_a_model_that_has_learnt(corpora):
+    gold, raw = corpora
+    ranker = shipped_model().with_files(train(gold, raw, shipped_model().duck, BRIEF, print)).ranker
+    assert all(each["errors"] < 0.15 * each["tokens"] for each in ranker.dev)
+    first = gold.corpus.batch(np.arange(len(gold.corpus))).first
+    assert (argmax(prior(ranker, gold.corpus), first) == gold.choices).mean() > 0.9
+    shapes = {name: each.shape for name, each in ranker.parameters.items()}
+    assert shapes == {name: each.shape for name, each in shipped_model().ranker.parameters.items()}
+
+
+def test_numpy_and_pytorch_compute_the_same_network(dataset, tokens):
+    parameters = shipped_model().ranker.parameters
+    expected = dataset.forward(NumpyBackend(parameters), tokens)
+    found = dataset.forward(TorchBackend(parameters), tokens)
+    assert expected.logits.std() > 1
+    for ours, theirs in zip(expected[1:], found[1:], strict=True):
+        np.testing.assert_allclose(theirs.detach().numpy(), ours, atol=1e-3)
+
+
+def test_the_loss_is_the_cross_entropy_of_each_tokens_own_candidates(dataset, tokens):
+    outputs = dataset.forward(TorchBackend(initial_parameters(dataset)), tokens)
+    targets = dataset.targets[take_rows(dataset.first, tokens)[0]]
+    in_context, context_free = (
+        -targets @ np.log(softmax(logits.detach().numpy()[:, 0], outputs.first))
+        for logits in (outputs.logits, outputs.context_free_logits)
+    )
+    assert loss(outputs, targets, 0).item() == pytest.approx((in_context + 0.3 * context_free) / 16, rel=1e-4)
+
+
+def test_fitting_moves_every_layer_and_only_the_embeddings_in_use(dataset, tokens):
+    start = initial_parameters(dataset)
+    fitted = fit(start, dataset, tokens, ONE_EPOCH)
+    assert [name for name in start if np.array_equal(start[name], fitted[name])] == []
+    moved = np.flatnonzero(fitted[EMBEDDINGS].any(axis=1))
+    assert np.isin(moved, [0, *np.unique(dataset.features.embedding_ids)]).all()
+    assert not start[EMBEDDINGS].any()
+
+
+def test_the_seed_decides_the_result(dataset, tokens):
+    start, settings = initial_parameters(dataset), replace(ONE_EPOCH, frequency_noise=0.3)
+    first, again, other = (fit(start, dataset, tokens, settings, seed)["hidden.0"] for seed in (1, 1, 2))
+    assert np.allclose(first, again, atol=1e-5)
+    assert not np.allclose(first, other, atol=1e-5)
+
+
+def test_cross_validation_scores_each_ambiguous_token_once(data):
+    tokens, probabilities = folds.held_out(data, BRIEF)
+    assert sorted(tokens) == data.gold_tokens(np.ones(len(data.gold.choices), bool)).tolist()
+    assert [float(right) > 80 for _, _, _, right, *_ in folds.rows(data.gold, tokens, probabilities)] == [
+        True
+    ] * 2

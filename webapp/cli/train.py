@@ -1,6 +1,8 @@
 """`duck train`: builds a model from the IAHLT gold."""
 
+import sys
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -12,7 +14,6 @@ from duckseg.text.document import Document
 from duckseg.training.duck import train_duck
 from duckseg.training.hmm import train_hmm
 from duckseg.training.ranker.labels import Gold
-from duckseg.training.ranker.recipe import Recipe, train
 from webapp.cli import batch
 from webapp.cli.progress import Progress
 
@@ -26,10 +27,16 @@ from webapp.cli.progress import Progress
     help="The model file to write. Without it, the shipped model is replaced.",
 )
 def command(data: Path, only: str | None, out: Path | None) -> None:
-    """Build a model from DATA/gold and DATA/raw. It takes about ten minutes.
+    """Build a model from DATA/gold and DATA/raw. Training best needs PyTorch.
 
     To refit one project's weights on its own gold, see `duck weights`.
     """
+    if only != "duck" and not find_spec("torch"):
+        raise UserError(
+            "Training best needs PyTorch, which is the extra duckseg[train]. In DUCK's source folder, run:\n"
+            f'  {sys.executable} -m pip install ".[train]"\n'
+            "`duck train --only duck` works without it."
+        )
     paths = sorted(data.glob("gold/*-train.tsv"))
     if not paths:
         raise UserError(f"{data} has no gold/*-train.tsv files.")
@@ -44,10 +51,13 @@ def command(data: Path, only: str | None, out: Path | None) -> None:
             gold = _read(*paths, gold=True)
             model = model.with_files({**train_duck(gold, report).files(), **train_hmm(gold).files()})
         if only != "duck":
+            # Imports PyTorch, which nothing else needs.
+            from duckseg.training.ranker.pipeline import TrainingConfig, train
+
             pairs = zip(paths, dev_paths, strict=True)
             treebanks = Gold.of([(_read(path, gold=True), _read(dev, gold=True)) for path, dev in pairs])
             raw = Corpus(_read(data / "raw"))
-            model = model.with_files(train(treebanks, raw, model.duck, Recipe(), report))
+            model = model.with_files(train(treebanks, raw, model.duck, TrainingConfig(), report))
     model.save(out or SHIPPED)
 
 

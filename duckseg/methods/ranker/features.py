@@ -11,9 +11,10 @@ from duckseg.methods.ranker.tables import Table
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, take_rows
 from duckseg.util.hashing import SPREAD
 
-SHAPE_BITS = 18
+EMBEDDING_BITS = 18
+"""Features are hashed into an embedding table of two to this power rows."""
 _COMMON = 7 * FREQUENCY_STEPS
-"""A word this frequent, about once in 100,000, has a row of its own in the table of shapes."""
+"""A word this frequent, about once in 100,000, has a row of its own in the embedding table."""
 _LEVELS = np.arange(256, dtype=np.float32) / FREQUENCY_STEPS
 
 
@@ -30,7 +31,7 @@ class Spans:
         self.stem_end = self.end - vocabulary.suffix_length[candidates]
         self.stems = self.letters.keys(self.stem_start, self.stem_end)
 
-    def twins(self, start: Ints, end: Ints) -> Ints:
+    def with_stem_at(self, start: Ints, end: Ints) -> Ints:
         """The candidate of the same form with its stem there, or else a neighbour of it."""
         own = self.stem_start << 32 | self.stem_end
         order = np.argsort(own)
@@ -38,11 +39,11 @@ class Spans:
 
 
 def memory_keys(spans: Spans) -> Keys:
-    """A row of keys for each thing that labels are counted by. `recalled` names them."""
+    """A row of keys for each kind that labels are counted by. `label_count_features` names them."""
     keys, stems = spans.letters.keys, spans.stems
     prefix, suffix = spans.stem_start - spans.start, spans.end - spans.stem_end
     form, host = keys(spans.start, spans.end), keys(spans.stem_start, spans.end)
-    things = [
+    kinds = [
         joined(joined(form, prefix), suffix),
         form,
         stems,
@@ -53,10 +54,10 @@ def memory_keys(spans: Spans) -> Keys:
         joined(keys(spans.start, spans.stem_end), prefix),
         keys(spans.stem_start, spans.stem_end - 1),
     ]
-    return np.stack([joined(thing, number) for number, thing in enumerate(things)])
+    return np.stack([joined(kind, number) for number, kind in enumerate(kinds)])
 
 
-def recalled(memory: Table, keys: Keys) -> Floats:
+def label_count_features(memory: Table, keys: Keys) -> Floats:
     """How often the labels have this cut, another cut, and this stem or host in other forms."""
     counts = memory[keys.ravel()].reshape(*keys.shape, -1).astype(np.float32)
     totals = counts @ np.ones(counts.shape[2], np.float32)
@@ -66,8 +67,8 @@ def recalled(memory: Table, keys: Keys) -> Floats:
     return np.ascontiguousarray(np.concatenate([np.log1p(found) / 2, found / (found + 0.5)]).T)
 
 
-def _shapes(spans: Spans, frequencies: Ints) -> Ints:
-    """Rows of the network's table of affixes, letters, word patterns and common words."""
+def _embedding_ids(spans: Spans, frequencies: Ints) -> Ints:
+    """The hashed features of each candidate: affixes, letters, word patterns and common words."""
     letters, start, end = spans.letters, spans.stem_start, spans.stem_end
     length = np.minimum(end - start, 10).astype(np.uint64)
     prefix, suffix = letters.keys(spans.start, start), letters.keys(end, spans.end)
@@ -94,7 +95,7 @@ def _shapes(spans: Spans, frequencies: Ints) -> Ints:
         joined(letters.keys(np.maximum(spans.end - 2, spans.start), spans.end), spans.end - end),
     ]
     salted = joined(np.stack(keys, 1).astype(np.uint64), np.arange(len(keys)) << 40) * SPREAD
-    return (salted >> np.uint64(64 - SHAPE_BITS)).astype(np.int32)
+    return (salted >> np.uint64(64 - EMBEDDING_BITS)).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,11 @@ class Features:
 
     first: Ints
     profiles: Ints
+    """The log frequencies of the stem's relatives: see `Lexicon.profiles`."""
     usage: Ints
-    memory: Floats
-    shapes: Ints
+    """The stem's row of `Lexicon.usage`."""
+    label_counts: Floats
+    embedding_ids: Ints
     host: Ints
     """How many rows away the candidate with the same prefix and no suffix is."""
     base: Ints
@@ -120,15 +123,16 @@ class Features:
             spans.first,
             profiles,
             lexicon.usage[spans.stems],
-            recalled(lexicon.memory, memory_keys(spans)),
-            _shapes(spans, profiles[:, 0]),
-            spans.twins(spans.stem_start, spans.end) - rows,
-            spans.twins(spans.start, spans.stem_end) - rows,
+            label_count_features(lexicon.memory, memory_keys(spans)),
+            _embedding_ids(spans, profiles[:, 0]),
+            spans.with_stem_at(spans.stem_start, spans.end) - rows,
+            spans.with_stem_at(spans.start, spans.stem_end) - rows,
         )
 
     def take(self, forms: Ints) -> "Features":
+        """The features of these forms alone, in this order."""
         rows, sizes = take_rows(self.first, forms)
-        columns = (self.profiles, self.usage, self.memory, self.shapes, self.host, self.base)
+        columns = (self.profiles, self.usage, self.label_counts, self.embedding_ids, self.host, self.base)
         return Features(firsts(sizes), *(column.take(rows, axis=0) for column in columns))  # type: ignore[arg-type]
 
     def inputs(self) -> tuple[Floats, Floats]:
@@ -154,5 +158,5 @@ class Features:
         scalars = np.stack([*comparisons, top * 0.2 - 1, likeness, likeness[host]], 1)
         return (
             np.concatenate([relative, levels, usage], 1),
-            np.concatenate([relative[host, : len(PREFIXES)], scalars, self.memory], 1),
+            np.concatenate([relative[host, : len(PREFIXES)], scalars, self.label_counts], 1),
         )

@@ -1,9 +1,11 @@
-"""Offers a further candidate for a rare form that may be two words with the space lost, as in ספרשירים.
+"""A further candidate for a rare form that may be two words with the space lost, as in ספרשירים.
 
-No affix list allows that cut, so without it the ranker would be sure of a wrong answer.
+No affix list allows that cut, so without it the ranker would be sure of a wrong answer. A logistic
+regression, which `duck train` fits, gives its probability.
 """
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,25 +13,38 @@ from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters
-from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, RARE
-from duckseg.methods.ranker.model import Ranker
+from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, RARE, Lexicon
+from duckseg.methods.ranker.model import LostSpaceWeights, Ranker
 from duckseg.methods.ranker.scoring import prior
 from duckseg.text.document import Cuts, Document, joined_cuts
 from duckseg.util.arrays import Floats, Ints, argmax, firsts, ranges
+from duckseg.util.final_letters import FINALS, MEDIALS
 
 _is_plain = re.compile("[א-ת]{4,30}").fullmatch
 _ENDINGS = frozenset(("ים", "ות", "ית", "יה", "יו", "יות", "יים", "יהם", "תם", "תי", "נו", "הם"))
-_LEAST, _MOST = 0.02, 0.97
+"""Inflections that the frequency list also has as words. They are never taken for a second word."""
+_BIAS_SHIFT = -2.0
+"""Policy: added to the fitted log odds, since ordinary text has fewer lost spaces and more long names."""
+_MIN_PROBABILITY = 0.02
+"""Policy: a less likely reading is not worth a reviewer's glance."""
+_MAX_PROBABILITY = 0.97
+"""Policy: the regression rests on a few dozen cases, so its reading never counts as sure."""
 
-# A logistic regression on the 707 suspect forms of the training and dev gold, of which 49 are two words.
-# Its bias is lowered by 1, since ordinary text loses fewer spaces than that gold did.
-_HALVES, _LENGTH, _OWN_STEM, _BIAS = 0.93, 1.78, -2.58, -28.4
-_LAST_LETTER = {**dict.fromkeys("ךםןףץ", 8.3), "ו": -2.3, **dict.fromkeys("כמנפצ", -np.inf)}
-"""Of the first half. A final letter gives the space away, while ו also ends מיקרו and its like."""
+
+class Splits(NamedTuple):
+    """Each place where a rare form falls into two known words."""
+
+    places: list[tuple[str, int]]
+    """The form, and the length of its first word."""
+    features: Floats
+    """A row for each place, and a column for each field of `LostSpaceWeights`."""
 
 
 def two_word_readings(ranker: Ranker, corpus: Corpus, tokens: Ints) -> dict[str, tuple[Cuts, float]]:
-    """For each suspect form of the tokens: its space with each word's likeliest cuts, and how likely."""
+    """For each form of the tokens that may be two words: the cuts of that reading, and its probability.
+
+    Of the corpus only the forms and the affix lists are read, so a form gets the same result in any text.
+    """
     spaces = _likeliest_spaces(ranker, corpus.vocabulary, np.flatnonzero(np.bincount(corpus.form[tokens])))
     if not spaces:
         return {}
@@ -46,35 +61,53 @@ def two_word_readings(ranker: Ranker, corpus: Corpus, tokens: Ints) -> dict[str,
 
 
 def _likeliest_spaces(ranker: Ranker, vocabulary: Vocabulary, forms: Ints) -> dict[str, tuple[int, float]]:
-    letters = Letters([vocabulary.forms[form] for form in forms.tolist()])
-    rare = forms[_frequency(ranker, letters, letters.first[:-1], letters.first[1:]) <= RARE]
-    suspects = np.array([form for form in rare.tolist() if _is_plain(vocabulary.forms[form])], np.int64)
-    if not len(suspects):
-        return {}
-    spans = Spans(vocabulary, suspects)
-    letters, lengths = spans.letters, np.diff(spans.letters.first)
-    stems = np.maximum(
-        *(_frequency(ranker, letters, spans.stem_start, end) for end in (spans.stem_end, spans.end))
-    )
-    by_form = _BIAS + _LENGTH * lengths + _OWN_STEM * np.maximum.reduceat(stems, spans.first[:-1])
-    # Every place that leaves two letters on each side.
-    suspect = np.repeat(np.arange(len(suspects)), lengths - 3)
-    start, end = letters.first[suspect], letters.first[suspect + 1]
-    place = ranges(letters.first[:-1] + 2, lengths - 3)
-    left, right = _frequency(ranker, letters, start, place), _frequency(ranker, letters, place, end)
-    scores = by_form[suspect] + _HALVES * (left + right)
-    prefixes = set(map("".join, vocabulary.affixes.sequences))
+    splits = possible_splits(ranker.lexicon, vocabulary, forms)
+    # Not a matrix product, whose rounding depends on the number of rows.
+    log_odds = (splits.features * ranker.lost_spaces).sum(axis=1) + _BIAS_SHIFT
+    probabilities = _MAX_PROBABILITY * np.exp(-np.logaddexp(0, -log_odds))
     found: dict[str, tuple[int, float]] = {}
-    for row in np.flatnonzero(np.minimum(left, right) > RARE).tolist():
-        form, at = vocabulary.forms[suspects[suspect[row]]], int(place[row] - start[row])
-        odds = float(np.exp(scores[row] + _LAST_LETTER.get(form[at - 1], 0)))
-        probability = _MOST * odds / (1 + odds)
-        is_affix = form[:at] in prefixes or form[at:] in _ENDINGS
-        if not is_affix and probability > found.get(form, (0, _LEAST))[1]:
+    for (form, at), probability in zip(splits.places, probabilities.tolist(), strict=True):
+        if probability > found.get(form, (0, _MIN_PROBABILITY))[1]:
             found[form] = at, probability
     return found
 
 
-def _frequency(ranker: Ranker, letters: Letters, start: Ints, end: Ints) -> Floats:
-    levels: Floats = ranker.lexicon.frequencies[letters.keys(start, end)] / FREQUENCY_STEPS
+def possible_splits(lexicon: Lexicon, vocabulary: Vocabulary, forms: Ints) -> Splits:
+    """The regression's inputs for these forms of the vocabulary, in training and in use alike."""
+    letters = Letters([vocabulary.forms[form] for form in forms.tolist()])
+    rare = forms[_frequency(lexicon, letters, letters.first[:-1], letters.first[1:]) <= RARE]
+    suspects = np.array([form for form in rare.tolist() if _is_plain(vocabulary.forms[form])], np.int64)
+    if not len(suspects):
+        return Splits([], np.zeros((0, len(LostSpaceWeights._fields))))
+    spans = Spans(vocabulary, suspects)
+    letters, lengths = spans.letters, np.diff(spans.letters.first)
+    stems = [_frequency(lexicon, letters, spans.stem_start, end) for end in (spans.stem_end, spans.end)]
+    best_stem = np.maximum.reduceat(np.maximum(*stems), spans.first[:-1])
+    # Every place that leaves two letters on each side.
+    suspect = np.repeat(np.arange(len(suspects)), lengths - 3)
+    start, end = letters.first[suspect], letters.first[suspect + 1]
+    place = ranges(letters.first[:-1] + 2, lengths - 3)
+    left, right = _frequency(lexicon, letters, start, place), _frequency(lexicon, letters, place, end)
+    prefixes = set(map("".join, vocabulary.affixes.sequences))
+    places, rows = [], []
+    for row in np.flatnonzero(np.minimum(left, right) > RARE).tolist():
+        form, at = vocabulary.forms[suspects[suspect[row]]], int(place[row] - start[row])
+        if form[:at] in prefixes or form[at:] in _ENDINGS or form[at - 1] in MEDIALS:
+            continue
+        places.append((form, at))
+        rows.append(
+            LostSpaceWeights(
+                bias=1,
+                word_frequencies=left[row] + right[row],
+                length=len(form),
+                stem_frequency=best_stem[suspect[row]],
+                final_letter=form[at - 1] in FINALS,
+                vav=form[at - 1] == "ו",
+            )
+        )
+    return Splits(places, np.array(rows, np.float64).reshape(-1, len(LostSpaceWeights._fields)))
+
+
+def _frequency(lexicon: Lexicon, letters: Letters, start: Ints, end: Ints) -> Floats:
+    levels: Floats = lexicon.frequencies[letters.keys(start, end)] / FREQUENCY_STEPS
     return levels

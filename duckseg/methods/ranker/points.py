@@ -14,7 +14,10 @@ from duckseg.text.forms import letter_offsets
 has_points = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u05c7\ufb1d-\ufb4e]").search
 
 _AGAINST, _HINT, _FOR = -13.0, 2.0, 4.0
-"""In log odds. Points are sometimes wrong, and names break every rule, so none is final."""
+"""Policy, in log odds, since no gold has points to fit them on.
+
+Points are sometimes wrong, and names break every rule, so none is final.
+"""
 # Shva is ":", the reduced vowels are "E", "A" and "O", tsere is "é" and qamats is "á".
 _VOWELS = dict(
     zip(
@@ -50,7 +53,7 @@ class _Letter(NamedTuple):
 
 
 def evidence(word: str, candidates: list[Candidate]) -> list[float]:
-    """What to add to each candidate's log-probability."""
+    """What the points of the word add to each candidate's log-probability."""
     letters = [_letter(word[start:end]) for start, end in pairwise([*letter_offsets(word), len(word)])]
     return [
         sum(_as_prefix(*letters[at : at + 2]) for at in range(len("".join(prefixes))))

@@ -10,9 +10,10 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker import network, points
+from duckseg.methods.ranker.backend import NumpyBackend
+from duckseg.methods.ranker.context_features import ContextFeatures, FormAttributes, unknown_word_weights
 from duckseg.methods.ranker.features import Features, Spans
 from duckseg.methods.ranker.model import Ranker
-from duckseg.methods.ranker.surroundings import Surroundings, Traits, added_trust
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, firsts, softmax, sums, take_rows
 from duckseg.util.threads import in_threads
@@ -23,11 +24,12 @@ _BLOCK = 30_000
 """Whole documents are read together up to about this many tokens, which fit the processor's cache."""
 _FORMS_AT_ONCE = 1024
 _TOKENS_AT_ONCE = 2048
-_SURE_ALONE = 0.999
-"""A form this sure out of context is not looked at in its sentences."""
-LEAST = 1e-5
-"""The network is never taken to be surer than this. Only vowel points rule a candidate out."""
-_LEAST_IF_POINTED = 1e-4
+_SURE_WITHOUT_CONTEXT = 0.999
+"""Policy, for speed: a form this sure out of context is not looked at in its sentences."""
+PROBABILITY_FLOOR = 1e-5
+"""Policy: the network is never taken to be surer than this. Only vowel points rule a candidate out."""
+_POINTED_FLOOR = 1e-4
+"""Policy: the floor under a pointed word, from which its points can still lift a candidate."""
 _TINY = 1e-20
 
 
@@ -38,16 +40,16 @@ def prior(ranker: Ranker, corpus: Corpus, until: int | None = None) -> Floats:
     """
     first = corpus.first if until is None else corpus.first[: np.searchsorted(corpus.first, until) + 1]
     full = _with_suffixes(corpus, ranker.suffixes)
-    stand_in = None if full is corpus else _stand_ins(full.vocabulary, corpus.vocabulary)
+    projection = None if full is corpus else _projection(full.vocabulary, corpus.vocabulary)
     parts: list[Floats] = [np.zeros(0, np.float32)]
     for run in _runs(first):
         probabilities = _probabilities(full, run, ranker)
-        if stand_in is not None:
+        if projection is not None:
             tokens = np.arange(run.start, run.stop)
             wide, narrow = full.batch(tokens), corpus.batch(tokens)
-            places = narrow.first[wide.token] + stand_in[wide.candidate]
+            places = narrow.first[wide.token] + projection[wide.candidate]
             probabilities = sums(places, probabilities, narrow.first[-1])
-        probabilities = _with_points(corpus, run, np.maximum(probabilities, LEAST))
+        probabilities = _with_points(corpus, run, np.maximum(probabilities, PROBABILITY_FLOOR))
         parts.append(np.log(probabilities + _TINY, dtype=np.float32))
     return np.concatenate(parts)
 
@@ -66,51 +68,61 @@ def _runs(first: Ints) -> Iterator[slice]:
         yield slice(start, int(first[-1]))
 
 
-class _Reader:
+class _EncodedForms:
     """The network after its pass over some forms, ready for text that is made of them."""
 
     def __init__(self, ranker: Ranker, vocabulary: Vocabulary, forms: Ints) -> None:
-        self._do, self._first = network.Operations(ranker.parameters), firsts(vocabulary.sizes[forms])
-        self._encoded = network.blank(len(forms), self._first[-1])
-        self._alone, self._is_open = np.empty(self._first[-1], np.float32), np.empty(len(forms), bool)
+        self._ops, self._first = NumpyBackend(ranker.parameters), firsts(vocabulary.sizes[forms])
+        self._encoding = network.empty_encoding(len(forms), self._first[-1])
+        self._context_free, self._needs_context = (
+            np.empty(self._first[-1], np.float32),
+            np.empty(len(forms), bool),
+        )
 
-        def read(chunk: slice) -> tuple[Traits, network.Encoded]:
+        def encode(chunk: slice) -> tuple[FormAttributes, network.Encoding[Floats]]:
             spans = Spans(vocabulary, forms[chunk])
             features = Features.of(spans, ranker.lexicon)
-            encoded = network.encode(self._do, features)
-            trust = encoded.trust + added_trust(spans, features)
-            return Traits.of(spans, features), encoded._replace(trust=trust)
+            encoding = network.encode_forms(self._ops, features)
+            weights = encoding.witness_weights + unknown_word_weights(spans, features)
+            return FormAttributes.of(spans, features), encoding._replace(witness_weights=weights)
 
         chunks = [slice(start, start + _FORMS_AT_ONCE) for start in range(0, len(forms), _FORMS_AT_ONCE)]
-        traits, kept = [], 0
-        for chunk, (own, encoded) in zip(chunks, in_threads(read, chunks), strict=True):
-            traits.append(own)
+        attributes, kept = [], 0
+        for chunk, (own, encoding) in zip(chunks, in_threads(encode, chunks), strict=True):
+            attributes.append(own)
             first = firsts(own.sizes)
-            alone = softmax(encoded.scores[:, 0], first)
-            self._alone[self._first[chunk.start] :][: len(alone)] = alone
-            self._is_open[chunk] = np.maximum.reduceat(alone, first[:-1]) < _SURE_ALONE
-            self._encoded.words[chunk] = encoded.words
-            rows, _ = take_rows(first, np.flatnonzero(self._is_open[chunk]))
-            for whole, part in zip(self._encoded[:-1], encoded[:-1], strict=True):
+            context_free = softmax(encoding.scores[:, 0], first)
+            self._context_free[self._first[chunk.start] :][: len(context_free)] = context_free
+            self._needs_context[chunk] = np.maximum.reduceat(context_free, first[:-1]) < _SURE_WITHOUT_CONTEXT
+            self._encoding.words[chunk] = encoding.words
+            rows, _ = take_rows(first, np.flatnonzero(self._needs_context[chunk]))
+            for whole, part in zip(self._encoding[:-1], encoding[:-1], strict=True):
                 whole[kept : kept + len(rows)] = part.take(rows, axis=0)
             kept += len(rows)
-        self._traits = Traits(*map(np.concatenate, zip(*traits, strict=True)))
-        self._row = np.cumsum(np.repeat(self._is_open, self._traits.sizes)) - 1
-        """Each candidate's row in the encoding, which keeps only those of open forms."""
+        self._attributes = FormAttributes(*map(np.concatenate, zip(*attributes, strict=True)))
+        self._row = np.cumsum(np.repeat(self._needs_context, self._attributes.sizes)) - 1
+        """Each candidate's row in the encoding, which keeps only those of forms that need their context."""
 
     def probabilities(self, form: Ints, breaks: Ints, document: Ints) -> Floats:
-        do, encoded, around = self._do, self._encoded, Surroundings(self._traits, form, breaks, document)
+        """For each candidate of each token of whole documents. `form` counts among the encoded forms."""
+        ops, encoding, context = (
+            self._ops,
+            self._encoding,
+            ContextFeatures(self._attributes, form, breaks, document),
+        )
         candidates, sizes = take_rows(self._first, form)
-        probabilities, first = self._alone[candidates], firsts(sizes)
-        open_tokens = np.flatnonzero(self._is_open[form])
-        for start in range(0, len(open_tokens), _TOKENS_AT_ONCE):
-            tokens = open_tokens[start : start + _TOKENS_AT_ONCE]
+        probabilities, first = self._context_free[candidates], firsts(sizes)
+        unsure = np.flatnonzero(self._needs_context[form])
+        for start in range(0, len(unsure), _TOKENS_AT_ONCE):
+            tokens = unsure[start : start + _TOKENS_AT_ONCE]
             places, sizes = take_rows(first, tokens)
-            neighbours, is_present = around.neighbours(tokens)
-            offers = network.sentences(do, encoded.words, form[neighbours], is_present, around.genre(tokens))
+            neighbours, mask = context.neighbours(tokens)
+            contexts = network.encode_contexts(
+                ops, encoding.words, form[neighbours], mask, context.genre(tokens)
+            )
             token = np.repeat(np.arange(len(tokens)), sizes)
-            scores = network.in_context(
-                do, encoded, self._row[candidates[places]], offers, token, around.witnesses(tokens)
+            scores = network.score_candidates(
+                ops, encoding, self._row[candidates[places]], contexts, token, context.witnesses(tokens)
             )
             probabilities[places] = softmax(scores[:, 0], firsts(sizes))
         return probabilities
@@ -118,11 +130,11 @@ class _Reader:
 
 def _probabilities(corpus: Corpus, run: slice, ranker: Ranker) -> Floats:
     is_used = np.bincount(corpus.form[run]) > 0
-    reader = _Reader(ranker, corpus.vocabulary, np.flatnonzero(is_used))
+    encoded = _EncodedForms(ranker, corpus.vocabulary, np.flatnonzero(is_used))
     form, document = (np.cumsum(is_used) - 1)[corpus.form[run]], corpus.document[run]
     heads = np.flatnonzero(np.diff(corpus.first[document] // _BLOCK)) + 1
     blocks = zip(*(np.split(column, heads) for column in (form, corpus.breaks[run], document)), strict=True)
-    return np.concatenate(list(in_threads(lambda block: reader.probabilities(*block), list(blocks))))
+    return np.concatenate(list(in_threads(lambda block: encoded.probabilities(*block), list(blocks))))
 
 
 def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
@@ -137,7 +149,7 @@ def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
         firsts(np.array(list(map(len, evidence)))), np.searchsorted(list(pointed), words[tokens])
     )
     places, _ = take_rows(firsts(corpus.vocabulary.sizes[corpus.form[run]]), tokens)
-    scores = np.log(np.maximum(probabilities[places], _LEAST_IF_POINTED)) + np.concatenate(evidence)[rows]
+    scores = np.log(np.maximum(probabilities[places], _POINTED_FLOOR)) + np.concatenate(evidence)[rows]
     probabilities[places] = softmax(scores, firsts(sizes))
     return probabilities
 
@@ -153,7 +165,7 @@ def _with_suffixes(corpus: Corpus, suffixes: list[str]) -> Corpus:
     return full
 
 
-def _stand_ins(wide: Vocabulary, narrow: Vocabulary) -> Ints:
+def _projection(wide: Vocabulary, narrow: Vocabulary) -> Ints:
     """For each wide candidate, its place among the narrow ones: itself, or itself without the suffix."""
     own = narrow.form << 32 | narrow.prefix_length << 16 | narrow.suffix_length
     order = np.argsort(own, kind="stable")

@@ -1,6 +1,6 @@
 """Gold as arrays, and the counts of it that the model remembers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.features import Spans, memory_keys
 from duckseg.methods.ranker.tables import Table
-from duckseg.text.document import Document
+from duckseg.text.document import Cuts, Document
 from duckseg.training.duck import windows
 from duckseg.util.arrays import Floats, Ints, Mask, sums
 
@@ -19,9 +19,13 @@ PARTS = 12
 
 @dataclass(frozen=True)
 class Gold:
+    """The train and dev gold of all treebanks as one corpus. The arrays have a value for each token."""
+
     corpus: Corpus
     choices: Ints
     """Each token's right candidate, or -1."""
+    unlisted_cuts: dict[int, Cuts]
+    """The gold of the tokens that have no right candidate."""
     treebank: Ints
     part: Ints
     """Each treebank in `PARTS` consecutive parts. Training reads one with the memory of the others."""
@@ -42,7 +46,13 @@ class Gold:
         # Without their gold, tokens such as ב-11 are split as they would be in raw text.
         corpus = Corpus([replace(document, gold={}) for document in documents])
         treebank, part, is_dev = np.array(facts)[corpus.document].T
-        return cls(corpus, _choices(corpus, documents), treebank, part, is_dev > 0)
+        choices, unlisted = [], {}
+        for token, (word, cuts) in enumerate(_gold_cuts(corpus, documents)):
+            options = affixes_for().options(word)
+            choices.append(options.index(cuts) if cuts in options else -1)
+            if cuts not in options:
+                unlisted[token] = cuts
+        return cls(corpus, np.array(choices), unlisted, treebank, part, is_dev > 0)
 
     def counts(self, is_used: Mask) -> Floats:
         """For each candidate of the vocabulary, how often each treebank chose it."""
@@ -52,15 +62,12 @@ class Gold:
         return np.column_stack([np.bincount(chosen[mask], minlength=vocabulary.first[-1]) for mask in masks])
 
 
-def _choices(corpus: Corpus, documents: Sequence[Document]) -> Ints:
-    choices = []
+def _gold_cuts(corpus: Corpus, documents: Sequence[Document]) -> Iterator[tuple[str, Cuts]]:
     for document, tokens in zip(documents, corpus.tokens, strict=True):
         offsets = {start + cut for (start, _), cuts in document.gold.items() for cut in cuts}
         for start, end in tokens.spans():
             cuts = tuple(offset - start for offset in range(start + 1, end) if offset in offsets)
-            options = affixes_for().options(document.text[start:end])
-            choices.append(options.index(cuts) if cuts in options else -1)
-    return np.array(choices)
+            yield document.text[start:end], cuts
 
 
 def memory_table(sources: Sequence[tuple[Spans, Floats]]) -> Table:

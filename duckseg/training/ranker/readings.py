@@ -12,6 +12,8 @@ from duckseg.util.arrays import Floats
 
 
 class Readings:
+    """Read from lines that each hold the usual cuts of one form, written with bars."""
+
     def __init__(self, lines: Iterable[str]) -> None:
         entries = [line.split() for line in lines if not line.startswith("#")]
         self._cuts: dict[str, set[Cuts]] = {

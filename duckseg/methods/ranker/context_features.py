@@ -15,31 +15,38 @@ _OFFSETS = np.array([-2, -1, 1, 2])
 _KINDS = 4
 """A stem stands bare, after the article, after another prefix, or before a suffix."""
 WITNESS_COLUMNS = _KINDS + 2
+_UNKNOWN_WORD_WEIGHT, _SHORTEST_STEM = 1.0, 3
+"""Policy: the extra weight of an unknown word's witnesses, if its stem has this many letters."""
 
 
-def added_trust(spans: Spans, features: Features) -> Floats:
-    """What to add to the weights of each candidate's witnesses, so that the document settles a new word.
+def unknown_word_weights(spans: Spans, features: Features) -> Floats:
+    """What to add to the weights of each candidate's witnesses, so that the document decides a new word.
 
     The network learns too little of this, since its lexicon has every word of the text that it trains on.
     """
     is_rare = np.repeat(
         features.profiles[spans.first[:-1], 0] <= RARE * FREQUENCY_STEPS, np.diff(spans.first)
     )
-    is_telling = is_rare & (spans.stem_end - spans.stem_start >= 3)
-    return np.outer(is_telling, np.arange(WITNESS_COLUMNS) < _KINDS).astype(np.float32)
+    is_boosted = is_rare & (spans.stem_end - spans.stem_start >= _SHORTEST_STEM)
+    return np.outer(is_boosted, np.arange(WITNESS_COLUMNS) < _KINDS) * np.float32(_UNKNOWN_WORD_WEIGHT)
 
 
-class Traits(NamedTuple):
-    """What the surroundings need to know of each form, and of each of its candidates."""
+class FormAttributes(NamedTuple):
+    """What `ContextFeatures` needs to know of each form, and of each of its candidates."""
 
     sizes: Ints
+    """Each form's number of candidates."""
     is_stop: Mask
+    """Whether the form ends a sentence."""
     speech: Floats
+    """From -1 for a form of writing to 1 for one of speech."""
     stems: Keys
+    """Each candidate's stem."""
     kinds: Ints
+    """Which of the `_KINDS` each candidate is."""
 
     @classmethod
-    def of(cls, spans: Spans, features: Features) -> "Traits":
+    def of(cls, spans: Spans, features: Features) -> "FormAttributes":
         whole = spans.first[:-1]
         is_article = spans.letters.codes[spans.stem_start - 1] == key_of("ה")
         kinds = [spans.stem_end < spans.end, spans.stem_start == spans.start, is_article]
@@ -52,16 +59,16 @@ class Traits(NamedTuple):
         )
 
 
-class Surroundings:
-    """For the tokens of some documents. `form` numbers them as `traits` does."""
+class ContextFeatures:
+    """For the tokens of some documents. `form` numbers them as `attributes` does."""
 
-    def __init__(self, traits: Traits, form: Ints, breaks: Ints, document: Ints) -> None:
+    def __init__(self, attributes: FormAttributes, form: Ints, breaks: Ints, document: Ints) -> None:
         # Files of tokens often mark no sentences, so a full stop ends one whatever the breaks say.
-        self._sentence = np.cumsum((breaks >= Break.SENTENCE) | np.roll(traits.is_stop[form], 1))
+        self._sentence = np.cumsum((breaks >= Break.SENTENCE) | np.roll(attributes.is_stop[form], 1))
         self._document = (document - document[0]).astype(np.int64)
-        speech = sums(self._document, traits.speech[form]) / (np.bincount(self._document) + 20)
+        speech = sums(self._document, attributes.speech[form]) / (np.bincount(self._document) + 20)
         self._genre = (4 * speech).astype(np.float32)
-        self._count_witnesses(traits, form)
+        self._count_witnesses(attributes, form)
 
     def neighbours(self, tokens: Ints) -> tuple[Ints, Mask]:
         """The tokens around each token, and which of them are in its sentence."""
@@ -82,12 +89,12 @@ class Surroundings:
         others.ravel()[np.arange(len(rows)) * _KINDS + kind] -= count
         return np.column_stack([np.log1p(others), np.log(count), np.repeat(self.genre(tokens), sizes)])
 
-    def _count_witnesses(self, traits: Traits, form: Ints) -> None:
+    def _count_witnesses(self, attributes: FormAttributes, form: Ints) -> None:
         groups, self._group = np.unique(self._document << 32 | form, return_inverse=True)
         self._repeats = np.bincount(self._group).astype(np.float32)
-        candidates, sizes = take_rows(firsts(traits.sizes), groups & 0xFFFFFFFF)
-        self._group_first, self._kind = firsts(sizes), traits.kinds[candidates]
-        keys = traits.stems[candidates] + np.repeat((groups >> 32).astype(np.uint64) * SPREAD, sizes)
+        candidates, sizes = take_rows(firsts(attributes.sizes), groups & 0xFFFFFFFF)
+        self._group_first, self._kind = firsts(sizes), attributes.kinds[candidates]
+        keys = attributes.stems[candidates] + np.repeat((groups >> 32).astype(np.uint64) * SPREAD, sizes)
         stems, self._stem = np.unique(keys, return_inverse=True)
         self._totals = np.zeros((len(stems), _KINDS), np.float32)
         np.add.at(self._totals.ravel(), self._stem * _KINDS + self._kind, np.repeat(self._repeats, sizes))
