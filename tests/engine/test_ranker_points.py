@@ -50,3 +50,8 @@ def test_stems_that_are_pointed_like_affixes_stay_whole(expected):
 def test_a_stray_point_says_nothing_about_the_prefixes(word):
     candidates = [each for each in affixes_for().candidates(form_of(word)) if not each.suffix]
     assert points.evidence(word, candidates) == [0] * len(candidates)
+
+
+def test_the_points_of_a_letter_in_an_editors_brackets_count():
+    candidates = affixes_for().candidates("הספר")
+    assert points.evidence("[הַ]סֵּפֶר", candidates) == points.evidence("הַסֵּפֶר", candidates)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from duckseg.candidates.affixes import Candidate
-from duckseg.text.forms import letter_offsets
+from duckseg.text.forms import OPENING, letter_offsets
 
 has_points = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u05c7\ufb1d-\ufb4e]").search
 
@@ -63,7 +63,7 @@ def evidence(word: str, candidates: list[Candidate]) -> list[float]:
 
 
 def _letter(text: str) -> _Letter:
-    name, *marks = list(unicodedata.normalize("NFD", text))
+    name, *marks = list(unicodedata.normalize("NFD", text.lstrip(OPENING)))
     vowel = next((_VOWELS[mark] for mark in marks if mark in _VOWELS), "")
     return _Letter(name, vowel, _DAGESH in marks, _SIN_DOT in marks)
 
