@@ -126,7 +126,7 @@ def _candidate_loss(logits: Tensor, targets: Floats, first: Ints) -> Tensor:
 def _contrastive_loss(queries: Tensor, contexts: Tensor) -> Tensor:
     """InfoNCE with in-batch negatives. Groups are strided, which keeps near neighbours apart."""
     queries, contexts = (
-        each.unflatten(0, (_CONTRASTIVE_GROUP, -1)).transpose(0, 1) for each in (queries, contexts)
+        each.reshape(_CONTRASTIVE_GROUP, -1, each.shape[1]).transpose(0, 1) for each in (queries, contexts)
     )
     own = torch.arange(_CONTRASTIVE_GROUP).repeat(len(queries))
     return cross_entropy((contexts @ queries.mT).flatten(0, 1), own, reduction="sum")
