@@ -112,7 +112,7 @@ def options(space: Workspace, copy: Copy, tokens: Ints, said: Sequence[Statement
     """People's own cuts, then the machine's likeliest others, each with every sentence start proposed."""
     stretch = _Stretch(space, copy, tokens, said)
     found: dict[Reading, Option] = {}
-    for own in said:
+    for own in sorted(said, key=lambda own: not own.cuts):
         spans = own.spans or stretch.shown
         if own.excludes:
             readings = stretch.readings(stretch.shown, [()] * len(stretch.shown), excluded=True)
@@ -133,7 +133,10 @@ def options(space: Workspace, copy: Copy, tokens: Ints, said: Sequence[Statement
             if reading in found or len(found) < _MOST_OPTIONS:
                 option = found.setdefault(reading, Option(reading))
                 option.probability = stretch.candidates(spans[0]).get(cuts[0]) if len(spans) == 1 else None
-    return sorted(found.values(), key=lambda option: not option.people)
+    order = {own.name: place for place, own in enumerate(said)}
+    return sorted(
+        found.values(), key=lambda option: min(map(order.__getitem__, option.people), default=len(said))
+    )
 
 
 class _Stretch:
