@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible, press_in_hebrew, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, press_in_hebrew, slow_double_click, wait_until_saved
 from tests.support.quality import sweep, unzipped
 from tests.support.store import ONION, add, choose, spans_of, verdicts_of
 from tests.support.team import PASSWORD, Team
@@ -139,3 +139,43 @@ def test_an_audit_from_the_draw_to_a_release(page, space):
     assert_accessible(page)
     assert download.value.suggested_filename == "גרסה-1.zip"
     assert f"Accuracy of the gold: {figure}" in unzipped(download.value.path().read_bytes())["README.md"]
+
+
+def test_a_double_click_fixes_one_finding(page, space, document):
+    other = add(space, f"{SHADY} ושוב.", "שוב")
+    for occurrence, reading in enumerate(("ב|צל", "ב|צל", "בצל")):
+        choose(space, other, reading, occurrence)
+    page.goto(f"{HOME}/lint?kind=inconsistent")
+    slow_double_click(
+        page, page.locator('[data-action="fix"]'), page.locator(f'#step[data-document="{other}"]')
+    )
+    assert [readings(space, each)[2] for each in (document, other)] == ["ב|צל", "בצל"]
+
+
+def test_a_double_click_answers_one_token_of_an_audit(page, space):
+    sweep(space, add(space, ONION))
+    page.goto(f"{HOME}/audit")
+    page.get_by_label("Tokens in the sample").press("Enter")
+    expect(page.locator("#progress")).to_have_text("0 of 17 tokens answered")
+    page.wait_for_load_state()
+    slow_double_click(page, page.locator(".candidate").first, page.get_by_text("1 of 17 tokens answered"))
+    assert space.db.value("SELECT count(answer) FROM audit_items") == 1
+
+
+def test_a_new_ruling_does_not_replace_one_and_kept_gold_still_counts_against_it(page, space, document):
+    rulings.rule(space, "ב|צל", "Shade")
+    page.goto(f"{HOME}/lint?kind=ruling")
+    page.keyboard.press("k")
+    expect(page.locator("#step .empty")).to_be_visible()
+    page.goto(f"{HOME}/rulings")
+    expect(page.get_by_role("cell", name="1 token kept in the lint")).to_be_visible()
+    page.get_by_label("The word, with").fill("בצל")
+    page.get_by_label("Reason").fill("Onion")
+    page.get_by_role("button", name="Save the ruling").click()
+    expect(page.get_by_text("has already ruled")).to_be_visible()
+    assert rulings.for_word(space, "בצל").reason == "Shade"
+    page.get_by_role("link", name="Edit").click()
+    expect(page.get_by_role("heading", name="Change the ruling")).to_be_visible()
+    page.get_by_label("The word, with").fill("בצל")
+    page.get_by_role("button", name="Save the ruling").click()
+    expect(page.get_by_role("link", name="2 tokens")).to_be_visible()
