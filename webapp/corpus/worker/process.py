@@ -19,7 +19,7 @@ from webapp.corpus.storage.database import StorageFault, Store
 _IDLE = 0.05
 _PAUSE_AFTER_FAULT = 2
 _RECOVER_EVERY = 10
-_OWN_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0
+_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
 
 
 @contextmanager
