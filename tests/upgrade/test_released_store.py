@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.server import run_duck
 from tests.support.team import signed_in
-from webapp.corpus.learned.labels import LabelRow, label_rows
+from webapp.corpus.learned.labels import COLUMNS, label_rows
 from webapp.corpus.library.projects import open_project
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import FILE_NAME, Store
@@ -183,9 +183,9 @@ def test_the_blind_document_can_be_finished_and_the_binned_one_restored(ask, sto
 
 def test_old_edits_are_labels_before_the_worker_has_run(released, tmp_path):
     db = Store(shutil.copytree(released / "data", tmp_path / "data")).db
-    stored = db.rows(f"SELECT {', '.join(LabelRow._fields)} FROM labels")
+    stored = db.rows(f"SELECT {', '.join(COLUMNS)} FROM labels")
     assert set(stored) == set(label_rows(log.select(db, "standing")))
-    assert {row[6] for row in stored} == set(log.LABEL_KINDS)
+    assert {row[COLUMNS.index("kind")] for row in stored} == set(log.LABEL_KINDS)
 
 
 def test_an_old_adjudication_outlives_a_withdrawal_and_old_disputes_do_not(store):

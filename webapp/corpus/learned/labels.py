@@ -1,7 +1,7 @@
 """The stored labels: those of every standing entry, indexed by their place in the text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any
 
 from duckseg.text.document import Span
 from duckseg.util.arrays import Ints
@@ -12,32 +12,18 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.opinions import LONGEST, Label, by_span, labels_of
 
-
-class LabelRow(NamedTuple):
-    """A row of `labels`."""
-
-    document: int
-    start: int
-    end: int
-    entry: int
-    person: int
-    how: str
-    kind: str
-    cuts: str | None
-    opens: bool | None
+COLUMNS = ("document", *Label._fields)
 
 
-def label_rows(entries: Iterable[Entry]) -> Iterator[LabelRow]:
+def label_rows(entries: Iterable[Entry]) -> Iterator[tuple[Any, ...]]:
+    """As `labels` holds them, in `COLUMNS`."""
     for entry in entries:
-        for label in labels_of(entry):
-            cuts = None if label.cuts is None else cuts_text(label.cuts)
-            yield LabelRow(entry.document, *label[:6], cuts, label.opens)
+        for *fields, cuts, opens in labels_of(entry):
+            yield entry.document, *fields, None if cuts is None else cuts_text(cuts), opens
 
 
 def add_labels(db: Database, entries: Iterable[Entry]) -> None:
-    db.run_in_batches(
-        f"INSERT OR REPLACE INTO labels {values_of(LabelRow._fields)}", list(label_rows(entries))
-    )
+    db.run_in_batches(f"INSERT OR REPLACE INTO labels {values_of(COLUMNS)}", list(label_rows(entries)))
 
 
 def labels_on(

@@ -8,7 +8,7 @@ from more_itertools import chunked
 from duckseg.text.document import Span
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.gold import VerdictRow
-from webapp.corpus.learned.labels import LabelRow, add_labels, label_rows, labelled_tokens, labels_on
+from webapp.corpus.learned.labels import COLUMNS, add_labels, label_rows, labelled_tokens, labels_on
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
@@ -46,8 +46,8 @@ def _copies(space: Workspace, document: int) -> list[Copy]:
 def _wrongly_labelled(db: Database, document: int) -> set[int]:
     with db.snapshot():
         due = set(label_rows(log.standing(db, document, log.LABEL_KINDS)))
-        stored = db.rows(f"SELECT {', '.join(LabelRow._fields)} FROM labels WHERE document = ?", document)
-    return {row.entry for row in due.symmetric_difference(map(LabelRow._make, stored))}
+        stored = db.rows(f"SELECT {', '.join(COLUMNS)} FROM labels WHERE document = ?", document)
+    return {row[COLUMNS.index("entry")] for row in due.symmetric_difference(stored)}
 
 
 def _wrong_verdicts(space: Workspace, copy: Copy) -> list[Span]:

@@ -36,22 +36,27 @@ class Label(NamedTuple):
 
 
 def labels_of(entry: Entry) -> Iterator[Label]:
-    origin = entry.id, entry.person, "adjudicated" if entry.how == UPHELD else entry.how, entry.kind
+    """What an entry says, token by token. Notes, dismissals and undos say nothing."""
+    how = "adjudicated" if entry.how == UPHELD else entry.how
+
+    def label(start: int, end: int, cuts: Cuts | None = None, opens: bool | None = None) -> Label:
+        return Label(start, end, entry.id, entry.person, how, entry.kind, cuts, opens)
+
     if entry.kind == "choice":
         opening = set(entry.body["opens"]) if "opens" in entry.body else None
         for start, end, cuts, *_ in entry.body["tokens"]:
-            yield Label(start, end, *origin, tuple(cuts), None if opening is None else start in opening)
+            yield label(start, end, tuple(cuts), None if opening is None else start in opening)
     elif entry.kind == "break":
-        yield Label(*entry.spans[0], *origin, opens=entry.body["break"] >= Break.SENTENCE)
+        yield label(*entry.spans[0], opens=entry.body["break"] >= Break.SENTENCE)
     elif entry.kind in EXCLUSION_KINDS:
         runs = {
             at: min(at + LONGEST, end)
             for start, end in sorted(entry.spans)
             for at in range(start, end, LONGEST)
         }
-        yield from (Label(*run, *origin) for run in runs.items())
+        yield from (label(*run) for run in runs.items())
     elif entry.kind in LABEL_KINDS:
-        yield from (Label(*span, *origin) for span in entry.spans)
+        yield from (label(*span) for span in entry.spans)
 
 
 def by_span(labels: Iterable[Label], spans: Sequence[Span]) -> list[list[Label]]:
@@ -121,7 +126,7 @@ def are_all_on_cuts(span: Span, labels: Iterable[Label]) -> bool:
 
 def disputed_edits(start: int, labels: Sequence[Label]) -> list[str]:
     """Which of "tokens", "sentence" and "exclusion" people differ on, at the token that starts here."""
-    answers = {
+    answers: dict[str, set[object]] = {
         "tokens": {label.span for label in on_edges(start, labels)},
         "sentence": {label.opens for label in on_sentence(start, labels)},
         "exclusion": {label.kind == "exclude" for label in on_exclusion(start, labels)},

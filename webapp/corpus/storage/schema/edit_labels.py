@@ -80,7 +80,7 @@ def _record_adjudicated_sentences(db: Database) -> None:
 
 def _record_what_was_kept(db: Database) -> None:
     """A `dispute` entry holds both sides. The side that made no edit becomes entries of that person's."""
-    kept = defaultdict(list)
+    kept: dict[tuple[object, ...], list[tuple[str, object]]] = defaultdict(list)
     for entry, project, document, time, body in db.execute(
         "SELECT id, project, document, time, body FROM standing WHERE kind = 'dispute' ORDER BY id"
     ).fetchall():
