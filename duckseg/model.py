@@ -1,6 +1,7 @@
 """A model as a value: everything that the methods need, to load, save and pass around."""
 
 import hashlib
+import io
 import json
 import zipfile
 from functools import cache, cached_property
@@ -10,13 +11,15 @@ from typing import BinaryIO
 
 from duckseg.candidates.affix_checks import checked_lists
 from duckseg.candidates.affixes import Affixes, affixes_for
+from duckseg.context.levels import LEVELS, Levels, checked_levels
 from duckseg.errors import TooLarge, UserError
 from duckseg.languages import HEBREW
-from duckseg.methods.duck.fitted import FittedWeights
+from duckseg.methods.best.reranker import Reranker
+from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
-from duckseg.methods.ranker.blend import Blend
 from duckseg.methods.ranker.model import Ranker
-from duckseg.util.files import Files
+from duckseg.util.arrays import Floats
+from duckseg.util.files import Files, json_file
 
 SHIPPED = HEBREW / "model"
 _FORMAT = 1
@@ -47,8 +50,13 @@ class Model:
         return Ranker.read(self.files)
 
     @cached_property
-    def blend(self) -> Blend:
-        return Blend(**json.loads(self.files["blend.json"]))
+    def reranker(self) -> Reranker:
+        return Reranker.read(self.files)
+
+    @cached_property
+    def levels(self) -> Levels:
+        """Where it looks for witnesses, unless told otherwise."""
+        return checked_levels(json.loads(self.files["model.json"]).get("levels", LEVELS))
 
     @cached_property
     def ranker_version(self) -> str:
@@ -61,17 +69,33 @@ class Model:
         """This model with the parts that these files hold replaced."""
         return Model({**self.files, **files})
 
-    def save(self, target: str | PathLike[str] | BinaryIO) -> None:
-        """Writes one file, a zip archive, or fills a folder that exists."""
-        if isinstance(target, str | PathLike) and Path(target).is_dir():
-            for name, content in self.files.items():
-                Path(target, name).write_bytes(content)
-            return
-        with zipfile.ZipFile(target, "w") as archive:
-            for name, content in sorted(self.files.items()):
-                # With no date in it, the same model always makes the same bytes.
+    def adapted(self, affixes: Affixes, levels: Levels, weights: Floats, reranker: Reranker) -> "Model":
+        """This model with a project's affix lists, levels, DUCK weights and reranker."""
+        return self.with_files(
+            {
+                "model.json": json_file({"format": _FORMAT, "levels": levels}),
+                "affixes.json": json_file(affixes.lists),
+                **own_weights_file(affixes, levels, weights),
+                **reranker.files(),
+            }
+        )
+
+    def to_bytes(self) -> bytes:
+        """A zip archive of its files. It has no dates, so the same model always makes the same bytes."""
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, file in sorted(self.files.items()):
                 packing = zipfile.ZIP_DEFLATED if name.endswith(".json") else zipfile.ZIP_STORED
-                archive.writestr(zipfile.ZipInfo(name), content, packing)
+                archive.writestr(zipfile.ZipInfo(name), file, packing)
+        return content.getvalue()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes one file, or fills a folder that exists."""
+        if Path(path).is_dir():
+            for name, content in self.files.items():
+                Path(path, name).write_bytes(content)
+        else:
+            Path(path).write_bytes(self.to_bytes())
 
     @classmethod
     def load(cls, source: str | PathLike[str] | BinaryIO, name: str = "") -> "Model":
@@ -82,7 +106,7 @@ class Model:
             model = cls(_in_folder(Path(str(source))) if is_folder else _in_archive(source, name))
             if json.loads(model.files["model.json"])["format"] > _FORMAT:
                 raise UserError(f"{name}: this model is from a newer DUCK. Upgrade to use it.")
-            for part in ("affixes", "duck", "hmm", "ranker", "blend"):
+            for part in ("affixes", "duck", "hmm", "ranker", "reranker", "levels"):
                 getattr(model, part)
         except UserError:
             raise

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby, product
@@ -50,9 +50,11 @@ class Pattern:
 
     cuts: tuple[Cuts, ...]
     candidates: Ints
-    """A row for each: prefix length, suffix length, its host reading, its stem reading."""
+    """A row for each: prefix length, suffix length, its host and stem readings, its last prefix's length."""
     readings: Ints
     """A row for each way to strip one side: letters off the start, letters off the end, their slot."""
+    unlisted: tuple[float, ...] = ()
+    """For the last candidates, which the affix lists do not allow: the probability that each starts with."""
 
 
 class Affixes:
@@ -74,7 +76,7 @@ class Affixes:
         self._longest_prefix = _longest_match(self._by_letters)
         self._longest_suffix = _longest_match(suffix[::-1] for suffix in self._suffixes)
         self._patterns: dict[tuple[str, str, int], Pattern] = {}
-        self._plain_pattern = lru_cache(4096)(self._build_pattern)
+        self._plain_pattern = lru_cache(4096)(lambda form: self._build_pattern(self.candidates(form)))
 
     def without_suffixes(self) -> "Affixes":
         return affixes_for({**self.lists, "suffixes": []})
@@ -113,8 +115,12 @@ class Affixes:
             return self._plain_pattern(form if has_hebrew(form) else "?")
         key = (self._longest_prefix(form), self._longest_suffix(form[::-1]), len(form))
         if key not in self._patterns:
-            self._patterns[key] = self._build_pattern(form)
+            self._patterns[key] = self._build_pattern(self.candidates(form))
         return self._patterns[key]
+
+    def pattern_with(self, form: str, unlisted: Mapping[Candidate, float]) -> Pattern:
+        """The form's pattern followed by further candidates, each with its starting probability."""
+        return self._build_pattern([*self.candidates(form), *unlisted], tuple(unlisted.values()))
 
     def _allows(self, candidate: Candidate) -> bool:
         prefixes, stem, suffix = candidate
@@ -127,18 +133,18 @@ class Affixes:
         # One letter is a stem only in a token of prefixes alone (ו|ב-17) or before a pronoun.
         return (*prefixes, stem) in self.sequences and (not suffix or stem in self.lists["pronoun_stems"])
 
-    def _build_pattern(self, form: str) -> Pattern:
-        candidates = self.candidates(form)
+    def _build_pattern(self, candidates: list[Candidate], unlisted: tuple[float, ...] = ()) -> Pattern:
         readings: dict[tuple[int, int, int], int] = {}
         rows = []
-        for prefixes, stem, suffix in candidates:
-            start = len(form) - len(stem) - len(suffix)
-            host = (start, 0, self.slot_index[slot_name(prefixes)])
-            base = (0, len(suffix), self.slot_index[SUFFIX_MARK + suffix])
+        for prefixes, _, suffix in candidates:
+            start = sum(map(len, prefixes))
+            # An unlisted affix has no weights of its own, so it borrows a listed one's.
+            host = (start, 0, self.slot_index.get(slot_name(prefixes), 1))
+            base = (0, len(suffix), self.slot_index.get(SUFFIX_MARK + suffix, len(self.slots) - 1))
             both = [readings.setdefault(reading, len(readings)) for reading in (host, base)]
-            rows.append((start, len(suffix), *both))
+            rows.append((start, len(suffix), *both, len(prefixes[-1]) if prefixes else 0))
         cuts = tuple(candidate.cuts for candidate in candidates)
-        return Pattern(cuts, np.array(rows, np.int32), np.array(list(readings), np.int32))
+        return Pattern(cuts, np.array(rows, np.int32), np.array(list(readings), np.int32), unlisted)
 
 
 def _longest_match(strings: Iterable[str]) -> Callable[[str], str]:

@@ -1,12 +1,13 @@
 """A document with each token's candidates, probabilities and gold: what writers take."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from duckseg.candidates.settled import may_hide_a_cut
 from duckseg.text.document import Break, Cuts, Document, Span, Tokens, joined_cuts
 from duckseg.util.arrays import Floats, Ints, argmax, firsts
 
@@ -59,7 +60,12 @@ class Segmented:
             return "gold"
         options = self.options[token]
         own = self.from_file.get(token, options[0])
-        if len(options) == 1 and own == options[0] and token not in self.unresolved:
+        if (
+            len(options) == 1
+            and own == options[0]
+            and token not in self.unresolved
+            and not may_hide_a_cut(self.words[token])
+        ):
             return "settled"
         return "machine" if self.from_file.get(token) is None else "file"
 
@@ -72,20 +78,6 @@ class Segmented:
         """The token's candidates, best first."""
         probabilities = self.probabilities[self.first[token] : self.first[token + 1]].tolist()
         return sorted(zip(self.options[token], probabilities, strict=True), key=lambda pair: -pair[1])
-
-    def with_candidates(self, further: Mapping[str, tuple[Cuts, float]]) -> "Segmented":
-        """Gives these words one more candidate. Their others share the probability that it leaves."""
-        if further.keys().isdisjoint(self.words):
-            return self
-        tokens = np.flatnonzero([word in further for word in self.words])
-        options, shares = list(self.options), np.zeros(len(self.words))
-        for token in tokens.tolist():
-            cuts, shares[token] = further[self.words[token]]
-            options[token] += (cuts,)
-        sizes = np.diff(self.first)
-        kept = self.probabilities * np.repeat(1 - shares, sizes)
-        probabilities = np.insert(kept, self.first[tokens + 1], shares[tokens])
-        return replace(self, options=options, first=firsts(sizes + (shares > 0)), probabilities=probabilities)
 
     def with_own_tokens(self) -> "Segmented":
         """Rejoins the GLUED parts of the file's own tokens; the splits become likely cuts."""

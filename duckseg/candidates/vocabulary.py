@@ -4,8 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from duckseg.candidates.affixes import Affixes
-from duckseg.util.arrays import Ints, Keys, firsts, take_rows
+from duckseg.candidates.affixes import Affixes, Pattern
+from duckseg.text.document import Cuts
+from duckseg.text.forms import surface_cuts
+from duckseg.util.arrays import Floats, Ints, Keys, firsts, ranges, take_rows
 from duckseg.util.hashing import Spellings
 
 SLOT_BITS = np.uint64(10)
@@ -21,11 +23,12 @@ class Vocabulary:
     differ only in the slot are witnesses for each other.
     """
 
-    def __init__(self, forms: list[str], affixes: Affixes) -> None:
+    def __init__(self, forms: list[str], affixes: Affixes, patterns: list[Pattern] | None = None) -> None:
+        """`patterns` stand in for the affixes' own, where forms have unlisted candidates too."""
         self.forms = forms
         self.affixes = affixes
         self.spellings = Spellings(forms)
-        self.patterns = list(map(affixes.pattern, forms))
+        self.patterns = patterns or list(map(affixes.pattern, forms))
         # The extra pattern keeps the tables from being empty.
         numbers = {
             each: number for number, each in enumerate(dict.fromkeys([affixes.pattern("?"), *self.patterns]))
@@ -37,6 +40,9 @@ class Vocabulary:
         self.reading_first = firsts(reading_counts)
         self.form = np.repeat(np.arange(len(forms)), self.sizes)
         self.prefix_length, self.suffix_length = candidates[:, 0], candidates[:, 1]
+        self.last_prefix_length = candidates[:, 4]
+        self.unlisted_counts = np.array([len(each.unlisted) for each in numbers])[pattern]
+        """For each form, how many of its last candidates are unlisted."""
         self.host_reading = self.reading_first[self.form] + candidates[:, 2]
         self.stem_reading = self.reading_first[self.form] + candidates[:, 3]
         self.reading_form = np.repeat(np.arange(len(forms)), reading_counts)
@@ -49,6 +55,21 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    @cached_property
+    def unlisted(self) -> Floats:
+        """For each candidate, its starting probability if it is unlisted, and else 0."""
+        shares, forms = np.zeros(self.first[-1]), np.flatnonzero(self.unlisted_counts)
+        counts = self.unlisted_counts[forms]
+        shares[ranges(self.first[forms + 1] - counts, counts)] = [
+            share for form in forms.tolist() for share in self.patterns[form].unlisted
+        ]
+        return shares
+
+    def options(self, form: int, word: str) -> tuple[Cuts, ...]:
+        """The cuts of a form's candidates as offsets in one of its spellings, which may have points."""
+        cuts = self.patterns[form].cuts
+        return cuts if word == self.forms[form] else tuple(surface_cuts(word, each) for each in cuts)
 
 
 def _expand(tables: list[Ints], rows: Ints) -> tuple[Ints, Ints]:

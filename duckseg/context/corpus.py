@@ -1,6 +1,7 @@
 """Documents in memory as arrays over their distinct forms."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -48,6 +49,8 @@ class Corpus:
         self.form = self._word_form[self.word]
         self.breaks = _joined([tokens.breaks for tokens in self.tokens])
         self.vocabulary = Vocabulary(list(forms), affixes or affixes_for())
+        self._listed = self.vocabulary
+        """Only the readings that the affix lists allow make a word a witness."""
         self._contexts: dict[str, Ints] = {}
 
     def __len__(self) -> int:
@@ -60,11 +63,14 @@ class Corpus:
     @cached_property
     def options(self) -> list[tuple[Cuts, ...]]:
         """The candidates' cuts for each of `words`."""
-        forms, patterns, affixes = self.vocabulary.forms, self.vocabulary.patterns, self.vocabulary.affixes
-        return [
-            patterns[form].cuts if word == forms[form] else affixes.options(word)
-            for word, form in zip(self.words, self._word_form.tolist(), strict=True)
-        ]
+        return list(map(self.vocabulary.options, self._word_form.tolist(), self.words))
+
+    def with_candidates(self, vocabulary: Vocabulary) -> "Corpus":
+        """The same text over a vocabulary that gives its forms unlisted candidates too."""
+        corpus = copy(self)
+        corpus.vocabulary = vocabulary
+        vars(corpus).pop("options", None)
+        return corpus
 
     def batch(self, tokens: Ints) -> Batch:
         return Batch(self.vocabulary, self.form[tokens])
@@ -105,17 +111,18 @@ class Corpus:
             context, form = context[around], form[around]
         pairs, counts = np.unique(context.astype(np.int64) << 32 | form, return_counts=True)
         scale = size_scale(level, np.bincount(context))[pairs >> 32] if scaled else 1.0
-        cells, lengths = self._cells(pairs & 0xFFFFFFFF, pairs >> 32)
+        cells, lengths = _cells(self._listed, pairs & 0xFFFFFFFF, pairs >> 32)
         amounts = np.repeat(counts * scale, lengths)
         if level in NEARBY and 4 * len(tokens) < len(form):
             # With few tokens to score, most cells bear on none, and dropping them spares most of the sort.
-            rows = np.flatnonzero(may_share_host(cells, self._cells(self.form[tokens], asked)[0]))
+            rows = np.flatnonzero(may_share_host(cells, _cells(self.vocabulary, self.form[tokens], asked)[0]))
             cells, amounts = cells[rows], amounts[rows]
         return Witnesses.tally(cells, amounts, asked)
 
-    def _cells(self, forms: Ints, context: Ints) -> tuple[Keys, Ints]:
-        readings, lengths = take_rows(self.vocabulary.reading_first, forms)
-        return in_context(self.vocabulary.cells[readings], np.repeat(context, lengths)), lengths
+
+def _cells(vocabulary: Vocabulary, forms: Ints, context: Ints) -> tuple[Keys, Ints]:
+    readings, lengths = take_rows(vocabulary.reading_first, forms)
+    return in_context(vocabulary.cells[readings], np.repeat(context, lengths)), lengths
 
 
 def _joined(arrays: list[Ints]) -> Ints:

@@ -7,8 +7,9 @@ import numpy as np
 from duckseg.candidates.affixes import Affixes
 from duckseg.candidates.segmented import Segmented
 from duckseg.context.corpus import Corpus
-from duckseg.context.levels import LEVELS, Levels
-from duckseg.methods import ranker
+from duckseg.context.levels import Levels
+from duckseg.methods.best import scoring
+from duckseg.methods.best.in_corpus import CorpusInputs
 from duckseg.methods.duck.in_corpus import duck_scores
 from duckseg.methods.duck.published import published
 from duckseg.methods.duck.self_training import self_trained_weights
@@ -58,12 +59,7 @@ def _published(model: Model, corpus: Corpus, tokens: Ints, levels: Levels) -> Fl
     return published(corpus, tokens, levels)
 
 
-def _best(model: Model, corpus: Corpus, tokens: Ints, levels: Levels) -> Floats:
-    weights = model.duck.weights(corpus.vocabulary.affixes, levels)
-    return ranker.best(model.ranker, model.blend, weights, corpus, tokens, levels)
-
-
-METHODS: dict[str, Method] = {
+_OVER_LISTED_CANDIDATES: dict[str, Method] = {
     "published": _published,
     "self-trained": _self_trained,
     "duck": _duck,
@@ -72,14 +68,14 @@ METHODS: dict[str, Method] = {
     "hmm+all": _hmm_all,
     "hmm+evidence": _hmm_evidence,
     "hmm+confident": _hmm_confident,
-    "best": _best,
 }
+METHODS = (*_OVER_LISTED_CANDIDATES, "best")
 
 
 def segment(
     documents: Sequence[Document],
     method: str = "best",
-    levels: Levels = LEVELS,
+    levels: Levels | None = None,
     context: Sequence[Document] = (),
     affixes: Affixes | None = None,
     unknown_words: bool = False,
@@ -90,18 +86,22 @@ def segment(
     `unknown_words` adds a second look at the forms that the language level lacks.
     """
     model = model or shipped_model()
-    affixes = affixes or model.affixes
+    affixes, levels = affixes or model.affixes, levels or model.levels
     if method == "published":
         affixes = affixes.without_suffixes()
     corpus = Corpus([*documents, *context], affixes)
     tokens = np.arange(corpus.first[len(documents)])
-    probabilities = METHODS[method](model, corpus, tokens, levels) if len(tokens) else np.zeros(0)
+    if not len(tokens):
+        probabilities: Floats = np.zeros(0)
+    elif method == "best":
+        weights = model.duck.weights(affixes, levels)
+        inputs = CorpusInputs.ranked(model.ranker, model.reranker, corpus, len(tokens), levels, weights)
+        corpus, probabilities = inputs.corpus, scoring.probabilities(model.reranker, inputs)
+    else:
+        probabilities = _OVER_LISTED_CANDIDATES[method](model, corpus, tokens, levels)
     if unknown_words:
         probabilities = resegmented(corpus, tokens, probabilities)
     first = corpus.batch(tokens).first
-    further = (
-        ranker.two_word_readings(model.ranker, corpus, tokens) if method == "best" and len(tokens) else {}
-    )
     words = np.array(corpus.words, object)
     options = np.fromiter(corpus.options, object, len(words))
     for index, document in enumerate(documents):
@@ -115,7 +115,5 @@ def segment(
                 options[word].tolist(),
                 first[start : end + 1] - first[start],
                 probabilities[first[start] : first[end]],
-            )
-            .with_candidates(further)
-            .with_own_tokens()
+            ).with_own_tokens()
         )

@@ -12,11 +12,10 @@ from duckseg.evaluation.effect import ablation, report
 from duckseg.evaluation.effect.accuracy import Accuracy, accuracy
 from duckseg.evaluation.effect.ladder import Ladder, ladder
 from duckseg.evaluation.effect.report import Counts
-from duckseg.methods.duck.duck import Duck
 from duckseg.text.document import Cuts, Document, Span
 from webapp.corpus.learned import gold
-from webapp.corpus.scoring.models import model_for
-from webapp.corpus.scoring.scored import Scored, score
+from webapp.corpus.scoring.scored import Scored
+from webapp.corpus.scoring.scorers import scorer_for, unadapted_scorer
 from webapp.corpus.storage.packing import form_keys, parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents
@@ -103,9 +102,9 @@ def _accuracy(space: Workspace) -> Accuracy | None:
             room -= len(selections[-1][1])
     if not selections:
         return None
-    scored = Scored(space, selections)
+    scored = Scored(space, selections, unadapted_scorer(space, "duck"))
     levels = ablation.levels_for(any(copy.header.date for copy, _ in selections))
-    duck = Duck(scored.batch, {level: scored.relatives.witnesses(level) for level in levels})
+    duck = scored.relatives.duck(levels)
     return accuracy(duck, scored.gold_choices, len(selections))
 
 
@@ -123,7 +122,7 @@ def next_occurrence(copy: Copy, form: str, after: int) -> int | None:
 
 
 def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
-    if model_for(space, copy).hides_suggestion:
+    if scorer_for(space, copy).hides_suggestion:
         raise Forbidden(
             "The machine's suggestions are hidden from you in this document, and so is its ladder."
         )
@@ -136,8 +135,8 @@ def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
             "document": int(table.counts.sum()),
             **{level: counts.load(space, level, header.context(level)).size for level in counts.WIDE_LEVELS},
         }
-        scored = score(space, copy, [token])
+        scored = Scored(space, [(copy, np.array([token]))], unadapted_scorer(space, "duck"))
         levels = ablation.levels_for(bool(header.date))
-        duck = Duck(scored.batch, {level: scored.relatives.witnesses(level) for level in levels})
+        duck = scored.relatives.duck(levels)
         form_counts = {level: scored.relatives.form_counts(level) for level in levels}
     return ladder(scored.word(0), duck, form_counts, sizes)

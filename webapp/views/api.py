@@ -11,8 +11,8 @@ from duckseg.formats.filetypes.jsonl import record
 from duckseg.formats.writing import FORMATS, LeftOut
 from webapp.corpus.learned import weight_history
 from webapp.corpus.library import exporting, uploads
-from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import decisions, edits, queue, undo
+from webapp.corpus.library.listing import DocumentList, Listing
+from webapp.corpus.review import decisions, edits, ordering, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.team import progress
@@ -57,15 +57,29 @@ def job(job: int) -> Json:
 @blueprint.get("/documents")
 def list_documents() -> Json:
     limit = number("limit", 100, 1, 1000)
-    page = DocumentList(space(), after=number("after")).page("oldest", limit + 1)
-    following = (
-        url_for(".list_documents", after=page[limit - 1].id, limit=limit) if len(page) > limit else None
-    )
+    category = request.args.get("category") or None
+    page = DocumentList(space(), category, after=number("after")).page("oldest", limit + 1)
+    following = None
+    if len(page) > limit:
+        following = url_for(".list_documents", after=page[limit - 1].id, limit=limit, category=category)
     items = [
-        {**each._asdict(), "blind": bool(each.blind), "errors": round(each.errors, 2)}
+        {"id": each.id, "title": each.title, "category": each.category, "date": each.date}
+        | {"blind": bool(each.blind), **_progress(each)}
         for each in page[:limit]
     ]
-    return {"items": items, "next": following}
+    return {
+        "items": items,
+        "next": following,
+        "totals": _progress(DocumentList(space(), category).totals()[1]),
+    }
+
+
+def _progress(listing: Listing) -> Json:
+    counts = {name: getattr(listing, name) for name in ("tokens", "ambiguous", "open", "unresolved")}
+    return counts | {
+        "errors": round(listing.errors, 2),
+        "errors_range": [round(each, 2) for each in listing.errors_range],
+    }
 
 
 @blueprint.get("/documents/<int:document>")
@@ -77,12 +91,12 @@ def get_document(document: int) -> Response:
     return Response(msgspec.json.encode(found), mimetype="application/json")
 
 
-def queue_filter() -> queue.Filter:
+def queue_filter() -> ordering.Filter:
     only = request.args.get("only", "")
-    if only not in queue.ONLY:
+    if only not in ordering.ONLY:
         raise UserError("`only` is `unknown` or `unsure`.")
     mine = bool(number("mine", most=1))
-    return queue.Filter(number("document") or None, request.args.get("category") or None, only, mine)
+    return ordering.Filter(number("document") or None, request.args.get("category") or None, only, mine)
 
 
 @blueprint.get("/queue")

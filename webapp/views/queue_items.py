@@ -19,7 +19,8 @@ def item_json(item: Item, revision: int) -> Json:
         ],
         "contexts": [copy.around(token, _CONTEXT_TOKENS) for token in tokens.tolist()],
         "tokens": _states(item),
-        "unsuggested": item.scored.model.hides_suggestion,
+        "unsuggested": item.scored.scorer.hides_suggestion,
+        "spot_check": item.is_spot_check,
         "revision": revision,
     }
 

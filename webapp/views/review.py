@@ -3,7 +3,7 @@
 from flask import render_template
 
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import queue
+from webapp.corpus.review import ordering
 from webapp.corpus.text import documents
 from webapp.views.api import queue_filter
 from webapp.views.context import is_fragment, project_blueprint, space
@@ -16,13 +16,13 @@ blueprint = project_blueprint("review")
 def index() -> str:
     where = queue_filter()
     _, totals = DocumentList(space(), where.category, document=where.document, mine=where.mine).totals()
-    if not totals.tokens and where == queue.EVERYTHING and not is_fragment():
+    if not totals.tokens and where == ordering.EVERYTHING and not is_fragment():
         return no_text("Review")
     return render_template(
         "review/_outlook.html" if is_fragment() else "review/index.html",
         where=where,
         document=where.document and documents.find(space(), where.document),
         categories=documents.categories(space()),
-        kinds=queue.ONLY,
+        kinds=ordering.ONLY,
         totals=totals,
     )

@@ -15,7 +15,7 @@ from webapp.views.context import db, download, go_to, project_blueprint, running
 
 blueprint = project_blueprint("weights")
 _MAIN_PREFIXES = ("", "ה", "ב", "ל", "ו", "ש", "מ", "כ")
-_REFITS = ("refit-weights", "self-train", "refit-model")
+_REFITS = ("refit-weights", "self-train")
 
 
 @blueprint.get("/weights")
@@ -72,8 +72,6 @@ def reset() -> Response:
 @needs("owner")
 def refit() -> Response:
     jobs.enqueue_once(space(), "refit-weights")
-    if space().settings.method == "best":
-        jobs.enqueue_once(space(), "refit-model")
     return go_to(url_for(".index"))
 
 

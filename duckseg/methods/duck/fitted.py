@@ -10,11 +10,12 @@ import numpy as np
 
 from duckseg.candidates.affixes import SUFFIX_MARK, Affixes
 from duckseg.context.levels import LEVELS, Levels
-from duckseg.methods.duck.duck import NamedWeights, matrix
+from duckseg.methods.duck.duck import NamedWeights, matrix, named
 from duckseg.util.arrays import Floats, Keys, Mask
 from duckseg.util.files import Files, arrays_file, arrays_in, json_file
 from duckseg.util.hashing import Spellings
 
+_OWN = "project-weights.json"
 _WIDE = ("category", "period", "corpus")
 """These share the fit of the first in equal parts, which is exact when they are one and the same context."""
 FITTED_LEVELS = tuple(level for level in LEVELS if level not in _WIDE[1:])
@@ -24,10 +25,17 @@ def fit_name(affixes: Affixes, levels: Iterable[str]) -> str:
     return ",".join(levels) + (" with suffixes" if affixes.lists["suffixes"] else "")
 
 
+def own_weights_file(affixes: Affixes, levels: Levels, weights: Floats) -> Files:
+    """A project's weights, which replace the fitted ones wherever its levels are used."""
+    return {_OWN: json_file({",".join(levels): named(weights.round(6), affixes)})}
+
+
 class FittedWeights:
-    def __init__(self, fits: Mapping[str, NamedWeights], forms: Keys) -> None:
+    def __init__(
+        self, fits: Mapping[str, NamedWeights], forms: Keys, own: Mapping[str, NamedWeights] | None = None
+    ) -> None:
         """`fits` are by `fit_name`. `forms` are the sorted keys of the forms that they were fitted on."""
-        self._fits, self._forms = fits, forms
+        self._fits, self._forms, self._own = fits, forms, own or {}
         self._matrix = lru_cache(64)(self._build_matrix)
 
     @classmethod
@@ -45,7 +53,7 @@ class FittedWeights:
             }
             for name, fit in stored.items()
         }
-        return cls(fits, arrays_in(files["training-forms.npz"])["keys"])
+        return cls(fits, arrays_in(files["training-forms.npz"])["keys"], json.loads(files.get(_OWN, b"{}")))
 
     def files(self) -> Files:
         slots = {str(name.endswith("suffixes")): list(fit["bias"]) for name, fit in self._fits.items()}
@@ -73,7 +81,8 @@ class FittedWeights:
             share = len(used.intersection(_WIDE)) if level in _WIDE else 1
             row = self._row(affixes, used, _fitted(level))
             rows[level] = {slot: value / share for slot, value in row.items()}
-        return matrix(rows, affixes)
+        own = self._own.get(",".join(levels), {})
+        return matrix({name: row | own.get(name, {}) for name, row in rows.items()}, affixes)
 
     def _row(self, affixes: Affixes, levels: Iterable[str], row: str) -> dict[str, float]:
         """An affix that the user has added starts from the mean of the one-letter ones on its side."""

@@ -5,7 +5,7 @@ which sentences. Fine-tuned on the gold, the student becomes the next round's te
 """
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -16,15 +16,15 @@ from duckseg.methods.ranker import network
 from duckseg.methods.ranker.backend import Parameters
 from duckseg.methods.ranker.model import Ranker
 from duckseg.methods.ranker.scoring import PROBABILITY_FLOOR
-from duckseg.training.ranker.blending import fitted_blend
 from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.dataset import Dataset
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.lost_spaces import fit_lost_spaces
 from duckseg.training.ranker.readings import Readings
 from duckseg.training.ranker.trainer import Hyperparameters, fit, initial_parameters
+from duckseg.training.reranker import train_reranker
 from duckseg.util.arrays import Floats, Ints, Mask, argmax, softmax
-from duckseg.util.files import Files, json_file
+from duckseg.util.files import Files
 
 _TEACHER = Hyperparameters(epochs=5, batch_size=256, learning_rate=4e-3)
 _STUDENT = Hyperparameters(
@@ -61,7 +61,7 @@ def train(gold: Gold, raw: Corpus, weights: FittedWeights, config: TrainingConfi
     dataset, dev = data.gold_dataset(is_known), data.gold_tokens(gold.is_dev)
     scale = inverse_temperature(gold, dev, dataset.predict(teacher, dev))
     prior = np.log(np.maximum(dataset.predict(network.scale_logits(teacher, scale), dev), PROBABILITY_FLOOR))
-    blend = fitted_blend(weights, gold, dev, prior)
+    reranker = train_reranker(weights, gold.corpus, dev, gold.choices[dev], prior)
     report("Fine-tuning on train and dev")
     everything = np.ones_like(is_known)
     final = _fine_tune(student, data.gold_dataset(everything), data.gold_tokens(everything), config)
@@ -71,7 +71,7 @@ def train(gold: Gold, raw: Corpus, weights: FittedWeights, config: TrainingConfi
     ranker = Ranker(
         lexicon, network.scale_logits(final, scale), suffixes, lost_spaces, _dev_errors(gold, dev, prior)
     )
-    return {**ranker.files(), "blend.json": json_file(asdict(blend))}
+    return {**ranker.files(), **reranker.files()}
 
 
 def self_train(

@@ -5,13 +5,13 @@ from duckseg.languages import HEBREW
 from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import decisions, edits, queue, undo
+from webapp.corpus.review import decisions, edits, ordering, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.queue import Filter
 from webapp.corpus.worker.runner import Worker
 
 
-def items_for(space, word, where=queue.EVERYTHING):
+def items_for(space, word, where=ordering.EVERYTHING):
     return [item for item in queue.next_items(space.reopened(), 1000, where) if item.word == word]
 
 

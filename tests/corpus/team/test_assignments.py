@@ -7,7 +7,7 @@ from duckseg.errors import UserError
 from tests.support.store import ONION, SHADE, add, choose
 from tests.support.team import withdraw_all
 from webapp.corpus.library.listing import Listing, last_worked_on
-from webapp.corpus.review import decisions, edits, queue
+from webapp.corpus.review import decisions, edits, ordering, queue
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments, progress
 from webapp.corpus.team.assignments import Order
@@ -71,7 +71,7 @@ def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, listing):
         listing[0],
     ]
     assert last_worked_on(team.avi, listing[1]) == (listing[1], 10)
-    assert {item.copy.id for item in queue.next_items(team.avi, 99, queue.Filter(mine=True))} == {
+    assert {item.copy.id for item in queue.next_items(team.avi, 99, ordering.Filter(mine=True))} == {
         *listing[1:3]
     }
 

@@ -113,6 +113,8 @@ def update_verdicts(space: Workspace, copy: Copy, tokens: Ints, withdrawn: Itera
             touched |= _update_batch(space, copy, tokens[offset : offset + BATCH])
     if copy.annotator == SHARED:
         weights.reconcile(space, touched)
+        if touched:
+            space.ask_to_learn()
 
 
 def _update_batch(space: Workspace, copy: Copy, tokens: Ints) -> set[int]:
@@ -151,6 +153,7 @@ def withdraw_document(space: Workspace, document: int) -> None:
     with space.db.write():
         space.db.run("DELETE FROM verdicts WHERE document = ?", document)
         weights.reconcile(space, choices_in(space.db, document))
+        space.ask_to_learn()
 
 
 def choices_in(db: Database, document: int) -> list[int]:

@@ -1,32 +1,32 @@
 """A project's documents with their current scores and gold, for the writers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
+from more_itertools import flatten
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.errors import NotFound
 from duckseg.formats.writing import LeftOut, write
 from duckseg.text.document import Break, Cuts
-from duckseg.util.arrays import Floats, softmax, take_rows
+from duckseg.util.arrays import Floats, Ints, firsts
 from webapp.corpus.learned import gold
 from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.review import decisions
 from webapp.corpus.review.rescoring import copies_in_batches
-from webapp.corpus.scoring.scored import score_all
+from webapp.corpus.scoring.scored import score_in_parts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, file_cuts
 from webapp.corpus.text.copies import Copy, copy_of, open_copy
 from webapp.corpus.text.documents import SHARED, Header
 
 Need = Literal["nothing", "cuts", "probabilities"]
-"""What the output takes from the model. For cuts alone, most tokens need no scoring."""
-_MOST_CACHED_WORDS = 100_000
-_SCORED_AT_ONCE = 30_000
-"""Of one document's tokens. It bounds the memory that a long one takes in a request's thread."""
+"""What the output takes from the model. For cuts alone, most tokens need no witnesses."""
+_Part = tuple[list[str], list[tuple[Cuts, ...]], Ints, Floats]
+"""Some tokens' words, candidates, numbers of candidates and probabilities."""
 
 
 def export(
@@ -74,54 +74,41 @@ def segmented(
     """The shared copies."""
     with space.db.snapshot():
         space = space.reopened()
-        options = lru_cache(_MOST_CACHED_WORDS)(space.affixes.options)
-        for batch in copies_in_batches(
-            space, documents.live(space) if headers is None else headers, only_shared=True
-        ):
-            for copy, probabilities in zip(batch, _probabilities(space, batch, need), strict=True):
-                yield _segmented(space, copy, probabilities, options)
+        wanted = documents.live(space) if headers is None else headers
+        for batch in copies_in_batches(space, wanted, only_shared=True):
+            yield from _scored_copies(space, batch, need)
 
 
 def as_seen(space: Workspace, document: int) -> Segmented:
     """The document as this person reviews it. In a blind one, their own choices stand in for gold."""
-    copy = open_copy(space, document)
-    return _segmented(space, copy, _probabilities(space, [copy], "probabilities")[0], space.affixes.options)
+    return next(_scored_copies(space, [open_copy(space, document)], "probabilities"))
 
 
-def _probabilities(space: Workspace, copies: Sequence[Copy], need: Need) -> list[Floats]:
-    found: dict[Copy, Floats] = {}
-    ambiguous = {}
-    prior_may_do = need == "cuts" and space.settings.method == "best"
-    voted_sql = "SELECT DISTINCT form FROM corpus_votes WHERE project = ?"
-    voted = np.array(space.db.column(voted_sql, space.project) if prior_may_do else [], np.int64)
-    for copy in copies:
-        table = copy.table
-        sizes = table.sizes[table.type]
-        found[copy], is_open = np.repeat(1 / sizes, sizes), sizes > 1
-        # Rejoining a file's own token weighs the probabilities of its parts.
-        if prior_may_do and Break.GLUED not in table.tokens.breaks:
-            prior = table.prior.astype(np.float64)
-            found[copy] = softmax(space.blend.prior * prior, table.first)
-            is_open &= ~space.blend.is_foregone(prior, table.first) | np.isin(table.forms, voted)[table.type]
-        ambiguous[copy] = np.flatnonzero(is_open)
-    for offset in range(0, 0 if need == "nothing" else max(map(len, ambiguous.values())), _SCORED_AT_ONCE):
-        for scored in score_all(
-            space, [(copy, ambiguous[copy][offset : offset + _SCORED_AT_ONCE]) for copy in copies]
-        ):
-            bounds = scored.batch.first[scored.first]
-            for index, (copy, tokens) in enumerate(scored.selections):
-                found[copy][take_rows(copy.table.first, tokens)[0]] = scored.shown[
-                    bounds[index] : bounds[index + 1]
-                ]
-    return list(found.values())
+def _scored_copies(space: Workspace, copies: Sequence[Copy], need: Need) -> Iterator[Segmented]:
+    parts: dict[Copy, list[_Part]] = {copy: [] for copy in copies}
+    # Rejoining a file's own token weighs the probabilities of its parts.
+    only_winners = need == "cuts" and all(Break.GLUED not in copy.table.tokens.breaks for copy in copies)
+    for scored in score_in_parts(space, [(copy, np.arange(len(copy))) for copy in copies]):
+        batch, vocabulary = scored.batch, scored.batch.vocabulary
+        if need == "nothing" or scored.scorer.hides_suggestion:
+            probabilities: Floats = 1 / batch.sizes[batch.token]
+        else:
+            probabilities = scored.probabilities_for(only_winners)
+        words = scored.words_at(np.arange(len(scored)))
+        form_of_word = dict(zip(words, batch.form.tolist(), strict=True))
+        options = {word: vocabulary.options(form, word) for word, form in form_of_word.items()}
+        for (copy, _), (start, end) in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
+            own = words[start:end]
+            own_probabilities = probabilities[batch.first[start] : batch.first[end]]
+            parts[copy].append(
+                (own, list(map(options.__getitem__, own)), batch.sizes[start:end], own_probabilities)
+            )
+    return (_segmented(space, copy, parts.pop(copy)) for copy in copies)
 
 
-def _segmented(
-    space: Workspace, copy: Copy, probabilities: Floats, options_of: Callable[[str], tuple[Cuts, ...]]
-) -> Segmented:
+def _segmented(space: Workspace, copy: Copy, parts: Sequence[_Part]) -> Segmented:
     table = copy.table
-    words = table.tokens.words(copy.text)
-    options = {word: options_of(word) for word in set(words)}
+    words, options, sizes, probabilities = zip(*parts, strict=True)
     verdicts = gold.verdicts(space.db, copy)
     remarks = {
         token: {"Provenance": verdict.how} if verdict.state == "gold" else {"Review": verdict.state}
@@ -135,10 +122,10 @@ def _segmented(
     return Segmented(
         documents.source_of(space.db, copy.header),
         table.tokens,
-        words,
-        [options[word] for word in words],
-        table.first,
-        probabilities,
+        list(flatten(words)),
+        list(flatten(options)),
+        firsts(np.concatenate(sizes)),
+        np.concatenate(probabilities),
         {token: verdict.cuts for token, verdict in verdicts.items() if verdict.cuts is not None},
         set(np.flatnonzero(table.excluded).tolist()),
         remarks,

@@ -6,6 +6,7 @@ from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.mending import mend
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
+from webapp.corpus.scoring import learning
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, token_tables
@@ -90,8 +91,9 @@ def empty_bin(space: Workspace) -> None:
 
 
 def erase_traces(space: Workspace) -> None:
-    """Of erased documents: their words in the indexes, and their names in old jobs."""
+    """Of erased documents: their words in the indexes and in what was learnt, and their names in old jobs."""
     with space.db.shredding():
         rebuilding.prune_lexicon(space)
+        learning.learn(space)
         finished_imports = f"project = ? AND kind = 'import' AND NOT {jobs.UNFINISHED}"
         space.db.run(f"DELETE FROM jobs WHERE {finished_imports}", space.project)

@@ -68,7 +68,7 @@ def import_items(
                 report.updated += news.updated
                 report.errors = _capped(report.errors, news.errors)
                 report.notes = list(dict.fromkeys(_capped(report.notes, [*news.notes, *notes])))
-                _queue_learning(space, sources, bool(news.updated))
+                _queue_learning(space, sources)
                 on_publish()
             rescoring.rescore(space, [(copy, None) for copy in copies])
         yield
@@ -79,12 +79,10 @@ def _capped(messages: list[str], more: list[str]) -> list[str]:
     return both if len(both) <= _MOST_MESSAGES else [*both[:_MOST_MESSAGES], "…and more."]
 
 
-def _queue_learning(space: Workspace, sources: Sequence[Document], has_more_gold: bool) -> None:
+def _queue_learning(space: Workspace, sources: Sequence[Document]) -> None:
     if sources and space.settings.method == "self-trained":
         jobs.enqueue_once(space, "self-train")
-    if has_more_gold or any(source.gold for source in sources):
-        jobs.enqueue_once(space, "rescore")
-        jobs.enqueue_once(space, "refit-model")
+    space.ask_to_learn()
 
 
 def _characters(item: Document | Problem) -> int:

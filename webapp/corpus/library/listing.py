@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from duckseg.candidates.settled import may_hide_a_cut
+from duckseg.learning.error_rates import likely_range
 from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
 
@@ -17,12 +19,21 @@ class Listing(NamedTuple):
     blind: bool
     tokens: int
     ambiguous: int
+    """The tokens that need a choice: all but the settled and the excluded."""
     open: int
-    """Ambiguous tokens with no decision yet."""
+    """Those with no decision yet."""
     errors: float
     """How many of those the model is expected to have wrong."""
+    spread: float
+    """How unsure `errors` is, as the standard deviation of its log."""
     unresolved: int = 0
-    """Ambiguous tokens that are marked unsure or are disputed. They have left the queue, but are not gold."""
+    """Those that are marked unsure or are disputed. They have left the queue, but are not gold."""
+
+    @property
+    def errors_range(self) -> tuple[float, float]:
+        """Where the true number of errors lies nine times in ten."""
+        low, high = likely_range(self.errors, self.spread)
+        return low, min(high, self.open)
 
     @property
     def decided(self) -> int:
@@ -69,7 +80,8 @@ class DocumentList:
     def page(self, order: str, limit: int, offset: int = 0) -> list[Listing]:
         rows = self._db.execute(
             "SELECT id, title, category, date, blind, tokens, ambiguous, coalesce(open, ambiguous),"
-            f" coalesce(errors, 0) {_LISTED} ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
+            f" coalesce(errors, 0), coalesce(spread, 0) {_LISTED}"
+            f" ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
             {**self._parameters, "limit": limit, "offset": offset},
         )
         unresolved = self.unresolved()
@@ -77,12 +89,19 @@ class DocumentList:
 
     def totals(self) -> tuple[int, Listing]:
         """How many there are, and their sums."""
-        count, tokens, ambiguous, waiting, errors = self._db.execute(
+        count, tokens, ambiguous, waiting, errors, spread = self._db.execute(
             "SELECT count(*), total(tokens), total(ambiguous), total(coalesce(open, ambiguous)),"
-            f" total(errors) {_LISTED}",
+            f" total(errors), total(errors * spread) {_LISTED}",
             self._parameters,
         ).fetchone()
-        sums = (int(tokens), int(ambiguous), int(waiting), errors, self.unresolved().total())
+        sums = (
+            int(tokens),
+            int(ambiguous),
+            int(waiting),
+            errors,
+            spread / max(errors, 1e-9),
+            self.unresolved().total(),
+        )
         return count, Listing(0, "", "", "", False, *sums)
 
     def unresolved(self) -> Counter[int]:
@@ -93,7 +112,11 @@ class DocumentList:
             f" AND (+document, annotator) IN (SELECT id, token_tables.annotator {_LISTED})",
             self._parameters,
         )
-        return Counter(document for document, form in rows if len(self._affixes.pattern(form).cuts) > 1)
+        return Counter(
+            document
+            for document, form in rows
+            if len(self._affixes.pattern(form).cuts) > 1 or may_hide_a_cut(form)
+        )
 
 
 def last_worked_on(space: Workspace, document: int | None = None) -> tuple[int | None, int]:

@@ -9,6 +9,7 @@ from duckseg.errors import UserError
 from webapp.corpus.learned import weights
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
+from webapp.corpus.scoring import learning
 from webapp.corpus.search import dictionary
 from webapp.corpus.storage.database import FILE_NAME, Database, StorageFault, Store
 from webapp.corpus.storage.workspace import Workspace
@@ -79,6 +80,7 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
             on_progress(share * 0.6)
         _mend_tallies(space)
         rebuilding.prune_lexicon(space)
+        learning.learn(space)
         for share in rescoring.rescore_project(space, batch=_LONG_BATCH):
             on_progress(0.6 + share * 0.4)
     after = _fingerprints(space)

@@ -1,10 +1,12 @@
 """Making, opening, configuring and deleting projects."""
 
+import hashlib
 from dataclasses import asdict
 
 from duckseg.candidates.affix_checks import checked_lists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.model import Model
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, to_json
@@ -40,16 +42,28 @@ def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) 
     return workspace_by_id(db, project, person)
 
 
-def create(db: Database, name: str, person: int = LOCAL_PERSON) -> Workspace:
+def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | None = None) -> Workspace:
+    """With a model, the project starts from its affix lists, levels and weights."""
     name = checked(name)
     if name.lower() == DEFAULT:
         name = DEFAULT
     with db.write():
         if db.value("SELECT 1 FROM projects WHERE name = ?", name):
             raise Conflict(f"There is already a project '{name}'.")
-        project = db.insert("projects", name=name, settings=to_json(asdict(Settings())))
+        settings = (
+            Settings(levels=list(model.levels), affix_lists=model.affixes.lists) if model else Settings()
+        )
+        digest = model and _store_model(db, model)
+        project = db.insert("projects", name=name, settings=to_json(asdict(settings)), model=digest)
         weights.reset(workspace_by_id(db, project), "shipped")
     return workspace_by_id(db, project, person)
+
+
+def _store_model(db: Database, model: Model) -> str:
+    content = model.to_bytes()
+    digest = hashlib.sha256(content).hexdigest()
+    db.run("INSERT OR IGNORE INTO models (digest, content) VALUES (?, ?)", digest, content)
+    return digest
 
 
 def configure(space: Workspace, settings: Settings) -> Workspace:
@@ -62,6 +76,7 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
         checked_lists(settings.affix_lists),
         settings.suffixes,
         [checked_pattern(pattern) for pattern in settings.excluded_lines],
+        sorted(set(settings.ignored_affixes)),
     )
     _try_out(space, [each for each in settings.excluded_lines if each not in space.settings.excluded_lines])
     with space.db.write():
@@ -76,6 +91,7 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
         weights.follow_settings(space.reopened(), old)
         stale = new_affixes or settings.excluded_lines != old.excluded_lines
         jobs.enqueue_once(space, "rebuild" if stale else "rescore")
+        space.ask_to_learn()
     return space.reopened()
 
 
@@ -95,3 +111,4 @@ def delete(space: Workspace) -> None:
         if space.db.value("SELECT 1 FROM releases WHERE project = ? AND state = 'live'", space.project):
             raise Conflict("This project has releases, which would be lost. Delete them first.")
         space.db.run("DELETE FROM projects WHERE id = ?", space.project)
+        space.db.run("DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM projects WHERE model = digest)")

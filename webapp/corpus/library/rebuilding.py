@@ -135,6 +135,7 @@ def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
     prune_lexicon(space)
     # The first batches were scored before the later ones had their forms indexed.
     jobs.enqueue_once(space, "rescore")
+    space.ask_to_learn()
 
 
 def prune_lexicon(space: Workspace) -> None:

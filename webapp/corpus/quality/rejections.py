@@ -1,16 +1,14 @@
 """Gold that the shipped model confidently rejects. A job finds it, since scoring all gold takes seconds."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from duckseg.text.forms import form_cuts
-from duckseg.util.arrays import argmax, softmax
 from webapp.corpus.learned import gold
 from webapp.corpus.review.rescoring import BATCH_TOKENS, copies_in_batches
-from webapp.corpus.scoring.models import Model
 from webapp.corpus.scoring.scored import Scored
+from webapp.corpus.scoring.scorers import unadapted_scorer
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.packing import cuts_text
@@ -93,16 +91,9 @@ def _rejected(space: Workspace, copies: Sequence[Copy]) -> Iterator[_Rejection]:
 
 
 def _rejected_among(space: Workspace, selections: Sequence[Selection]) -> Iterator[_Rejection]:
-    # The project's weights, blend and votes have all learned from this gold, so none has a say.
-    model = Model(
-        "best", space.levels, space.model.duck.weights(space.affixes, space.levels), space.model.blend
-    )
-    scored = Scored(space, selections, model)
-    none, first = np.zeros(scored.batch.first[-1]), scored.batch.first
-    signals = replace(scored.signals, document_votes=none, corpus_votes=none)
-    probabilities = softmax(model.blend.scores(signals), first)
-    best = argmax(probabilities, first)
-    sureness = probabilities[first[:-1] + best]
+    # The project has learnt from this gold, so only the model that it started from has a say.
+    scored = Scored(space, selections, unadapted_scorer(space, "best"))
+    best, sureness = scored.best, 1 - scored.doubt
     for place in np.flatnonzero((sureness >= CONFIDENT) & (best != scored.gold_choices)).tolist():
         verdict = scored.verdicts.get(place)
         if verdict and verdict.cuts is not None:

@@ -67,7 +67,7 @@ def draw(space: Workspace, job: Job) -> Iterator[float]:
 def _strata(space: Workspace, copy: Copy) -> Ints:
     """For each token, the index of its stratum."""
     table = copy.table
-    strata = np.where(table.ambiguous, _NAMES.index("machine"), _NAMES.index("settled"))
+    strata = np.where(table.needs_choice, _NAMES.index("machine"), _NAMES.index("settled"))
     for token, verdict in gold.verdicts(space.db, copy).items():
         if verdict.state == "gold":
             strata[token] = _NAMES.index(verdict.how)

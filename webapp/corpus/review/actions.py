@@ -28,8 +28,8 @@ class Change:
     drafts: Sequence[Draft]
     tokens: Ints
     """The tokens whose labels change."""
-    doubt: Floats | None = None
-    """The model's doubt about each, which leaves or rejoins the queue with it."""
+    risk: Floats | None = None
+    """The chance that the suggestion for each is wrong, which leaves or rejoins the queue with it."""
     table: TokenTable | None = None
     """The copy's new token table, if its tokens or exclusions change."""
     withdrawn: Collection[int] = ()
@@ -110,11 +110,11 @@ def _relabel(space: Workspace, change: Change) -> None:
     before = gold.verdicts(space.db, copy, tokens)
     gold.update_verdicts(space, copy, tokens, change.withdrawn)
     after = gold.verdicts(space.db, copy, tokens)
-    doubt = np.zeros(len(tokens)) if change.doubt is None else change.doubt
+    risk = np.zeros(len(tokens)) if change.risk is None else change.risk
     for moved, sign in ((after.keys() - before.keys(), -1), (before.keys() - after.keys(), 1)):
         if moved:
             mask = np.fromiter((token in moved for token in tokens.tolist()), bool, len(tokens))
-            groups.adjust(space, copy, tokens[mask], doubt[mask], sign)
+            groups.adjust(space, copy, tokens[mask], risk[mask], sign)
 
 
 def _reshape(space: Workspace, change: Change, table: TokenTable) -> None:
@@ -128,7 +128,7 @@ def _reshape(space: Workspace, change: Change, table: TokenTable) -> None:
     tokens = np.union1d(table.differences_from(old), after.tokens_under(before.spans(change.tokens)))
     replaced = _undecided(space, before, before.tokens_under(after.spans(tokens)))
     gold.update_verdicts(space, after, tokens, change.withdrawn)
-    # The count of what is left must be right at once. The doubts wait for the worker.
+    # The count of what is left must be right at once. The risks wait for the worker.
     for copy, waiting, sign in ((after, _undecided(space, after, tokens), 1), (before, replaced, -1)):
         groups.adjust(space, copy, waiting, np.zeros(len(waiting)), sign)
 

@@ -12,6 +12,7 @@ from duckseg.text.forms import form_cuts, form_of, letter_offsets, surface_cuts
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import weights
 from webapp.corpus.learned.labels import any_by_another, labels_on
+from webapp.corpus.review import asked
 from webapp.corpus.review.actions import Change, commit
 from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage import log
@@ -19,6 +20,7 @@ from webapp.corpus.storage.log import NO_REQUEST, Draft, Request, Said
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import opinions
 from webapp.corpus.text.copies import Copy, open_to_change
+from webapp.corpus.text.documents import SHARED
 
 MOST_TOKENS = 20_000
 MOST_NOTE = 2_000
@@ -116,10 +118,11 @@ def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) 
     # Saying again what is already gold teaches nothing new.
     known = {place: verdict.cuts for place, verdict in scored.verdicts.items()}
     news = scored.choices_for({place: each for place, each in cuts.items() if known.get(place) != each})
-    news[scored.batch.sizes == 1] = -1
+    listed = scored.batch.sizes - scored.batch.vocabulary.unlisted_counts[scored.batch.form]
+    news[(listed == 1) | (news >= listed)] = -1
     # Steps that all start from the same frozen weights would overshoot together. A refit learns from them.
-    is_blind = scored.model.frozen_votes is not None
-    delta = {} if is_blind else weights.as_delta(scored.duck.step(scored.model.weights, news), space.affixes)
+    is_blind = scored.copy(0).annotator != SHARED
+    delta = {} if is_blind else weights.as_delta(scored.duck.step(scored.scorer.weights, news), space.affixes)
     changes = []
     for index, (copy, tokens) in enumerate(scored.selections):
         places = range(*scored.first[index : index + 2])
@@ -128,16 +131,18 @@ def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) 
                 *scored.span(place),
                 cuts[place],
                 guess=scored.options(place)[scored.best[place]],
-                sureness=round(1 - float(scored.doubt[place]), 4),
+                sureness=round(1 - float(scored.doubt[place]), 6),
             )
             for place in places
         ]
         body: dict[str, object] = {"tokens": said}
+        if asked.includes(space, copy, tokens) and not any(place in known for place in places):
+            body["asked"] = True
         if how == "adjudicated":
             _refuse_disputed_edits(space, copy, tokens)
             body["opens"] = copy.sentence_starts(tokens)
         draft = Draft(copy.id, "choice", body, how, delta=delta if index == 0 else {})
-        changes.append(Change(copy, [draft], tokens, scored.doubt[places.start : places.stop]))
+        changes.append(Change(copy, [draft], tokens, scored.risk[places.start : places.stop]))
     return changes
 
 
@@ -169,7 +174,7 @@ def remark(
     tokens = _included(copy, sorted(set(spans)))
     draft = Draft(document, kind, {"spans": copy.spans(tokens), "text": " ".join(text.split())})
     if kind == "unsure":
-        return commit(space, [Change(copy, [draft], tokens, score(space, copy, tokens).doubt)], request)
+        return commit(space, [Change(copy, [draft], tokens, score(space, copy, tokens).risk)], request)
     return commit(space, [Change(copy, [draft], np.zeros(0, np.int64))], request)
 
 

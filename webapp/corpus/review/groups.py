@@ -1,8 +1,8 @@
 """The stored side of the queue: for each copy, its undecided groups and what deciding them is worth."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,13 @@ from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.packing import pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
+from webapp.corpus.text.counts import Counts
 
 MOST_SHOWN = 12
 _TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
 _NOTHING = -1.0
+_REACH = 0.5
+"""A policy: the power to which a word's occurrences elsewhere count."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Groups:
     forms: Ints
     """Sorted keys."""
     worth: Floats
-    """The errors that one decision is expected to remove: those among the occurrences that it shows."""
+    """The errors that one decision is expected to remove: among those that it shows, and elsewhere."""
     errors: Floats
     open: Ints
     """How many occurrences are undecided."""
@@ -48,39 +51,39 @@ def shown_together(scored: Scored, places: Ints, words: Sequence[str]) -> list[l
     """Splits the places where their words' spelling or the model's choice differs, most doubtful first."""
     alike = defaultdict(list)
     for index in np.argsort(-scored.doubt[places], kind="stable").tolist():
-        alike[words[index], scored.model.hides_suggestion or scored.best[places[index]]].append(
+        alike[words[index], scored.scorer.hides_suggestion or scored.best[places[index]]].append(
             int(places[index])
         )
     return [group for each in alike.values() for group in chunked(each, MOST_SHOWN)]
 
 
-def from_doubts(copy: Copy, tokens: Ints, doubt: Floats, best: Ints | int = 0) -> Groups:
+def from_risks(copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0) -> Groups:
     """The groups of these undecided tokens. Only those with the same `best` candidate are shown together."""
     keys = copy.table.type[tokens].astype(np.int64) << 8 | best
-    order = np.lexsort((-doubt, keys))
+    order = np.lexsort((-risk, keys))
     keys, first, sizes = np.unique(keys[order], return_index=True, return_counts=True)
     alike = np.repeat(np.arange(len(keys)), sizes)
     shown = np.arange(len(tokens)) - first[alike] < MOST_SHOWN
     types, starts = np.unique(keys >> 8, return_index=True)
     return Groups(
         forms=copy.table.forms[types],
-        worth=np.maximum.reduceat(sums(alike, doubt[order] * shown), starts),
-        errors=np.add.reduceat(sums(alike, doubt[order]), starts),
+        worth=np.maximum.reduceat(sums(alike, risk[order] * shown), starts),
+        errors=np.add.reduceat(sums(alike, risk[order]), starts),
         open=np.add.reduceat(sizes, starts),
         unknown=copy.table.unknown[types],
     )
 
 
+def with_reach(groups: Groups, copy: Copy, corpus: Counts) -> Groups:
+    """A decision also teaches the word's occurrences in other documents, so a common word is worth more."""
+    here = copy.table.counts[positions_in(copy.table.forms, groups.forms)]
+    everywhere = np.append(corpus.counts, 0)[positions_in(corpus.forms, groups.forms)]
+    return replace(groups, worth=groups.worth * np.maximum(everywhere / here, 1) ** _REACH)
+
+
 def load(db: Database, document: int, annotator: int) -> Groups | None:
     blob = db.value("SELECT arrays FROM queue WHERE document = ? AND annotator = ?", document, annotator)
     return None if blob is None else Groups(*unpack(_TYPES, blob))
-
-
-def of_project(space: Workspace) -> Iterator[tuple[int, Groups]]:
-    """The groups of each document's shared copy."""
-    sql = "SELECT document, arrays FROM queue WHERE project = ? AND annotator = 0"
-    for document, blob in space.db.execute(sql, [space.project]):
-        yield document, Groups(*unpack(_TYPES, blob))
 
 
 def save(space: Workspace, copy: Copy, groups: Groups) -> None:
@@ -98,13 +101,19 @@ def save(space: Workspace, copy: Copy, groups: Groups) -> None:
     )
 
 
-def adjust(space: Workspace, copy: Copy, tokens: Ints, doubt: Floats, sign: int) -> None:
+def mark_scored(db: Database, copy: Copy, adaptation: int, spread: float) -> None:
+    """Records the adaptation that all the copy's groups were scored under, and their errors' spread."""
+    sql = "UPDATE queue SET adaptation = ?, spread = ? WHERE document = ? AND annotator = ?"
+    db.run(sql, adaptation, spread, copy.id, copy.annotator)
+
+
+def adjust(space: Workspace, copy: Copy, tokens: Ints, risk: Floats, sign: int) -> None:
     """Takes newly decided tokens out (-1) or puts undone ones back (+1). The worker then rescores exactly."""
     stored = load(space.db, copy.id, copy.annotator)
-    ambiguous = copy.table.ambiguous[tokens]
-    if stored is None or not ambiguous.any():
+    counted = copy.table.needs_choice[tokens]
+    if stored is None or not counted.any():
         return
-    moved = from_doubts(copy, tokens[ambiguous], doubt[ambiguous])
+    moved = from_risks(copy, tokens[counted], risk[counted])
     new = positions_in(stored.forms, moved.forms) < 0
     if new.any():
         none = np.zeros(new.sum())
@@ -115,5 +124,8 @@ def adjust(space: Workspace, copy: Copy, tokens: Ints, doubt: Floats, sign: int)
     worth, errors, waiting = stored.worth.copy(), stored.errors.copy(), stored.open.copy()
     waiting[at] = np.maximum(waiting[at] + sign * moved.open, 0)
     errors[at] = np.maximum(errors[at] + sign * moved.errors, 0) * (waiting[at] > 0)
-    worth[at] = np.minimum(errors[at], worth[at] + moved.worth if sign > 0 else worth[at])
+    if sign > 0:
+        worth[at] += moved.worth
+    else:
+        worth[at] *= errors[at] / np.maximum(stored.errors[at], 1e-9)
     save(space, copy, Groups(stored.forms, worth, errors, waiting, stored.unknown))

@@ -32,7 +32,7 @@ class ShownToken(NamedTuple):
     """The text since the token before."""
     form: str
     state: str
-    """gold, unsure, disputed, excluded, machine, or settled for a token with one candidate."""
+    """gold, unsure, disputed, excluded, machine, or settled for a token that cannot be cut."""
     pieces: list[str]
     candidates: list[tuple[list[str], float]]
     shade: int
@@ -89,7 +89,7 @@ def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
             paragraphs[-1].append([])
         paragraphs[-1][-1].append(token)
     return Passage(
-        number, copy.table.tokens.starts[starts].tolist(), paragraphs, scored.model.hides_suggestion
+        number, copy.table.tokens.starts[starts].tolist(), paragraphs, scored.scorer.hides_suggestion
     )
 
 
@@ -101,7 +101,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
     for place, (start, end) in enumerate(copy.spans(np.asarray(tokens))):
         word, verdict = copy.text[start:end], scored.verdicts.get(place)
         candidates = [(pieces_of(word, cuts), round(p, 4)) for cuts, p in scored.ranked([place])]
-        state, pieces = "machine" if len(candidates) > 1 else "settled", candidates[0][0]
+        state, pieces = "machine" if copy.table.needs_choice[tokens[place]] else "settled", candidates[0][0]
         if copy.table.excluded[tokens[place]]:
             state, pieces = "excluded", [word]
         elif verdict:
@@ -112,7 +112,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
             notes.append(f"The file has {'|'.join(own.pieces)}")
         gap = copy.text[shown[-1].end : start] if shown else ""
         form = forms[scored.batch.form[place]]
-        shade = 0 if scored.model.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
+        shade = 0 if scored.scorer.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
         opens = copy.table.tokens.breaks[tokens[place]] >= Break.SENTENCE
         shown.append(ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes))
     waiting = np.flatnonzero([token.state == "machine" for token in shown])

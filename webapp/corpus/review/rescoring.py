@@ -1,26 +1,28 @@
 """Keeps the stored scores, which order the queue, in step with the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from more_itertools import constrained_batches
 
-from duckseg.util.arrays import Floats, Ints, argmax, firsts, softmax, take_rows
+from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
-from webapp.corpus.scoring.scored import score_all
+from webapp.corpus.scoring import adaptations
+from webapp.corpus.scoring.scored import Scored, score_in_parts
 from webapp.corpus.search import dictionary, rows
-from webapp.corpus.storage.packing import positions_in
+from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, token_tables
+from webapp.corpus.text import counts, documents, token_tables
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED, Header
 
 BATCH_TOKENS = 150_000
 """Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
-_SURE = 0.005
-"""Under `best`, a token with less doubt than this in its prior is ordered by the prior alone."""
 _WRITE_BATCH = 15_000
+_REFRESHED_TOKENS = 30_000
+_REFRESHED_DOCUMENTS = 300
 
 Work = tuple[Copy, Ints | None]
 """A copy, and the keys of the forms to rescore in it: None for all."""
@@ -46,63 +48,64 @@ def in_batches(sizes: Sequence[int]) -> Iterator[Sequence[int]]:
 
 
 def rescore(space: Workspace, work: Sequence[Work]) -> None:
-    voted = np.array(
-        space.db.column("SELECT DISTINCT form FROM corpus_votes WHERE project = ? ORDER BY 1", space.project),
-        np.int64,
-    )
-    plans = {copy: _Plan(space, copy, forms, voted) for copy, forms in work}
-    pending = [(copy, plan.tokens[plan.needs_model]) for copy, plan in plans.items()]
-    for offset in range(0, max((len(tokens) for _, tokens in pending), default=0), BATCH_TOKENS):
-        part = slice(offset, offset + BATCH_TOKENS)
-        for scored in score_all(space, [(copy, tokens[part]) for copy, tokens in pending]):
-            for index, (copy, _) in enumerate(scored.selections):
-                plan, places = plans[copy], slice(*scored.first[index : index + 2])
-                plan.doubt[plan.needs_model[part]] = scored.doubt[places]
-                plan.best[plan.needs_model[part]] = scored.best[places]
-    ordered = list(plans.values())
+    plans = {copy: _Plan(space, copy, forms) for copy, forms in work}
+    for scored in score_in_parts(space, [(copy, plan.tokens) for copy, plan in plans.items()]):
+        predictors = scored.risk_predictors(scored.doubt)
+        for (copy, _), places in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
+            plans[copy].take(scored, slice(*places), predictors)
+    ordered, corpus = list(plans.values()), counts.load(space, "corpus")
     known = dictionary.covering(
         space, [copy for copy, forms in work if forms is None and copy.annotator == SHARED]
     )
     for batch in in_batches([len(copy) for copy in plans]):
-        fresh = [(ordered[index].open_groups(), ordered[index].search_row(known)) for index in batch]
+        fresh = [(*ordered[index].open_groups(corpus), ordered[index].search_row(known)) for index in batch]
         with space.db.write():
             for index, found in zip(batch, fresh, strict=True):
                 ordered[index].save(*found)
 
 
 class _Plan:
-    """The ambiguous tokens of one copy that are being rescored, with their scores so far."""
+    """The tokens of one copy that are being rescored, with their scores so far."""
 
-    def __init__(self, space: Workspace, copy: Copy, forms: Ints | None, voted: Ints) -> None:
+    def __init__(self, space: Workspace, copy: Copy, forms: Ints | None) -> None:
         self.space, self.copy, self.forms = space, copy, forms
         table = copy.table
         if forms is None:
-            self.tokens: Ints = np.flatnonzero(table.ambiguous)
+            self.tokens: Ints = np.flatnonzero(table.needs_choice)
         else:
             found = table.occurrences(forms)
-            self.tokens = found[table.ambiguous[found]]
-        positions, sizes = take_rows(table.first, self.tokens)
-        first = firsts(sizes)
-        prior = softmax(np.float32(space.blend.prior) * table.prior[positions].astype(np.float32), first)
-        self.best: Ints = argmax(prior, first)
-        self.doubt: Floats = 1 - prior[first[:-1] + self.best]
-        trusts_prior = copy.annotator == SHARED and space.settings.method == "best"
-        has_votes = (positions_in(voted, table.forms) >= 0)[table.type[self.tokens]]
-        self.needs_model = np.flatnonzero((self.doubt > _SURE) | has_votes | (not trusts_prior))
+            self.tokens = found[table.needs_choice[found]]
+        self.adaptation = adaptations.load(space)
+        self.best, self.doubt = np.zeros(len(self.tokens), np.int64), np.zeros(len(self.tokens))
+        self.predictors = np.zeros((len(self.tokens), len(self.adaptation.error_rates.mean)), np.float32)
+        self.unlisted: dict[int, tuple[str, str]] = {}
 
-    def open_groups(self) -> groups.Groups:
+    def take(self, scored: Scored, places: slice, predictors: Floats) -> None:
+        """Keeps the scores of some of its tokens."""
+        tokens, best = scored.token[places], scored.best[places]
+        at, table = np.searchsorted(self.tokens, tokens), self.copy.table
+        self.adaptation = scored.scorer.adaptation
+        self.best[at], self.doubt[at], self.predictors[at] = best, scored.doubt[places], predictors[places]
+        for index in np.flatnonzero(best >= table.sizes[table.type[tokens]]).tolist():
+            vocabulary, form = scored.batch.vocabulary, scored.batch.form[places.start + index]
+            cuts = vocabulary.patterns[form].cuts[best[index]]
+            self.unlisted[int(tokens[index])] = vocabulary.forms[form], cuts_text(cuts)
+
+    def open_groups(self, corpus: counts.Counts) -> tuple[groups.Groups, float]:
+        """The undecided groups, and the spread of the errors expected in them."""
         decided = gold.verdicts(self.space.db, self.copy, None if self.forms is None else self.tokens)
         waiting = ~np.isin(self.tokens, list(decided)) if decided else slice(None)
-        return groups.from_doubts(self.copy, self.tokens[waiting], self.doubt[waiting], self.best[waiting])
+        rates, predictors = self.adaptation.error_rates, self.predictors[waiting]
+        found = groups.from_risks(self.copy, self.tokens[waiting], rates.risk(predictors), self.best[waiting])
+        return groups.with_reach(found, self.copy, corpus), rates.spread(predictors)
 
     def search_row(self, known: dictionary.Dictionary) -> rows.Row | None:
         if self.copy.annotator != SHARED:
             return None
-        return rows.rescored(
-            self.space, known, self.copy, self.tokens, self.best, self.doubt, self.forms is None
-        )
+        scores = (self.tokens, self.best, self.doubt, self.unlisted)
+        return rows.rescored(self.space, known, self.copy, *scores, self.forms is None)
 
-    def save(self, fresh: groups.Groups, row: rows.Row | None) -> None:
+    def save(self, fresh: groups.Groups, spread: float, row: rows.Row | None) -> None:
         db, copy = self.space.db, self.copy
         stamp = token_tables.stamp(db, copy.id, copy.annotator)
         if stamp is None or stamp.version != copy.table.version:
@@ -113,8 +116,29 @@ class _Plan:
                 return
             fresh = stored.replacing(self.forms, fresh)
         groups.save(self.space, copy, fresh)
+        if self.forms is None:
+            groups.mark_scored(db, copy, self.adaptation.id, spread)
         if row is not None:
             rows.save(db, copy.id, row)
+
+
+def refresh(space: Workspace) -> bool:
+    """Rescores some documents that were scored before the project last learnt. False if there is none.
+
+    Half are those at the head of the queue, so that it follows at once. The others have waited longest.
+    """
+    stale = "SELECT document FROM queue WHERE project = ? AND annotator = 0 AND adaptation < ? ORDER BY"
+    parameters, copies = (space.project, adaptations.live_id(space)), dict[int, Copy]()
+    for order in ("adaptation", "top DESC"):
+        ids = space.db.column(f"{stale} {order} LIMIT {_REFRESHED_DOCUMENTS}", *parameters)
+        headers = {header.id: header for header in documents.live_among(space, ids)}
+        waiting = (headers[id] for id in ids if id in headers and id not in copies)
+        batch = next(copies_in_batches(space, waiting, only_shared=True, batch=_REFRESHED_TOKENS), ())
+        if not batch and not copies:
+            return False
+        copies |= {copy.id: copy for copy in batch}
+    rescore(space, [(copy, None) for copy in copies.values()])
+    return True
 
 
 def rescore_project(space: Workspace, done: float = 0, batch: int = BATCH_TOKENS) -> Iterator[float]:

@@ -147,5 +147,5 @@ def _without(space: Workspace, copy: Copy, entries: list[Entry], how: str) -> Ch
             copy, drafts, tokens, table=revising.with_history(space, copy, steps), withdrawn=withdrawn
         )
     sureness = {said.start: said.sureness for entry in entries for said in entry.choices}
-    doubt = np.array([1 - sureness.get(start, 0.5) for start, _ in copy.spans(tokens)])
-    return Change(copy, drafts, tokens, doubt, withdrawn=withdrawn)
+    risk = np.array([1 - sureness.get(start, 0.5) for start, _ in copy.spans(tokens)])
+    return Change(copy, drafts, tokens, risk, withdrawn=withdrawn)

@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from duckseg.context.levels import Levels
 from duckseg.methods.duck.duck import Duck
+from duckseg.text.document import Cuts
 from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.storage import jobs
@@ -20,7 +21,13 @@ _recent: LRUCache[Hashable, tuple[Ints, Duck]] = LRUCache(200)
 _lock = threading.Lock()
 
 
-def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Callable[[], Duck]) -> Duck:
+def for_group(
+    space: Workspace,
+    selection: Selection,
+    levels: Levels,
+    candidates: tuple[Cuts, ...],
+    gather: Callable[[], Duck],
+) -> Duck:
     """The evidence for occurrences of one form. It depends on the text alone, never on weights or gold."""
     copy, tokens = selection
     contexts = [each for level in WIDE_LEVELS for each in (level, copy.header.context(level))]
@@ -29,7 +36,7 @@ def for_group(space: Workspace, selection: Selection, levels: Levels, gather: Ca
         " ON project = ? AND level = column1 AND name = column2",
         *(*contexts, space.project),
     )
-    key = (copy.table.version, int(copy.table.type[tokens[0]]), space.edition, levels, *versions)
+    key = (copy.table.version, int(copy.table.type[tokens[0]]), space.edition, levels, candidates, *versions)
     with _lock:
         known = _recent.get(key)
     if known and (places := positions_in(known[0], tokens)).min() >= 0:

@@ -28,9 +28,9 @@ def explain(space: Workspace, copy: Copy, token: int) -> list[Support]:
     """Best candidate first."""
     scored = score(space, copy, [token])
     options, word = scored.options(0), scored.word(0)
-    if len(options) == 1 or scored.model.hides_suggestion:
+    if len(options) == 1 or scored.scorer.hides_suggestion:
         return []
-    weights = scored.model.weights
+    weights = scored.scorer.weights
     # Undated documents share a period, and uncategorised ones a category, but nobody thinks of them so.
     named = [level for level in ("category", "period") if copy.header.context(level)]
     wider = [level for level in (*named, "corpus", "language") if level in scored.duck.evidence]

@@ -1,19 +1,17 @@
 """Refits that take seconds, and so run as jobs. Each returns what to tell the user."""
 
 import random
-from dataclasses import asdict
 
 import numpy as np
 
 from duckseg.context.corpus import Corpus
-from duckseg.methods import ranker
 from duckseg.methods.duck import duck
 from duckseg.methods.duck.self_training import self_trained_weights
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.scoring.scored import Scored
+from webapp.corpus.scoring.scorers import unadapted_scorer
 from webapp.corpus.storage import jobs, log
-from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import copy_of
@@ -35,7 +33,7 @@ def scored_gold(space: Workspace, most: int = _MOST_GOLD) -> Scored | None:
             most -= len(tokens)
         if not most:
             break
-    return Scored(space, selections) if selections else None
+    return Scored(space, selections, unadapted_scorer(space, "duck")) if selections else None
 
 
 def refit_weights(space: Workspace) -> str:
@@ -83,23 +81,3 @@ def _adopt(space: Workspace, last: weights.Checkpoint, kind: str, fitted: Floats
         weights.checkpoint(space, kind, fitted, entry)
         jobs.enqueue_once(space, "rescore")
     return True
-
-
-def refit_model(space: Workspace) -> str:
-    """Refits `best`'s blend, and keeps the new one only if it does better on held-out documents."""
-    with space.db.snapshot():
-        scored = scored_gold(space) if space.settings.method == "best" else None
-        if scored is None or len(scored.selections) < 2:
-            return "The model is refitted once two documents have gold."
-        refit = ranker.refit(space.blend, scored.signals, scored.gold_choices, scored.selection)
-    figures = (
-        f"held-out loss {refit.before:.4f} before, {refit.after:.4f} after, on {len(scored):,} gold tokens"
-    )
-    if not refit.kept:
-        return f"The refitted model was no better and was dropped: {figures}."
-    with space.db.write():
-        space.db.run(
-            "UPDATE projects SET blend = ? WHERE id = ?", to_json(asdict(refit.blend)), space.project
-        )
-        jobs.enqueue_once(space, "rescore")
-    return f"The refitted model was kept: {figures}."

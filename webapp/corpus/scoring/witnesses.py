@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from duckseg.candidates.vocabulary import Vocabulary
+from duckseg.candidates.vocabulary import Batch
 from duckseg.context.language import language_relatives, language_witnesses
+from duckseg.context.levels import Levels
 from duckseg.context.witnesses import Witnesses, in_context, size_scale
+from duckseg.methods.duck.duck import Duck
 from duckseg.util.arrays import Floats, Ints, ranges, sums, take_rows
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
@@ -22,20 +24,25 @@ _Scale = Callable[[str, Ints], Floats]
 
 
 class Relatives:
-    """The project's forms that share a host or a stem with one of the vocabulary."""
+    """The project's forms that share a host or a stem with one of a batch's tokens."""
 
-    def __init__(self, space: Workspace, vocabulary: Vocabulary, selections: Sequence[Selection]) -> None:
+    def __init__(self, space: Workspace, batch: Batch, selections: Sequence[Selection]) -> None:
         self._space = space
-        self._vocabulary = vocabulary
+        self._batch = batch
+        self._vocabulary = vocabulary = batch.vocabulary
         self._selections = selections
-        ambiguous = (vocabulary.sizes > 1)[vocabulary.reading_form]
+        is_used = np.bincount(batch.form, minlength=len(vocabulary)) > 0
+        ambiguous = (is_used & (vocabulary.sizes > 1))[vocabulary.reading_form]
         cells, forms = lexicon.relatives(space, vocabulary.cells[ambiguous])
         order = np.argsort(forms)
         self._cells = cells[order]
         self._forms, first = np.unique(forms[order], return_index=True)
         self._first = np.append(first, len(forms))
 
-    def witnesses(self, level: str) -> Witnesses:
+    def duck(self, levels: Levels) -> Duck:
+        return Duck(self._batch, {level: self._witnesses(level) for level in levels})
+
+    def _witnesses(self, level: str) -> Witnesses:
         if level == "language":
             return language_witnesses(
                 self._vocabulary.affixes, sum(len(tokens) for _, tokens in self._selections)

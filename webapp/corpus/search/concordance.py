@@ -58,7 +58,11 @@ def _line(scored: Scored, place: int, precedes_host: bool) -> Line:
         before=before,
         word=scored.word(place),
         after=after,
-        status=verdict.state if verdict else "machine" if len(candidates) > 1 else "settled",
+        status=verdict.state
+        if verdict
+        else "machine"
+        if copy.table.needs_choice[scored.token[place]]
+        else "settled",
         cuts=verdict.cuts if verdict and verdict.cuts is not None else candidates[0][0],
         candidates=candidates,
         precedes_host=precedes_host,

@@ -39,7 +39,7 @@ class Row:
     table_version: int
     logged: int
     free: dict[int, tuple[str, str]]
-    """By token, the form and cuts of gold that is no candidate. `analyses` has the form's first there."""
+    """By token, a form and cuts that the lists do not allow. `analyses` has the form's first there."""
     analyses: Ints
     marks: Ints
     pointed: Ints
@@ -75,20 +75,32 @@ class Row:
 
 
 def rescored(
-    space: Workspace, dictionary: Dictionary, copy: Copy, tokens: Ints, best: Ints, doubt: Floats, whole: bool
+    space: Workspace,
+    dictionary: Dictionary,
+    copy: Copy,
+    tokens: Ints,
+    best: Ints,
+    doubt: Floats,
+    unlisted: dict[int, tuple[str, str]],
+    whole: bool,
 ) -> Row | None:
-    """The copy's row with new scores for these tokens, which are all its ambiguous ones if `whole`."""
+    """The copy's row with new scores for these tokens, which are all that need a choice if `whole`.
+
+    `unlisted` has, as in `Row.free`, the guesses that the affix lists do not allow.
+    """
     row = _unscored(space, dictionary, copy) if whole else load(space.db, copy.id)
     fitting = (dictionary.id, copy.table.version, len(copy))
     if row is None or (row.dictionary, row.table_version, len(row.marks)) != fitting:
         return None
     machine = MARKS["machine"]
     row.guesses[tokens] = best
+    row.guesses[list(unlisted)] = 0
     # The root spends more of the byte on small doubts, which most tokens have.
     row.doubts[tokens] = machine.start + np.rint(np.sqrt(doubt.clip(0, 1)) * (len(machine) - 1))
     row.update_marks(space, dictionary, copy, np.arange(len(copy)) if whole else tokens)
     if not whole:
         row.catch_up(space, dictionary, copy)
+    row.free |= {token: cut for token, cut in unlisted.items() if row.marks[token] not in MARKS["gold"]}
     return row
 
 

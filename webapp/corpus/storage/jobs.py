@@ -21,7 +21,6 @@ KINDS = {
     "refit-weights": "Refitting the weights",
     "self-train": "Self-training",
     "rescore": "Reordering the queue",
-    "refit-model": "Refitting the model",
 }
 """Most urgent first, each with what the page calls it."""
 REFIT_DELAY = 20

@@ -7,7 +7,7 @@ from duckseg.candidates.affixes import Affixes, AffixLists, affixes_for, shipped
 from duckseg.context.levels import LEVELS
 
 METHODS = {
-    "best": "A calibrated ranker over DUCK's evidence, the sentence and this project's gold.",
+    "best": "A ranker that reads the sentence, and learns from every decision in this project.",
     "duck": "DUCK alone: witnesses and prefix weights, moved by every decision.",
     "self-trained": "DUCK with weights learned from this project's text, with no labels.",
 }
@@ -22,6 +22,8 @@ class Settings:
     suffixes: bool = True
     excluded_lines: list[str] = field(default_factory=list)
     """Regular expressions. A line in which one matches leaves the queue, the counts and the gold."""
+    ignored_affixes: list[str] = field(default_factory=list)
+    """Those that the project is not to learn from people's own cuts."""
 
     @cached_property
     def affixes(self) -> Affixes:

@@ -1,18 +1,20 @@
 """A project as one person works in it: what every function of the store takes first."""
 
+import io
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from duckseg.candidates.affixes import Affixes
 from duckseg.context.levels import Levels
 from duckseg.errors import NotFound
 from duckseg.methods.duck.duck import ROWS
-from duckseg.methods.ranker import Blend
 from duckseg.model import Model, shipped_model
 from duckseg.util.arrays import Floats
 from webapp.corpus.storage.database import Database
@@ -37,7 +39,7 @@ class Workspace:
     name: str
     edition: int
     settings_json: str
-    blend_json: str | None
+    model_digest: str | None
     packed_weights: bytes
 
     @property
@@ -46,7 +48,8 @@ class Workspace:
 
     @property
     def model(self) -> Model:
-        return shipped_model()
+        """The one that the project started from."""
+        return _stored_model(self.db, self.model_digest) if self.model_digest else shipped_model()
 
     @property
     def affixes(self) -> Affixes:
@@ -56,14 +59,14 @@ class Workspace:
     def levels(self) -> Levels:
         return tuple(self.settings.levels)
 
-    @property
-    def blend(self) -> Blend:
-        return _blend(self.blend_json)
-
     @cached_property
     def weights(self) -> Floats:
         weights: Floats = np.frombuffer(self.packed_weights, "<i8").reshape(len(ROWS), -1) * WEIGHT_UNIT
         return weights
+
+    def ask_to_learn(self) -> None:
+        """Tells the worker that the gold, or something else that learning depends on, has changed."""
+        self.db.run("UPDATE projects SET changes = changes + 1 WHERE id = ?", self.project)
 
     def reopened(self) -> "Workspace":
         return workspace_by_id(self.db, self.project, self.person)
@@ -80,13 +83,15 @@ def _settings(text: str) -> Settings:
     return Settings(**json.loads(text))
 
 
-@lru_cache(16)
-def _blend(text: str | None) -> Blend:
-    return Blend(**json.loads(text)) if text else shipped_model().blend
+@cached(LRUCache(3), key=lambda db, digest: digest, lock=threading.Lock())
+def _stored_model(db: Database, digest: str) -> Model:
+    return Model.load(
+        io.BytesIO(db.value("SELECT content FROM models WHERE digest = ?", digest)), "The project's model"
+    )
 
 
 def workspace_by_id(db: Database, project: int, person: int = LOCAL_PERSON) -> Workspace:
-    row = db.row("SELECT id, name, edition, settings, blend, weights FROM projects WHERE id = ?", project)
+    row = db.row("SELECT id, name, edition, settings, model, weights FROM projects WHERE id = ?", project)
     if row is None:
         raise NotFound("This project no longer exists.")
     return Workspace(db, person, *row)

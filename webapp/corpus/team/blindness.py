@@ -8,7 +8,7 @@ from duckseg.text.document import Break
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels, labelled_tokens, labels_on
 from webapp.corpus.review import rescoring
-from webapp.corpus.scoring.models import frozen_model
+from webapp.corpus.scoring.scorers import freeze_for
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.jobs import Job
@@ -42,9 +42,7 @@ def start(space: Workspace, document: int, hides_suggestion: Mapping[int, bool])
             raise Conflict(f"“{copy.header.title}” already has decisions, so it cannot be annotated blind.")
         db.run("UPDATE documents SET blind = 1 WHERE id = ?", document)
         for person, hide in hides_suggestion.items():
-            db.insert(
-                "blind_annotators", document=document, person=person, model=frozen_model(space, copy, hide)
-            )
+            freeze_for(space, document, person, hide)
             for table, columns in _COPIED_COLUMNS.items():
                 db.run(
                     f"INSERT INTO {table} (document, annotator, {columns})"

@@ -12,7 +12,7 @@ from duckseg.candidates.affixes import SUFFIX_MARK, Affixes
 from duckseg.text.document import Break, Cuts, Span
 from duckseg.text.forms import form_of, letter_offsets
 from webapp.corpus.learned import gold
-from webapp.corpus.scoring.models import model_for
+from webapp.corpus.scoring.scorers import scorer_for
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 
@@ -166,4 +166,4 @@ def _pull(space: Workspace, copy: Copy) -> tuple[bool, int, int]:
     }
     ambiguous = copy.spans(np.flatnonzero(copy.table.ambiguous))
     matches = [followed[span] for span in ambiguous if span in followed]
-    return model_for(space, copy).hides_suggestion, sum(matches), len(matches)
+    return scorer_for(space, copy).hides_suggestion, sum(matches), len(matches)

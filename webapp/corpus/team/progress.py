@@ -77,7 +77,7 @@ def _decided_by(db: Database, document: int, person: int) -> int:
         " HAVING max(entry) = max(entry) FILTER (WHERE kind = 'choice')",
         *(document, person),
     )
-    starts, ends = table.tokens.starts[table.ambiguous], table.tokens.ends[table.ambiguous]
+    starts, ends = table.tokens.starts[table.needs_choice], table.tokens.ends[table.needs_choice]
     return len(set(labelled).intersection(zip(starts.tolist(), ends.tolist(), strict=True)))
 
 

@@ -60,9 +60,9 @@ def _revised(
 
 def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mask) -> TokenTable:
     """A token table for tokens that stand at these places when the known token tables are laid end to end."""
-    forms, sizes, unknown, prior = (
+    forms, sizes, unknown, settled, prior = (
         np.concatenate([getattr(each, name) for each in known])
-        for name in ("forms", "sizes", "unknown", "prior")
+        for name in ("forms", "sizes", "unknown", "settled", "prior")
     )
     offsets = firsts(np.array([len(each.forms) for each in known]))
     types = np.concatenate([each.type + offset for each, offset in zip(known, offsets, strict=False)])
@@ -76,4 +76,8 @@ def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mas
         sizes=sizes[used[example]],
         unknown=unknown[used[example]],
         excluded=excluded,
+        settled=settled[used[example]],
+        lost_spaces=token_tables.among(
+            {k: v for each in known for k, v in each.lost_spaces.items()}, distinct
+        ),
     )

@@ -1,5 +1,6 @@
 """A token table is a document's tokens as packed arrays, with all that the text alone decides about them."""
 
+import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.candidates.settled import may_hide_a_cut
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
+from duckseg.learning.error_rates import unfamiliarity
 from duckseg.methods import ranker
-from duckseg.text.document import Break, Document, Tokens
+from duckseg.text.document import Break, Cuts, Document, Tokens
 from duckseg.text.tokenizer import tokens_of
-from duckseg.util.arrays import Floats, Ints, Mask, firsts
+from duckseg.util.arrays import Floats, Ints, Mask, firsts, take_rows
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.log import Entry
 from webapp.corpus.storage.packing import form_keys, new_version, pack, positions_in, unpack
@@ -21,7 +24,8 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.replay import replay_exclusions, replay_tokens
 
 _TYPES = ("<i8", "<i4", "<i4", "<i4", "<f2", "i1", "u1", "?", "?")
-_DERIVATION = 2
+_SAMPLED_TOKENS = 4000
+_DERIVATION = 3
 """Raise it when the tokenizer or the candidates change, and stored token tables are derived again."""
 
 
@@ -38,6 +42,10 @@ class TokenTable:
     unknown: Mask
     """For each type, whether the training gold lacks it."""
     excluded: Mask
+    settled: Mask
+    """For each type, whether it has one candidate and no cut is conceivable."""
+    lost_spaces: dict[int, tuple[Cuts, float]]
+    """By a form's key, a candidate beyond the affix lists: its cuts if it is two words, and how likely."""
     version: int = field(default_factory=new_version)
 
     @cached_property
@@ -56,9 +64,27 @@ class TokenTable:
 
     @cached_property
     def ambiguous(self) -> Mask:
-        """The tokens that wait for a choice."""
+        """The tokens to which the affix lists give more than one candidate."""
         mask: Mask = (self.sizes > 1)[self.type] & ~self.excluded
         return mask
+
+    @cached_property
+    def needs_choice(self) -> Mask:
+        """The tokens that a person has to decide before they can be gold."""
+        mask: Mask = ~(self.settled[self.type] | self.excluded)
+        return mask
+
+    def priors_of(self, tokens: Ints) -> tuple[Floats, Ints]:
+        """The prior of these tokens' listed candidates, and where each token's start."""
+        positions, sizes = take_rows(self.first, tokens)
+        return self.prior[positions].astype(np.float64), firsts(sizes)
+
+    @cached_property
+    def unfamiliarity(self) -> float:
+        """From 0 if the text is like the ranker's training text to 1 if it is quite unlike it."""
+        tokens = np.arange(0, len(self.type), len(self.type) // _SAMPLED_TOKENS + 1)
+        prior, first = self.priors_of(tokens[self.needs_choice[tokens]])
+        return unfamiliarity(1 - np.exp(np.maximum.reduceat(prior, first[:-1])))
 
     @cached_property
     def sentence_first(self) -> Ints:
@@ -137,6 +163,12 @@ def rank(
     place = np.argsort(by_key)
     prior = np.maximum(ranker.prior(space.model.ranker, corpus), -60).astype(np.float16)
     prior_first = firsts(vocabulary.sizes[corpus.form])[corpus.first]
+    settled = vocabulary.sizes == 1
+    settled[settled] = [
+        not may_hide_a_cut(vocabulary.forms[form]) for form in np.flatnonzero(settled).tolist()
+    ]
+    readings = ranker.two_word_readings(space.model.ranker, corpus, np.arange(len(corpus)))
+    lost_spaces = dict(zip(form_keys(list(readings)).tolist(), readings.values(), strict=True))
     token_tables = []
     for index, own in enumerate(tokens):
         places, types = np.unique(
@@ -152,20 +184,31 @@ def rank(
                 sizes=vocabulary.sizes[forms],
                 unknown=unknown[forms],
                 excluded=np.zeros(len(own), bool),
+                settled=settled[forms],
+                lost_spaces=among(lost_spaces, keys[forms]),
             )
         )
     return token_tables, vocabulary
+
+
+def among(lost_spaces: dict[int, tuple[Cuts, float]], forms: Ints) -> dict[int, tuple[Cuts, float]]:
+    """Those of the forms with these sorted keys."""
+    at = positions_in(forms, np.array(list(lost_spaces), np.int64))
+    return {key: lost_spaces[key] for key in forms[at[at >= 0]].tolist()}
 
 
 def save(space: Workspace, document: int, annotator: int, table: TokenTable) -> None:
     tokens = table.tokens
     arrays = (table.forms, tokens.starts, tokens.ends, table.type, table.prior, tokens.breaks)
     space.db.run(
-        "INSERT INTO token_tables (document, annotator, version, fingerprint, tokens, ambiguous, arrays)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
-        " ON CONFLICT DO UPDATE SET (version, fingerprint, tokens, ambiguous, arrays) = (?3, ?4, ?5, ?6, ?7)",
-        *(document, annotator, table.version, fingerprint(space), table.size, int(table.ambiguous.sum())),
+        "INSERT INTO token_tables (document, annotator, version, fingerprint, tokens, ambiguous, arrays,"
+        " settled, lost_spaces) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+        " ON CONFLICT DO UPDATE SET (version, fingerprint, tokens, ambiguous, arrays, settled, lost_spaces)"
+        " = (?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+        *(document, annotator, table.version, fingerprint(space), table.size, int(table.needs_choice.sum())),
         pack(_TYPES, *arrays, table.sizes, table.unknown, table.excluded),
+        np.packbits(table.settled).tobytes(),
+        to_json(list(table.lost_spaces.items())),
     )
 
 
@@ -181,8 +224,17 @@ def stamp(db: Database, document: int, annotator: int) -> Stamp | None:
 
 def load(db: Database, document: int, annotator: int) -> TokenTable:
     """The token table as stored, whatever its fingerprint."""
-    version, blob = db.row(
-        "SELECT version, arrays FROM token_tables WHERE document = ? AND annotator = ?", document, annotator
+    version, blob, settled, lost_spaces = db.row(
+        "SELECT version, arrays, settled, lost_spaces FROM token_tables WHERE document = ? AND annotator = ?",
+        *(document, annotator),
     )
     forms, starts, ends, types, prior, breaks, sizes, unknown, excluded = unpack(_TYPES, blob)
-    return TokenTable(forms, Tokens(starts, ends, breaks), types, prior, sizes, unknown, excluded, version)
+    return TokenTable(
+        *(forms, Tokens(starts, ends, breaks), types, prior, sizes, unknown, excluded),
+        settled=np.unpackbits(np.frombuffer(settled.ljust(len(forms) // 8 + 1, b"\0"), np.uint8))[
+            : len(forms)
+        ]
+        > 0,
+        lost_spaces={key: (tuple(cuts), share) for key, (cuts, share) in json.loads(lost_spaces)},
+        version=version,
+    )

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from filelock import Timeout
 
-from duckseg.errors import NotFound, UserError
+from duckseg.errors import UserError
 from webapp.corpus.library import filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
@@ -22,7 +22,7 @@ from webapp.corpus.team import assignments, blindness
 from webapp.corpus.worker import following
 
 _logger = logging.getLogger(__name__)
-_REST = 0.5
+_REST = 0.25
 """Seconds between two rounds of following the log. A quick run of decisions then shares one round, and
 seldom waits for its writes."""
 
@@ -43,7 +43,6 @@ _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
 _AT_ONCE: dict[str, Callable[[Workspace], str | None]] = {
     "erase": filing.erase_traces,
     "refit-weights": refits.refit_weights,
-    "refit-model": refits.refit_model,
     "self-train": refits.self_train,
 }
 """Each returns what to tell the user, and ends in the step that does its work."""
@@ -63,6 +62,7 @@ class Worker:
         self._following: Iterator[None] | None = None
         self._followed_last = False
         self._rested_at = 0.0
+        self._idle_at: tuple[int, int] | None = None
         self._recovered_at: int | None = None
 
     def recover(self) -> None:
@@ -129,19 +129,18 @@ class Worker:
         jobs.fail(self.db, job, str(known or f"{job.title} failed unexpectedly: {error!r}"))
 
     def _follow(self) -> bool:
-        if self._following is None:
-            project = self.db.value(
-                "SELECT id FROM projects"
-                " WHERE followed < (SELECT max(id) FROM log WHERE project = projects.id)"
-                " ORDER BY followed"
-            )
-            if project is None:
-                return False
-            self._following = following.catch_up(workspace_by_id(self.db, project))
         steps, self._following = self._following, None
-        with suppress(NotFound):
-            if next(steps, StopIteration) is not StopIteration:
-                self._following = steps
-            else:
-                self._rested_at = time.time() + _REST
+        is_new = steps is None
+        # With no write since a round that found nothing to do, another would find nothing too.
+        writes = self.db.value("PRAGMA data_version"), self.db.conn.total_changes
+        if is_new and writes == self._idle_at:
+            return False
+        steps = steps or following.keep_up(self.db)
+        if next(steps, StopIteration) is not StopIteration:
+            self._following = steps
+        elif is_new:
+            self._idle_at = writes
+            return False
+        else:
+            self._rested_at = time.time() + _REST
         return True

@@ -19,6 +19,7 @@ from webapp.corpus.quality.release import archives, contents, splits, statement
 from webapp.corpus.quality.release.archives import Size
 from webapp.corpus.quality.release.splits import SHARES, Entrant, Seat
 from webapp.corpus.quality.release.statement import Census
+from webapp.corpus.scoring import adaptations
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import guidelines
@@ -110,7 +111,11 @@ class _Maker:
 
     def _other_files(self) -> dict[str, str | bytes]:
         space = self.space
-        model = {**weight_history.current(space), "blend": asdict(space.blend), **asdict(space.settings)}
+        model = {
+            **weight_history.current(space),
+            "reranker": adaptations.load(space).reranker.weights,
+            **asdict(space.settings),
+        }
         ruled = [
             (each.letters, "|".join(each.pieces), each.reason, each.example) for each in rulings.listed(space)
         ]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from webapp.corpus.storage.schema import edit_labels
+from webapp.corpus.storage.schema import edit_labels, learning
 
 migrations = Migrations("duck")
 _PART_OF_FIRST_FORMAT = {"undoable_withdrawals", "keep_a_files_exclusions"}
@@ -61,6 +61,12 @@ def file_cuts(db: Database) -> None:
 @migrations()
 def edits_as_labels(db: Database) -> None:
     edit_labels.migrate(db)
+
+
+@migrations()
+def adaptations(db: Database) -> None:
+    for statement in learning.STATEMENTS:
+        db.execute(statement)
 
 
 def is_from_newer_release(db: Database) -> bool:

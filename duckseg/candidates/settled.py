@@ -1,0 +1,22 @@
+"""Which tokens need no person to look at them."""
+
+import re
+from functools import lru_cache
+
+from duckseg.text.forms import LETTERS, form_of
+
+_letters_of = re.compile(f"[{LETTERS}]").findall
+_PREFIX_LETTERS, _SUFFIX_LETTERS = "ובלכמשהד", "והיךםן"
+
+
+@lru_cache(100_000)
+def may_hide_a_cut(word: str) -> bool:
+    """Whether some scheme could cut it, whatever the affix lists say: דלא has one candidate, and is ד|לא.
+
+    That leaves out tokens of one Hebrew letter or none, and of two that no period uses as affixes, as in על.
+    With one candidate, those are *settled*.
+    """
+    letters = _letters_of(form_of(word))
+    if len(letters) == 2:
+        return letters[0] in _PREFIX_LETTERS or letters[1] in _SUFFIX_LETTERS
+    return len(letters) > 2

@@ -1,0 +1,1 @@
+"""Learning from a project's gold, quickly and with no PyTorch: weights, affixes and error rates."""

@@ -1,0 +1,86 @@
+"""Candidates beyond the affix lists: lost spaces, people's own cuts, and the affixes that those taught."""
+
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+
+import numpy as np
+
+from duckseg.candidates.affixes import Affixes, Candidate, Pattern, affixes_for
+from duckseg.candidates.vocabulary import Batch
+from duckseg.methods.best.reranker import Reranker
+from duckseg.text.document import Cuts
+from duckseg.util.arrays import Floats, sums
+
+LostSpaces = Mapping[str, tuple[Cuts, float]]
+"""By form: its cuts if it is two words, and how likely that is."""
+# Policies: the priors of candidates that the ranker has never seen. The reranker corrects them.
+_LEARNT_AFFIX = 0.01
+_GIVEN_CUTS = 0.5
+_MOST_PATTERNS = 50_000
+
+
+def patterns_with_unlisted(
+    forms: list[str],
+    affixes: Affixes,
+    reranker: Reranker,
+    lost_spaces: LostSpaces,
+    given: Mapping[str, Collection[Cuts]],
+) -> list[Pattern]:
+    """Each form has its listed candidates first. `given` has cuts that the reranker may not know yet."""
+    learnt = _learnt_affixes(affixes, reranker.prefixes, reranker.suffixes)
+    patterns = list(map(learnt.pattern if reranker.prefixes or reranker.suffixes else affixes.pattern, forms))
+    for number, form in enumerate(forms):
+        if form in lost_spaces or form in reranker.cuts or form in given:
+            own = {*reranker.cuts.get(form, ()), *given.get(form, ())} - set(patterns[number].cuts)
+            shares = dict.fromkeys(sorted(own), _GIVEN_CUTS / max(1, len(own)))
+            if form in lost_spaces and lost_spaces[form][0] not in patterns[number].cuts:
+                shares |= [lost_spaces[form]]
+            if shares:
+                unlisted = {affixes.analyse(form, cuts): share for cuts, share in shares.items()}
+                patterns[number] = affixes.pattern_with(form, learnt.candidates(form) | unlisted)
+    return patterns
+
+
+def prior_with_unlisted(batch: Batch, listed_prior: Floats) -> Floats:
+    """Log-probabilities for all of a batch's candidates. The listed ones share what the others leave."""
+    if not batch.vocabulary.unlisted_counts.any():
+        return listed_prior
+    shares = batch.vocabulary.unlisted[batch.candidate]
+    is_listed = shares == 0
+    left = np.maximum(1 - sums(batch.token, shares), _LEARNT_AFFIX)
+    prior: Floats = np.log(np.where(is_listed, left[batch.token], shares))
+    prior[is_listed] += listed_prior
+    return prior
+
+
+class _LearntAffixes:
+    """A learnt prefix may follow the first position of the lists, ו, and precede any of the others."""
+
+    def __init__(self, listed: Affixes, prefixes: tuple[str, ...], suffixes: tuple[str, ...]) -> None:
+        first, *rest = listed.lists["prefixes"]
+        positions = [first, list(prefixes), *rest] if prefixes else [first, *rest]
+        self._listed = listed
+        self._all = affixes_for(
+            {**listed.lists, "prefixes": positions, "suffixes": [*listed.lists["suffixes"], *suffixes]}
+        )
+        self._patterns: dict[Pattern, Pattern] = {}
+
+    def candidates(self, form: str) -> dict[Candidate, float]:
+        listed = self._listed.pattern(form).cuts
+        found = (
+            each for each in self._all.candidates(form) if each.cuts not in listed and len(each.stem) > 1
+        )
+        return dict.fromkeys(found, _LEARNT_AFFIX)
+
+    def pattern(self, form: str) -> Pattern:
+        wide = self._all.pattern(form)
+        if (pattern := self._patterns.get(wide)) is None:
+            if len(self._patterns) > _MOST_PATTERNS:
+                self._patterns.clear()
+            unlisted = self.candidates(form)
+            pattern = self._listed.pattern_with(form, unlisted) if unlisted else self._listed.pattern(form)
+            self._patterns[wide] = pattern
+        return pattern
+
+
+_learnt_affixes = lru_cache(8)(_LearntAffixes)

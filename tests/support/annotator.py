@@ -1,0 +1,99 @@
+"""A simulated annotator, who follows the queue through the API and answers from a gold file.
+
+It uses nothing but the API, the store and the worker, so it also runs against the released main.
+"""
+
+import io
+import json
+import re
+import unicodedata
+from collections import defaultdict
+from itertools import accumulate, pairwise
+
+from webapp.corpus.storage.database import Store
+from webapp.corpus.worker.runner import Worker
+from webapp.views.app import create_app
+
+API = "/api/projects/default"
+HALVES = ("reviewed", "untouched")
+
+
+def unpointed(text):
+    return "".join(letter for letter in text if unicodedata.category(letter) != "Mn")
+
+
+def documents_of(tsv):
+    """A TSV of tokens and pieces as documents, each a list of rows. An empty row ends a sentence."""
+    parts = re.split(r"^# newdoc.*\n", tsv, flags=re.MULTILINE)
+    rows = (
+        [line.split("\t")[:2] for line in part.split("\n") if not line.startswith("# ")] for part in parts
+    )
+    return [each for each in rows if any(len(row) == 2 for row in each)]
+
+
+class Annotator:
+    def __init__(self, folder, documents, half_of=lambda number: HALVES[number % 2]):
+        """Uploads the tokens alone. `half_of` gives each document's category."""
+        store = Store(folder)
+        self.client, self.worker, self.decisions = create_app(store).test_client(), Worker(store.db), 0
+        lines = []
+        for number, rows in enumerate(documents):
+            lines += [f"# newdoc id = {number}", f"# meta::domain = {half_of(number)}"]
+            lines += (f"{row[0]}\t{row[0]}" if len(row) == 2 else "" for row in rows)
+        self.client.post(
+            f"{API}/documents", data={"file": (io.BytesIO("\n".join(lines).encode()), "text.tsv")}
+        )
+        self.worker.finish()
+        self._cuts, self._texts = {}, {}
+        for listed, rows in zip(self.get("documents?limit=1000")["items"], documents, strict=True):
+            document, pieces = (
+                self.get(f"documents/{listed['id']}"),
+                [row[1] for row in rows if len(row) == 2],
+            )
+            self._texts[listed["id"]] = document["text"]
+            self._cuts[listed["id"]] = {
+                token["start"] + cut
+                for token, barred in zip(document["tokens"], pieces, strict=True)
+                for cut in list(accumulate(map(len, barred.split("|"))))[:-1]
+                if barred != "|"
+            }
+
+    def get(self, path):
+        return self.client.get(f"{API}/{path}").json
+
+    def answer(self, document, start, end):
+        bounds = [start, *(at for at in range(start + 1, end) if at in self._cuts[document]), end]
+        return [self._texts[document][a:b] for a, b in pairwise(bounds)]
+
+    def review(self, decisions, category="reviewed", learn_every=5):
+        """Answers until that many items of the queue are done in all. An item counts as one decision."""
+        while self.decisions < decisions and (
+            items := self.get(f"queue?limit=1&category={category}")["items"]
+        ):
+            by_answer, document = defaultdict(list), items[0]["document"]
+            for span in items[0]["spans"]:
+                by_answer[tuple(self.answer(document, *span))].append(span)
+            for pieces, spans in by_answer.items():
+                body = {"document": document, "spans": spans, "pieces": pieces}
+                assert self.client.post(f"{API}/decisions", json=body).status_code == 201
+            self.decisions += 1
+            if self.decisions % learn_every == 0:
+                self.worker.finish()
+        self.worker.finish()
+
+    def errors(self):
+        """By category: the tokens, those that an export gets wrong, and the errors that the project shows."""
+        found = defaultdict(lambda: {"tokens": 0, "true": 0, "shown": 0})
+        exported = self.client.get(f"{API}/export?format=jsonl").text.splitlines()
+        for listed, line in zip(self.get("documents?limit=1000")["items"], exported, strict=True):
+            for token in json.loads(line)["tokens"]:
+                found[listed["category"]]["tokens"] += 1
+                pieces = token["gold"] or token["candidates"][0]["pieces"]
+                found[listed["category"]]["true"] += pieces != self.answer(
+                    listed["id"], token["start"], token["end"]
+                )
+            found[listed["category"]]["shown"] += listed["errors"]
+        for category, figures in found.items():
+            totals = self.get(f"documents?limit=1&category={category}").get("totals", {})
+            figures["range"] = totals.get("errors_range")
+        return dict(found)

@@ -1,0 +1,167 @@
+"""The order of the review queue: the groups that are worth most, and now and then a spot check."""
+
+import heapq
+import random
+from collections import deque
+from collections.abc import Collection, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from webapp.corpus.review import groups
+from webapp.corpus.storage import log
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.documents import SHARED
+
+ONLY = {"": "All tokens", "unknown": "Unknown words", "unsure": "Marked unsure"}
+# Policies.
+_SPOT_CHECK_EVERY = 10
+_SURE = 0.03
+"""A spot check is of a group whose tokens are, on average, less likely than this to be wrong."""
+_SPACING = 10
+"""A word waits for this many others before it comes up again, since what it taught may be enough."""
+_MOST_DEFERRED = 16
+Group = tuple[int, int]
+"""A document and a form's key."""
+
+
+@dataclass(frozen=True)
+class Filter:
+    document: int | None = None
+    category: str | None = None
+    only: str = ""
+    """A key of `ONLY`."""
+    mine: bool = False
+    """Only the unfinished documents that are assigned to this person."""
+
+
+EVERYTHING = Filter()
+
+
+def in_order(
+    space: Workspace, where: Filter, held: Collection[Group]
+) -> Generator[tuple[Group, bool], None, None]:
+    """Each group but those that the asker holds, with whether it is a spot check."""
+    if where.only == "unsure":
+        yield from ((group, False) for group in _unsure(space, where) if group not in held)
+        return
+    taken, recent = set(held), [*_last_decided(space), *(form for _, form in held)]
+    with closing(_by_worth(space, where)) as by_worth:
+        spaced = _spaced((group for group in by_worth if group not in taken), recent)
+        # The log's head counts the decisions, so the turn moves on however many items are fetched at once.
+        for turn in count(log.head(space.db) + len(held) + 1):
+            check = None if turn % _SPOT_CHECK_EVERY or where.only else _spot_check(space, where, turn, taken)
+            group = check or next((each for each in spaced if each not in taken), None)
+            if group is None:
+                return
+            taken.add(group)
+            yield group, check is not None
+
+
+def _last_decided(space: Workspace) -> list[int]:
+    """The forms of this person's latest actions, oldest first."""
+    return space.db.column(
+        "SELECT form FROM (SELECT id, document, json_extract(body, '$.tokens[0][0]') AS at FROM log"
+        " WHERE project = ?1 AND person = ?2 ORDER BY id DESC LIMIT ?3) AS last"
+        " CROSS JOIN verdicts ON verdicts.document = last.document AND annotator IN (0, ?2) AND start = at"
+        " ORDER BY id",
+        *(space.project, space.person, _SPACING),
+    )
+
+
+def _spaced(ordered: Iterable[Group], forms: list[int]) -> Iterator[Group]:
+    """Holds back a group whose form is among the last few, counting those given."""
+    recent, deferred = deque(forms, _SPACING), list[Group]()
+    for group in ordered:
+        deferred.append(group)
+        ready = next((each for each in deferred if each[1] not in recent), None)
+        if ready or len(deferred) > _MOST_DEFERRED:
+            deferred.remove(ready := ready or deferred[0])
+            recent.append(ready[1])
+            yield ready
+    yield from deferred
+
+
+def _spot_check(space: Workspace, where: Filter, seed: int, taken: Collection[Group]) -> Group | None:
+    """A sure group at random. Only these show the errors that the model has no inkling of."""
+    scope, parameters = _scope(space, where, "queue", by_document=True)
+    chance = random.Random(seed)
+    first, last = space.db.row("SELECT (SELECT min(document) FROM queue), (SELECT max(document) FROM queue)")
+    # The first document from a random one on, so that the cost does not grow with the corpus.
+    sql = f"SELECT document, annotator {scope} AND open > 0"
+    pivot = chance.randint(first or 0, last or 0)
+    row = space.db.row(
+        f"{sql} AND document >= ? ORDER BY document LIMIT 1", *parameters, pivot
+    ) or space.db.row(f"{sql} ORDER BY document LIMIT 1", *parameters)
+    if row is None or (stored := groups.load(space.db, *row)) is None:
+        return None
+    is_sure = (stored.errors < _SURE * stored.open) & ~np.isin(stored.forms, [form for _, form in taken])
+    totals = np.cumsum(stored.errors * is_sure, dtype=np.float64)
+    if not totals.any():
+        return None
+    return row[0], int(stored.forms[np.searchsorted(totals, chance.random() * totals[-1], "right")])
+
+
+def _scope(
+    space: Workspace, where: Filter, table: str, by_document: bool = False
+) -> tuple[str, list[object]]:
+    """SQL for the rows of a table, by document and annotator, that this person sees through the filter.
+
+    `by_document` makes SQLite go by the table's key instead of its index by project.
+    """
+    sql = (
+        f"FROM {table} CROSS JOIN documents ON documents.id = document WHERE documents.state = 'live'"
+        f" AND {'+' * (by_document or where.document is not None)}{table}.project = ?"
+        f" AND annotator = iif(blind, ?, {SHARED})"
+    )
+    parameters: list[object] = [space.project, space.person]
+    for column, value in (("document", where.document), ("category", where.category)):
+        if value is not None:
+            sql += f" AND {column} = ?"
+            parameters.append(value)
+    if where.mine:
+        sql += " AND +document IN (SELECT document FROM assignments WHERE person = ? AND NOT finished)"
+        parameters.append(space.person)
+    return sql, parameters
+
+
+def _by_worth(space: Workspace, where: Filter) -> Generator[Group, None, None]:
+    """Merges the documents' groups, opening a document only when its best may be next."""
+    top = "top_unknown" if where.only == "unknown" else "top"
+    scope, parameters = _scope(space, where, "queue")
+    heap: list[tuple[float, int, int, Iterator[tuple[float, int]]]] = []
+
+    def push(document: int, rest: Iterator[tuple[float, int]]) -> None:
+        for worth, form in islice(rest, 1):
+            heapq.heappush(heap, (-worth, document, form, rest))
+
+    def pop_down_to(floor: float) -> Iterator[Group]:
+        while heap and -heap[0][0] >= floor:
+            _, document, form, rest = heapq.heappop(heap)
+            yield document, form
+            push(document, rest)
+
+    sql = f"SELECT {top}, document, annotator {scope} AND {top} >= 0 ORDER BY {top} DESC"
+    with closing(space.db.execute(sql, parameters)) as rows:
+        for best, document, annotator in rows:
+            yield from pop_down_to(best)
+            push(document, _best_first(groups.load(space.db, document, annotator), where))
+    yield from pop_down_to(-1)
+
+
+def _best_first(stored: groups.Groups | None, where: Filter) -> Iterator[tuple[float, int]]:
+    if stored is not None:
+        worth = np.where((stored.open > 0) & (stored.unknown | (where.only != "unknown")), stored.worth, -1)
+        while len(worth) and worth[best := worth.argmax()] >= 0:
+            yield float(worth[best]), int(stored.forms[best])
+            worth[best] = -1
+
+
+def _unsure(space: Workspace, where: Filter) -> Generator[Group, None, None]:
+    scope, parameters = _scope(space, where, "verdicts")
+    unresolved = "verdicts.state != 'gold' AND verdicts.state = 'unsure'"
+    yield from space.db.rows(
+        f"SELECT DISTINCT document, form {scope} AND {unresolved} ORDER BY entry", *parameters
+    )

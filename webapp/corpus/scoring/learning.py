@@ -1,0 +1,112 @@
+"""Learns from a project's gold. It starts afresh each time, so whatever leaves the gold is unlearnt."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from duckseg.candidates.affixes import SUFFIX_MARK
+from duckseg.learning import reranking
+from duckseg.learning.affixes import learnt_affixes
+from duckseg.learning.departures import Judgement, affix_departures, word_departures
+from duckseg.learning.error_rates import ErrorRates
+from duckseg.methods.best.reranker import Reranker
+from duckseg.text.document import Cuts
+from duckseg.text.forms import has_hebrew
+from duckseg.util.arrays import Ints, argmax
+from webapp.corpus.scoring import adaptations, learning_report
+from webapp.corpus.scoring.examples import Examples, discounts
+from webapp.corpus.scoring.learning_report import LearningReport
+from webapp.corpus.scoring.scored import Scored
+from webapp.corpus.scoring.scorers import Scorer, unadapted_scorer
+from webapp.corpus.storage.packing import parse_cuts
+from webapp.corpus.storage.workspace import Workspace
+
+_HALF_LIFE = 400
+"""A policy: the model improves, so an answer this many decisions old says half as much of its error rates."""
+
+
+def learn(space: Workspace) -> None:
+    db = space.db
+    with db.snapshot():
+        space, report = space.reopened(), LearningReport()
+        changes = db.value("SELECT changes FROM projects WHERE id = ?", space.project)
+        examples, reranker = Examples(space), space.model.reranker
+        if space.settings.method == "best":
+            reranker = _fitted_reranker(space, examples, _with_free_cuts(space, report), report)
+        columns = adaptations.encoded(reranker, _fitted_error_rates(space, examples, report))
+    with db.write():
+        if db.value(
+            "UPDATE projects SET changes_learnt = ? WHERE id = ? RETURNING id", changes, space.project
+        ):
+            adaptations.save(space, columns)
+            learning_report.save(space, report)
+
+
+def _with_free_cuts(space: Workspace, report: LearningReport) -> Reranker:
+    """The reranker that the project started from, with the candidates that its gold teaches."""
+    start, affixes, ignored = space.model.reranker, space.affixes, space.settings.ignored_affixes
+    voted = space.db.rows(
+        "SELECT letters, cuts FROM corpus_votes CROSS JOIN forms USING (project, form)"
+        " WHERE project = ? AND edition = ? AND cuts != '' ORDER BY 1, 2",
+        *(space.project, space.edition),
+    )
+    parsed = ((form, parse_cuts(cuts)) for form, cuts in voted if has_hebrew(form))
+    free = [(form, cuts) for form, cuts in parsed if cuts not in affixes.pattern(form).cuts]
+    by_form: dict[str, list[Cuts]] = {form: list(cuts) for form, cuts in start.cuts.items()}
+    for form, cuts in free:
+        by_form[form] = sorted({*by_form.get(form, ()), cuts})
+    report.affixes = learnt_affixes(affixes, free, start)
+    names = sorted(affix.name for affix in report.affixes if affix.name not in ignored)
+    return replace(
+        start,
+        prefixes=tuple(name for name in names if not name.startswith(SUFFIX_MARK)),
+        suffixes=tuple(name[1:] for name in names if name.startswith(SUFFIX_MARK)),
+        cuts=by_form,
+    )
+
+
+def _fitted_reranker(
+    space: Workspace, examples: Examples, start: Reranker, report: LearningReport
+) -> Reranker:
+    if not examples.selections:
+        return start
+    adaptation = adaptations.unadapted(space)._replace(reranker=start)
+    scorer = Scorer("best", space.levels, space.weights, adaptation, counts_votes=False)
+    scored = Scored(space, examples.selections, scorer)
+    choices, importance = scored.choices_for(examples.gold), examples.importance
+    importance[[place for place in examples.gold if choices[place] < 0]] = 0
+    places, patterns = np.flatnonzero(choices >= 0), scored.batch.vocabulary.patterns
+    columns = (scored.selection, scored.batch.form, choices, _rankers_choices(scored))
+    judgements = [
+        Judgement(
+            document, scored.batch.vocabulary.forms[form], patterns[form].cuts[gold], patterns[form].cuts[own]
+        )
+        for document, form, gold, own in zip(*(column[places].tolist() for column in columns), strict=True)
+    ]
+    report.gold_tokens = len(places)
+    report.affix_departures = affix_departures(space.affixes, judgements)
+    report.word_departures = word_departures(judgements)
+    return reranking.fit(start, scored, choices, importance) if len(places) else start
+
+
+def _rankers_choices(scored: Scored) -> Ints:
+    """The candidates that the ranker alone prefers, before any learning."""
+    priors = [copy.table.priors_of(tokens) for copy, tokens in scored.selections]
+    return np.concatenate([argmax(prior, first) for prior, first in priors])
+
+
+def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningReport) -> ErrorRates:
+    if not examples.answers:
+        return ErrorRates()
+    selections = [(copy, np.array([each.token for each in own])) for copy, own in examples.answers.items()]
+    scored = Scored(space, selections, unadapted_scorer(space, "duck"))
+    _, entry, doubt, is_wrong = map(
+        np.array, zip(*(each for own in examples.answers.values() for each in own), strict=True)
+    )
+    importance = discounts(scored.selection * len(scored.form_keys) + scored.batch.form)
+    order = np.unique(entry, return_inverse=True)[1]
+    report.curve = learning_report.curve(
+        order, importance**2, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
+    )
+    importance *= 0.5 ** ((order.max() - order) / _HALF_LIFE)
+    return ErrorRates.fit(scored.risk_predictors(doubt), is_wrong, importance)
