@@ -13,8 +13,8 @@ from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.segmented import Segmented
 from duckseg.context.levels import LEVELS, Levels
 from duckseg.errors import UserError
-from duckseg.methods.registry import segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import segment
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.util.arrays import Floats, Mask, sums

@@ -11,7 +11,7 @@ from functools import cache
 from duckseg.context.levels import LEVELS
 from duckseg.evaluation.scores import evaluate
 from duckseg.formats.reading import Problem, read_paths
-from duckseg.methods.registry import METHODS
+from duckseg.pipeline import METHODS
 from duckseg.text.document import pieces_of
 from tests.bench import peer
 from tests.bench.common import DATA, print_table, run_command

@@ -5,7 +5,7 @@ from duckseg.errors import Forbidden
 from duckseg.evaluation.effect import report
 from duckseg.evaluation.effect.accuracy import accuracy_on
 from duckseg.formats.reading import read_paths
-from duckseg.methods.registry import segment
+from duckseg.pipeline import segment
 from duckseg.text.document import Document
 from tests.support.gold import gold_document
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of

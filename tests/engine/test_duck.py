@@ -10,8 +10,8 @@ from duckseg.context.corpus import Corpus
 from duckseg.context.levels import LEVELS
 from duckseg.methods.duck import duck, in_corpus
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores
-from duckseg.methods.registry import segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import segment
 from duckseg.text.document import Document
 
 WORDS = st.sampled_from(re.split(" ", "בצל הבצל ובבצל הצל צל צלו דרך בדרכו דרכם לו בְּצֵל . \n 7"))

@@ -12,7 +12,7 @@ from duckseg.methods.duck.duck import untrained_weights
 from duckseg.methods.duck.explanation import find_witnesses
 from duckseg.methods.duck.in_corpus import duck_over
 from duckseg.methods.duck.published import formulas
-from duckseg.methods.registry import segment
+from duckseg.pipeline import segment
 from duckseg.text.document import Document
 from tests.support.witnesses import WORDS, plain_witnesses
 

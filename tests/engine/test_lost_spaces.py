@@ -6,8 +6,8 @@ import pytest
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker import two_word_readings
 from duckseg.methods.ranker.model import LostSpaceWeights
-from duckseg.methods.registry import segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import segment
 from duckseg.text.document import Document, pieces_of
 
 

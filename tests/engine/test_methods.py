@@ -9,8 +9,8 @@ from duckseg.context.corpus import Corpus
 from duckseg.context.levels import LEVELS
 from duckseg.methods.hmm.counts import START
 from duckseg.methods.hmm.decoding import Hmm
-from duckseg.methods.registry import METHODS, segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import METHODS, segment
 from duckseg.text.document import Document
 
 WORKED_EXAMPLE = Document("d", "אכלתי בצל. הבצל היה חריף, והבצל השני היה מתוק. הצל של העץ נפל על הבצל.")

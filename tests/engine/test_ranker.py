@@ -11,8 +11,8 @@ from duckseg.languages import HEBREW
 from duckseg.methods import ranker
 from duckseg.methods.ranker import scoring
 from duckseg.methods.ranker.tables import Table
-from duckseg.methods.registry import segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import segment
 from duckseg.text.document import Document, pieces_of
 from duckseg.util.arrays import argmax
 

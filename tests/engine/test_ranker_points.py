@@ -6,7 +6,7 @@ import pytest
 
 from duckseg.candidates.affixes import affixes_for
 from duckseg.methods.ranker import points
-from duckseg.methods.registry import segment
+from duckseg.pipeline import segment
 from duckseg.text.document import Document, pieces_of
 from duckseg.text.forms import form_of
 

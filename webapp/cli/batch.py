@@ -8,7 +8,7 @@ import click
 
 from duckseg.context.levels import LEVELS, checked_levels
 from duckseg.formats.reading import Problem, read_paths
-from duckseg.methods.registry import METHODS
+from duckseg.pipeline import METHODS
 from duckseg.text.document import Document
 
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)

@@ -10,7 +10,7 @@ from duckseg.candidates.word_types import type_table
 from duckseg.context.levels import Levels
 from duckseg.formats.spreadsheet import tab_separated
 from duckseg.formats.writing import FORMATS, write
-from duckseg.methods.registry import segment
+from duckseg.pipeline import segment
 from webapp.cli import batch
 from webapp.cli.progress import Progress
 

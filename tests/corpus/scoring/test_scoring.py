@@ -6,8 +6,8 @@ import pytest
 from duckseg.context.levels import LEVELS
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
-from duckseg.methods.registry import segment
 from duckseg.model import shipped_model
+from duckseg.pipeline import segment
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
 from webapp.corpus.learned import weights
 from webapp.corpus.library import exporting, projects

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from duckseg.errors import TooLarge
 from duckseg.evaluation.effect.playground import MOST_CHARACTERS, examples, run_playground
-from duckseg.methods.registry import segment
+from duckseg.pipeline import segment
 from duckseg.text.document import Document
 
 DOCUMENT = ("document",)
