@@ -12,19 +12,17 @@ from typing import BinaryIO
 from duckseg.candidates.affix_checks import checked_lists
 from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.context.levels import LEVELS, Levels, checked_levels
-from duckseg.errors import TooLarge, UserError
+from duckseg.errors import UserError
 from duckseg.languages import HEBREW
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
 from duckseg.methods.ranker.model import Ranker
+from duckseg.model_checks import FORMAT, PARTS, check, unpacked
 from duckseg.util.arrays import Floats
 from duckseg.util.files import Files, json_file
 
 SHIPPED = HEBREW / "model"
-_FORMAT = 1
-_MOST_BYTES = 200_000_000
-_ENDINGS = (".json", ".npz")
 
 
 class Model:
@@ -35,28 +33,38 @@ class Model:
 
     @cached_property
     def affixes(self) -> Affixes:
+        """The lists that give a form its candidates."""
         return affixes_for(checked_lists(json.loads(self.files["affixes.json"])))
 
     @cached_property
     def duck(self) -> FittedWeights:
+        """The weights of witnesses, by level and affix."""
         return FittedWeights.read(self.files)
 
     @cached_property
     def hmm(self) -> HmmCounts:
+        """What the `hmm` methods count on."""
         return HmmCounts.read(self.files)
 
     @cached_property
     def ranker(self) -> Ranker:
+        """The network of `best`, which only training changes."""
         return Ranker.read(self.files)
 
     @cached_property
     def reranker(self) -> Reranker:
+        """The layer of `best` that a project's decisions change."""
         return Reranker.read(self.files)
 
     @cached_property
     def levels(self) -> Levels:
         """Where it looks for witnesses, unless told otherwise."""
-        return checked_levels(json.loads(self.files["model.json"]).get("levels", LEVELS))
+        return checked_levels(json.loads(self.files["model.json"]).get("levels") or LEVELS)
+
+    @cached_property
+    def method(self) -> str:
+        """What it is run by, unless told otherwise: `best` or `duck`."""
+        return str(json.loads(self.files["model.json"]).get("method", "best"))
 
     @cached_property
     def ranker_version(self) -> str:
@@ -69,11 +77,13 @@ class Model:
         """This model with the parts that these files hold replaced."""
         return Model({**self.files, **files})
 
-    def adapted(self, affixes: Affixes, levels: Levels, weights: Floats, reranker: Reranker) -> "Model":
-        """This model with a project's affix lists, levels, DUCK weights and reranker."""
+    def adapted(
+        self, method: str, affixes: Affixes, levels: Levels, weights: Floats, reranker: Reranker
+    ) -> "Model":
+        """This model with a project's method, affix lists, levels, DUCK weights and reranker."""
         return self.with_files(
             {
-                "model.json": json_file({"format": _FORMAT, "levels": levels}),
+                "model.json": json_file({"format": FORMAT, "method": method, "levels": levels}),
                 "affixes.json": json_file(affixes.lists),
                 **own_weights_file(affixes, levels, weights),
                 **reranker.files(),
@@ -102,33 +112,44 @@ class Model:
         """Reads what `save` wrote, and checks every part. `name` stands for the source in messages."""
         name = name or str(source)
         try:
-            is_folder = isinstance(source, str | PathLike) and Path(source).is_dir()
-            model = cls(_in_folder(Path(str(source))) if is_folder else _in_archive(source, name))
-            if json.loads(model.files["model.json"])["format"] > _FORMAT:
-                raise UserError(f"{name}: this model is from a newer DUCK. Upgrade to use it.")
-            for part in ("affixes", "duck", "hmm", "ranker", "reranker", "levels"):
-                getattr(model, part)
-        except UserError:
-            raise
+            files = _read(source)
+            check(files, shipped_model().files)
         except OSError as error:
             raise UserError(f"{name}: {error.strerror or error}.") from None
-        except Exception as error:
-            raise UserError(f"{name}: not a DUCK model, or a damaged one ({error!r}).") from None
-        return model
+        except UserError as error:
+            raise type(error)(f"{name}: not a usable DUCK model: {error}.") from None
+        return cls(files)
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[Files]]:
+        return Model, (self.files,)  # The parsed parts hold caches, which do not pickle.
+
+    def __repr__(self) -> str:
+        return f"<Model with ranker {self.ranker_version}>"
+
+
+def _read(source: str | PathLike[str] | BinaryIO) -> Files:
+    if not isinstance(source, str | PathLike):
+        return _in_archive(source)
+    if Path(source).is_dir():
+        return _in_folder(Path(source))
+    with Path(source).open("rb") as file:
+        return _in_archive(file)
 
 
 def _in_folder(folder: Path) -> Files:
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _ENDINGS}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name in PARTS}
 
 
-def _in_archive(source: str | PathLike[str] | BinaryIO, name: str) -> Files:
-    with zipfile.ZipFile(source) as archive:
-        members = [each for each in archive.infolist() if each.filename.endswith(_ENDINGS)]
-        if sum(each.file_size for each in members) > _MOST_BYTES:
-            raise TooLarge(f"{name}: a model has at most {_MOST_BYTES // 10**6} MB.")
-        return {Path(each.filename).name: archive.read(each) for each in members}
+def _in_archive(file: BinaryIO) -> Files:
+    try:
+        return unpacked(file, PARTS.__contains__)
+    except UserError:
+        raise
+    except Exception as error:  # `zipfile` has many ways to fail on a damaged archive.
+        raise UserError(f"it is another kind of file, or is cut short or damaged ({error})") from None
 
 
 @cache
 def shipped_model() -> Model:
+    """The model that comes with the package, learnt from the IAHLT treebanks."""
     return Model(_in_folder(SHIPPED))

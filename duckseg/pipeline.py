@@ -74,7 +74,7 @@ METHODS = (*_OVER_LISTED_CANDIDATES, "best")
 
 def segment(
     documents: Sequence[Document],
-    method: str = "best",
+    method: str | None = None,
     levels: Levels | None = None,
     context: Sequence[Document] = (),
     affixes: Affixes | None = None,
@@ -83,10 +83,11 @@ def segment(
 ) -> Iterator[Segmented]:
     """`context` adds witnesses and is not scored. Gold in the documents is not looked at.
 
-    `unknown_words` adds a second look at the forms that the language level lacks.
+    `unknown_words` adds a second look at the forms that the language level lacks. The method, levels and
+    affixes default to the model's, and the model to the shipped one.
     """
     model = model or shipped_model()
-    affixes, levels = affixes or model.affixes, levels or model.levels
+    method, affixes, levels = method or model.method, affixes or model.affixes, levels or model.levels
     if method == "published":
         affixes = affixes.without_suffixes()
     corpus = Corpus([*documents, *context], affixes)

@@ -9,11 +9,11 @@ from typing import TypedDict
 
 import numpy as np
 
-from duckseg.candidates.affixes import affixes_for
+from duckseg.candidates.affixes import Affixes
 from duckseg.candidates.segmented import Segmented
-from duckseg.context.levels import LEVELS, Levels
+from duckseg.context.levels import Levels
 from duckseg.errors import UserError
-from duckseg.model import shipped_model
+from duckseg.model import Model, shipped_model
 from duckseg.pipeline import segment
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
@@ -21,6 +21,7 @@ from duckseg.util.arrays import Floats, Mask, sums
 
 SURE = 0.99
 _BEST_HAS_SEEN = "best has learnt from the IAHLT train and dev files, so figures on those flatter it."
+_MODEL_HAS_SEEN = "Figures flatter a model on any gold that it, or the one it started from, has learnt from."
 _BANDS = (0.0, 0.5, 0.7, 0.9, SURE, 1.0)
 
 
@@ -68,13 +69,19 @@ class Report(TypedDict, total=False):
 
 def evaluate(
     documents: Sequence[Document],
-    method: str = "best",
-    levels: Levels = LEVELS,
+    method: str | None = None,
+    levels: Levels | None = None,
     context: Sequence[Document] = (),
     unknown_words: bool = False,
     words: bool = True,
+    model: Model | None = None,
 ) -> Report:
-    """`words` adds word F1, for which the raw text is segmented in a second run."""
+    """`words` adds word F1, for which the raw text is segmented in a second run.
+
+    The other options are those of `pipeline.segment`.
+    """
+    model = model or shipped_model()
+    method, levels = method or model.method, levels or model.levels
     has_gold, has_links = any(each.gold for each in documents), any(each.links for each in documents)
     if not has_gold and not has_links:
         raise UserError("There is nothing to score: give CoNLL-U, TSV with pieces, or wikitext with links.")
@@ -82,22 +89,26 @@ def evaluate(
         method=method, levels=list(levels), documents=len(documents), context_documents=len(context)
     )
     hidden = [replace(each, gold={}, links={}) for each in documents]
-    run = partial(segment, method=method, levels=levels, context=context, unknown_words=unknown_words)
+    run = partial(
+        segment, method=method, levels=levels, context=context, unknown_words=unknown_words, model=model
+    )
     answers = list(zip(documents, run(hidden), strict=True))
     if has_gold:
-        report.update(_against_gold(answers))
+        report.update(_against_gold(answers, model))
     if has_gold and words:
         raw = run([replace(each, tokens=None) for each in hidden])
         report["words"] = _word_score(zip(documents, raw, strict=True))
     if has_links:
-        report["links"] = _against_links(answers)
-    if method == "best":
+        report["links"] = _against_links(answers, model)
+    if model.files != shipped_model().files:
+        report["warning"] = _MODEL_HAS_SEEN
+    elif method == "best":
         report["warning"] = _BEST_HAS_SEEN
     return report
 
 
-def _against_gold(answers: Iterable[tuple[Document, Segmented]]) -> Report:
-    prefix_cuts = cache(affixes_for().prefix_cuts)
+def _against_gold(answers: Iterable[tuple[Document, Segmented]], model: Model) -> Report:
+    prefix_cuts = cache(model.affixes.prefix_cuts)
     words, confidence, rows = [], [], []
     for document, answer in answers:
         for token, span in enumerate(answer.tokens.spans()):
@@ -109,18 +120,18 @@ def _against_gold(answers: Iterable[tuple[Document, Segmented]]) -> Report:
             confidence.append(ranked[0][1])
             rows.append((ranked[0][0] == gold, prefixes == prefix_cuts(word, gold), gold in dict(ranked)))
     right, prefixes_right, covered = np.array(rows, bool).reshape(-1, 3).T
-    ambiguous = np.array([len(affixes_for().options(word)) > 1 for word in words], bool)
+    ambiguous = np.array([len(model.affixes.options(word)) > 1 for word in words], bool)
     return Report(
-        tokens=_shares(right, ambiguous, words),
-        prefixes=_shares(prefixes_right, _has_prefix_readings(words), words),
+        tokens=_shares(right, ambiguous, words, model),
+        prefixes=_shares(prefixes_right, _has_prefix_readings(words, model.affixes), words, model),
         among_candidates=_share(covered),
         calibration=_calibration(right, np.array(confidence)),
     )
 
 
-def _against_links(answers: Iterable[tuple[Document, Segmented]]) -> dict[str, Share]:
+def _against_links(answers: Iterable[tuple[Document, Segmented]], model: Model) -> dict[str, Share]:
     """A link shows where the prefixes end, except that the title may itself begin with the article."""
-    prefix_cuts = cache(affixes_for().prefix_cuts)
+    prefix_cuts = cache(model.affixes.prefix_cuts)
     words, right = [], []
     for document, answer in answers:
         for token, span in enumerate(answer.tokens.spans()):
@@ -131,7 +142,7 @@ def _against_links(answers: Iterable[tuple[Document, Segmented]]) -> dict[str, S
             end = max(cuts, default=0)
             words.append(word)
             right.append(end == glued or (glued in (0, *cuts) and form_of(word[glued:end]) == "ה"))
-    return _shares(np.array(right, bool), _has_prefix_readings(words), words)
+    return _shares(np.array(right, bool), _has_prefix_readings(words, model.affixes), words, model)
 
 
 def _likeliest(readings: Iterable[tuple[Cuts, float]]) -> Cuts:
@@ -141,9 +152,9 @@ def _likeliest(readings: Iterable[tuple[Cuts, float]]) -> Cuts:
     return max(totals, key=totals.__getitem__)
 
 
-def _has_prefix_readings(words: list[str]) -> Mask:
+def _has_prefix_readings(words: list[str], affixes: Affixes) -> Mask:
     """Whether a word has two or more prefix readings that leave a host of two letters or more."""
-    options = affixes_for().without_suffixes().options
+    options = affixes.without_suffixes().options
 
     @cache
     def is_ambiguous(word: str) -> bool:
@@ -153,9 +164,9 @@ def _has_prefix_readings(words: list[str]) -> Mask:
     return np.array(list(map(is_ambiguous, words)), bool)
 
 
-def _shares(right: Mask, ambiguous: Mask, words: list[str]) -> dict[str, Share]:
+def _shares(right: Mask, ambiguous: Mask, words: list[str], model: Model) -> dict[str, Share]:
     is_hebrew = np.array([bool(has_hebrew(word)) for word in words], bool)
-    unknown = is_hebrew & ~shipped_model().duck.in_training(list(map(form_of, words)))
+    unknown = is_hebrew & ~model.duck.in_training(list(map(form_of, words)))
     return {"all": _share(right), "ambiguous": _share(right[ambiguous]), "unknown": _share(right[unknown])}
 
 

@@ -11,9 +11,9 @@ from duckseg.text.document import Cuts, pieces_of
 
 # Policies. One word may be a slip or a lost space, and a longer piece is a word.
 _FEWEST_STEMS = 2
-_MOST_AFFIXES = 16
-_is_prefix = re.compile(r"[א-ת]{1,2}(\|[א-ת]{1,2}){0,2}").fullmatch
-_is_suffix = re.compile("[א-ת]{1,4}").fullmatch
+MOST_AFFIXES = 16
+is_learnable_prefix = re.compile(r"[א-ת]{1,2}(\|[א-ת]{1,2}){0,2}").fullmatch
+is_learnable_suffix = re.compile("[א-ת]{1,4}").fullmatch
 
 
 class LearntAffix(NamedTuple):
@@ -35,17 +35,17 @@ def learnt_affixes(
     for form, cuts in sorted(free_cuts):
         reading, example = affixes.analyse(form, cuts), "|".join(pieces_of(form, cuts))
         prefix, suffix = _unlisted_prefix(affixes, reading), reading.suffix
-        if _is_prefix(prefix):
+        if is_learnable_prefix(prefix):
             seen[prefix].setdefault(reading.stem, example)
         is_one_piece = len(cuts) == len(reading.prefixes) + 1
-        if is_one_piece and _is_suffix(suffix) and suffix not in affixes.lists["suffixes"]:
+        if is_one_piece and is_learnable_suffix(suffix) and suffix not in affixes.lists["suffixes"]:
             seen[SUFFIX_MARK + suffix].setdefault(reading.stem, example)
     found = [
         LearntAffix(name, list(by.values()))
         for name, by in seen.items()
         if len(by) >= _FEWEST_STEMS or name in inherited
     ]
-    return sorted(found, key=lambda affix: -len(affix.examples))[:_MOST_AFFIXES]
+    return sorted(found, key=lambda affix: -len(affix.examples))[:MOST_AFFIXES]
 
 
 def _unlisted_prefix(affixes: Affixes, reading: Candidate) -> str:

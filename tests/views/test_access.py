@@ -38,7 +38,7 @@ ROUTES = {
         team_api.resolve
     """,
     "owner": """
-        projects.create api.add_documents
+        projects.create api.add_documents api.model
         documents.upload documents.paste documents.sample documents.job documents.dismiss
         documents.details documents.describe
         documents.delete documents.bin_ documents.restore documents.empty_bin

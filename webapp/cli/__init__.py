@@ -16,6 +16,7 @@ COMMANDS = {
     "import": "Add documents or gold to a project.",
     "export": "Write a project to standard output.",
     "weights": "Print, reset or refit a project's prefix weights.",
+    "model": "Export a project's model to a file.",
     "effect": "Count how often a word has one segmentation per document.",
     "train": "Rebuild the shipped models from gold.",
     "user": "Manage accounts.",
@@ -57,6 +58,7 @@ def duck(context: click.Context) -> None:
 
 
 def main() -> None:
+    """The entry point of `duck`. Output is UTF-8 on every system."""
     # The matrices are small: BLAS threads would only spin against the server and the worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):

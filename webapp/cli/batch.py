@@ -1,25 +1,43 @@
 """What the commands that run the engine on files share: options, and reading."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from duckseg.context.levels import LEVELS, checked_levels
 from duckseg.formats.reading import Problem, read_paths
+from duckseg.model import Model
 from duckseg.pipeline import METHODS
 from duckseg.text.document import Document
 
+_Command = TypeVar("_Command", bound=Callable[..., object])
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
 
-method_option = click.option("--method", type=click.Choice(list(METHODS)), default="best", show_default=True)
+
+def model_option(
+    help: str = "A model file, in place of the shipped model.",
+) -> Callable[[_Command], _Command]:
+    """Gives the command a loaded and checked `Model`, or None."""
+    return click.option(
+        "--model",
+        type=click.Path(path_type=Path, readable=False),
+        metavar="FILE",
+        callback=lambda _context, _option, path: path and Model.load(path),
+        help=help,
+    )
+
+
+method_option = click.option(
+    "--method", type=click.Choice(list(METHODS)), help="By default best, or that of the --model."
+)
 levels_option = click.option(
     "--levels",
     metavar="L,…",
-    default=",".join(LEVELS),
-    callback=lambda _context, _option, value: checked_levels(value.split(",")),
-    help=f"Where to look for witnesses: any of {', '.join(LEVELS)}. All by default.",
+    callback=lambda _context, _option, value: None if value is None else checked_levels(value.split(",")),
+    help=f"Where to look for witnesses: any of {', '.join(LEVELS)}. By default all, or those of the --model.",
 )
 context_option = click.option(
     "--context", type=PATH, multiple=True, help="More text, which only adds witnesses. May be repeated."
@@ -43,6 +61,7 @@ class Reader:
         self.failed = False
 
     def read(self, paths: Sequence[Path], gold: bool = False, links: bool = False) -> list[Document]:
+        """The documents that could be read. Problems and notes go to standard error."""
         documents = []
         for result in read_paths(paths, gold, links):
             if isinstance(result, Problem):
@@ -55,5 +74,6 @@ class Reader:
         return documents
 
     def exit_if_failed(self) -> None:
+        """Ends the command with status 1 if any file could not be read."""
         if self.failed:
             raise click.exceptions.Exit(1)

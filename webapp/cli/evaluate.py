@@ -8,12 +8,14 @@ import click
 
 from duckseg.context.levels import Levels
 from duckseg.evaluation.scores import SURE, Report, Share, evaluate
+from duckseg.model import Model
 from webapp.cli import batch
 from webapp.cli.progress import Progress
 
 
 @click.command("evaluate")
 @click.argument("gold", type=batch.PATH, nargs=-1, required=True)
+@batch.model_option()
 @batch.method_option
 @batch.levels_option
 @batch.context_option
@@ -21,15 +23,16 @@ from webapp.cli.progress import Progress
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def command(
     gold: tuple[Path, ...],
-    method: str,
-    levels: Levels,
+    model: Model | None,
+    method: str | None,
+    levels: Levels | None,
     context: tuple[Path, ...],
     unknown_words: bool,
     as_json: bool,
 ) -> None:
     """Score a method against gold: CoNLL-U, TSV, or the links of wikitext and MediaWiki exports.
 
-    Unknown tokens are Hebrew forms that the IAHLT training files lack.
+    Unknown tokens are Hebrew forms that the model's training files lack.
     """
     reader = batch.Reader()
     with Progress("Reading") as progress:
@@ -37,7 +40,7 @@ def command(
         if not documents:
             reader.exit_if_failed()
         progress.stage = "Scoring"
-        report = evaluate(documents, method, levels, more, unknown_words)
+        report = evaluate(documents, method, levels, more, unknown_words, model=model)
     click.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
     reader.exit_if_failed()
 

@@ -1,11 +1,12 @@
-"""duck import"""
+"""`duck import`: adds files to a project."""
 
 from pathlib import Path
 
 import click
 
 from duckseg.formats.reading import read_paths
-from webapp.cli.batch import PATH, is_typed
+from duckseg.model import Model
+from webapp.cli.batch import PATH, is_typed, model_option
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
@@ -15,11 +16,15 @@ from webapp.corpus.scoring import refits
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--gold", is_flag=True, help="Take the cuts in CoNLL-U, TSV or JSONL files as gold.")
+@model_option("Start a new project from this model file.")
 @store_options
-def command(paths: tuple[Path, ...], gold: bool, data: Path, project: str) -> None:
+def command(paths: tuple[Path, ...], gold: bool, model: Model | None, data: Path, project: str) -> None:
     """Add files or folders to a project. A folder's subfolders are categories."""
     report = Report()
-    with Progress("Importing", is_typed(paths)) as progress, opened(data, project, create=True) as space:
+    with (
+        Progress("Importing", is_typed(paths)) as progress,
+        opened(data, project, create=True, model=model) as space,
+    ):
         for _ in import_items(space, read_paths(paths, gold), report):
             progress.stage = f"Importing: {len(report.documents):,} documents so far"
         if space.settings.method == "self-trained":

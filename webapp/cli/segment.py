@@ -10,6 +10,7 @@ from duckseg.candidates.word_types import type_table
 from duckseg.context.levels import Levels
 from duckseg.formats.spreadsheet import tab_separated
 from duckseg.formats.writing import FORMATS, write
+from duckseg.model import Model
 from duckseg.pipeline import segment
 from webapp.cli import batch
 from webapp.cli.progress import Progress
@@ -24,6 +25,7 @@ from webapp.cli.progress import Progress
     show_default=True,
     help="'types' is a table of each document's ambiguous word types with their probabilities.",
 )
+@batch.model_option()
 @batch.method_option
 @batch.levels_option
 @batch.context_option
@@ -31,8 +33,9 @@ from webapp.cli.progress import Progress
 def command(
     paths: tuple[Path, ...],
     format: str,
-    method: str,
-    levels: Levels,
+    model: Model | None,
+    method: str | None,
+    levels: Levels | None,
     context: tuple[Path, ...],
     unknown_words: bool,
 ) -> None:
@@ -44,7 +47,7 @@ def command(
     with Progress("Reading", batch.is_typed(paths)) as progress:
         documents, more = reader.read(paths), reader.read(context)
         progress.stage = f"Segmenting {sum(len(each.text) for each in documents):,} characters"
-        results = segment(documents, method, levels, more, unknown_words=unknown_words)
+        results = segment(documents, method, levels, more, unknown_words=unknown_words, model=model)
         counted = progress.counted("Writing", results, len(documents))
         progress.write(_types(counted) if format == "types" else write(format, counted))
     reader.exit_if_failed()

@@ -9,7 +9,8 @@ from typing import TypeVar
 import click
 from platformdirs import user_data_path
 
-from duckseg.errors import NotFound
+from duckseg.errors import Conflict, NotFound
+from duckseg.model import Model
 from webapp.corpus.library import projects
 from webapp.corpus.storage.database import FILE_NAME, Store
 from webapp.corpus.storage.workspace import Workspace
@@ -25,6 +26,7 @@ def default_folder() -> Path:
 
 
 def data_option(command: _Command) -> _Command:
+    """Adds --data."""
     return click.option(
         "--data",
         type=click.Path(file_okay=False, path_type=Path),
@@ -35,6 +37,7 @@ def data_option(command: _Command) -> _Command:
 
 
 def store_options(command: _Command) -> _Command:
+    """Adds --data and --project."""
     project = click.option(
         "--project", default=projects.DEFAULT, show_default=True, help="The project's name."
     )
@@ -50,16 +53,31 @@ def existing_store(data: Path) -> Store:
 
 
 @contextmanager
-def opened(data: Path, project: str, create: bool = False, may_be_empty: bool = False) -> Iterator[Workspace]:
-    """`create` makes the project if it is new. `may_be_empty` suits a command that needs no stored work."""
+def opened(
+    data: Path, project: str, create: bool = False, may_be_empty: bool = False, model: Model | None = None
+) -> Iterator[Workspace]:
+    """`create` makes the project if it is new. `may_be_empty` suits a command that needs no stored work.
+
+    With a `model` the project must be new, and starts from it.
+    """
     store = Store(data) if create or may_be_empty else existing_store(data)
     with store.faults():
         store.db.work_in_bulk()
+        if model and projects.id_of(store.db, project):
+            raise Conflict(
+                f"The project '{project}' exists already, and keeps the model that it started from."
+                " Leave out --model, or name a new project with --project."
+            )
         try:
-            space = projects.open_project(store.db, project)
+            space = _created(store, project, model) if model else projects.open_project(store.db, project)
         except NotFound:
             if not create:
                 raise
-            space = projects.create(store.db, project)
-            print(f"Made the project '{space.name}'.", file=sys.stderr)
+            space = _created(store, project)
         yield space
+
+
+def _created(store: Store, project: str, model: Model | None = None) -> Workspace:
+    space = projects.create(store.db, project, model=model)
+    print(f"Made the project '{space.name}'.", file=sys.stderr)
+    return space

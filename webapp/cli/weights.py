@@ -1,4 +1,4 @@
-"""duck weights"""
+"""`duck weights`: prints, resets or refits a project's prefix weights."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,12 @@ from webapp.corpus.scoring import refits
 
 
 @click.command()
-@click.option("--reset", type=click.Choice(["0.5", "shipped"]), help="First start afresh from these values.")
+@click.option(
+    "--reset",
+    type=click.Choice(["0.5", "shipped"]),
+    help="First start afresh from these values."
+    " In a project started from a model file, shipped means its own.",
+)
 @click.option("--refit", is_flag=True, help="First refit them on the project's gold.")
 @click.option("--format", type=click.Choice(["json", "csv"]), default="json", show_default=True)
 @store_options

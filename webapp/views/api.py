@@ -22,9 +22,11 @@ from webapp.views import api_shapes as shapes
 from webapp.views.access import can, needs, require
 from webapp.views.api_shapes import Json
 from webapp.views.context import db, download, json_body, number, project_blueprint, space
+from webapp.views.model_download import model
 from webapp.views.queue_items import item_json
 
 blueprint = project_blueprint("api", "/api/projects")
+blueprint.add_url_rule("/model.duck", view_func=model)
 _MOVES_SHOWN = 4
 
 

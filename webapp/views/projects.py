@@ -1,8 +1,11 @@
 """The front door, and new projects."""
 
+import io
+
 from flask import Blueprint, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
+from duckseg.model import Model
 from webapp.corpus.library import projects
 from webapp.corpus.team import progress, roles
 from webapp.views.access import enter_own_project, has_accounts, needs
@@ -29,7 +32,9 @@ def home() -> Response:
 def create() -> Response:
     # The default project is made on first use, and must not fall to whoever asks for its name.
     projects.open_project(db())
+    file = request.files.get("model")
+    model = Model.load(io.BytesIO(file.read()), file.filename) if file and file.filename else None
     with db().write():
-        made = projects.create(db(), request.form.get("name", ""), person())
+        made = projects.create(db(), request.form.get("name", ""), person(), model)
         roles.grant(made, person(), "owner")
     return go_to(url_for("documents.index", project=made.name))

@@ -15,7 +15,7 @@ from duckseg.util.arrays import Floats, Keys, Mask
 from duckseg.util.files import Files, arrays_file, arrays_in, json_file
 from duckseg.util.hashing import Spellings
 
-_OWN = "project-weights.json"
+OWN_WEIGHTS = "project-weights.json"
 _WIDE = ("category", "period", "corpus")
 """These share the fit of the first in equal parts, which is exact when they are one and the same context."""
 FITTED_LEVELS = tuple(level for level in LEVELS if level not in _WIDE[1:])
@@ -27,7 +27,7 @@ def fit_name(affixes: Affixes, levels: Iterable[str]) -> str:
 
 def own_weights_file(affixes: Affixes, levels: Levels, weights: Floats) -> Files:
     """A project's weights, which replace the fitted ones wherever its levels are used."""
-    return {_OWN: json_file({",".join(levels): named(weights.round(6), affixes)})}
+    return {OWN_WEIGHTS: json_file({",".join(levels): named(weights.round(6), affixes)})}
 
 
 class FittedWeights:
@@ -53,7 +53,9 @@ class FittedWeights:
             }
             for name, fit in stored.items()
         }
-        return cls(fits, arrays_in(files["training-forms.npz"])["keys"], json.loads(files.get(_OWN, b"{}")))
+        return cls(
+            fits, arrays_in(files["training-forms.npz"])["keys"], json.loads(files.get(OWN_WEIGHTS, b"{}"))
+        )
 
     def files(self) -> Files:
         slots = {str(name.endswith("suffixes")): list(fit["bias"]) for name, fit in self._fits.items()}

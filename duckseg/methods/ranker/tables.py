@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from duckseg.util.arrays import Keys, Mask
 from duckseg.util.hashing import SPREAD
 
-_DIGEST_BITS = 31
+DIGEST_BITS = 31
 _FINER = 2
 
 
 def _digests(keys: Keys) -> NDArray[np.uint32]:
-    return ((keys * SPREAD) >> np.uint64(64 - _DIGEST_BITS)).astype(np.uint32)
+    return ((keys * SPREAD) >> np.uint64(64 - DIGEST_BITS)).astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,13 @@ class Table:
 
     @cached_property
     def _digests(self) -> NDArray[np.uint32]:
-        return np.append(np.cumsum(self.steps, dtype=np.uint32), np.uint32(1 << _DIGEST_BITS))
+        return np.append(np.cumsum(self.steps, dtype=np.uint32), np.uint32(1 << DIGEST_BITS))
 
     @cached_property
     def _index(self) -> tuple[Mask, NDArray[np.int32], int]:
         """Which high bits any digest has, which dismisses most keys, and where their rows start."""
         bits = len(self.steps).bit_length() + _FINER
-        shift = _DIGEST_BITS - bits
+        shift = DIGEST_BITS - bits
         is_taken = np.zeros(1 << bits, bool)
         is_taken[self._digests[:-1] >> shift] = True
         sizes = np.bincount((self._digests >> (shift + _FINER)) + 1)

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import asdict
 
 from duckseg.candidates.affix_checks import checked_lists
+from duckseg.candidates.affixes import shipped_lists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.model import Model
@@ -43,20 +44,28 @@ def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) 
 
 
 def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | None = None) -> Workspace:
-    """With a model, the project starts from its affix lists, levels and weights."""
+    """With a model, the project starts from its method, affix lists, levels and weights."""
     name = checked(name)
     if name.lower() == DEFAULT:
         name = DEFAULT
     with db.write():
         if db.value("SELECT 1 FROM projects WHERE name = ?", name):
             raise Conflict(f"There is already a project '{name}'.")
-        settings = (
-            Settings(levels=list(model.levels), affix_lists=model.affixes.lists) if model else Settings()
-        )
+        settings = starting_settings(model) if model else Settings()
         digest = model and _store_model(db, model)
         project = db.insert("projects", name=name, settings=to_json(asdict(settings)), model=digest)
         weights.reset(workspace_by_id(db, project), "shipped")
     return workspace_by_id(db, project, person)
+
+
+def starting_settings(model: Model) -> Settings:
+    """Those under which a project cuts as the model does."""
+    lists = model.affixes.lists
+    # A model that cuts no suffixes lists none, which would leave "Cut suffixes" nothing to turn on.
+    suffixes = lists["suffixes"] or shipped_lists()["suffixes"]
+    return Settings(
+        model.method, list(model.levels), {**lists, "suffixes": suffixes}, bool(lists["suffixes"])
+    )
 
 
 def _store_model(db: Database, model: Model) -> str:

@@ -77,4 +77,6 @@ def freeze_for(space: Workspace, document: int, person: int, hide_suggestion: bo
 
 def project_model(space: Workspace) -> Model:
     """The project's model as it stands. It has learnt from gold alone, which no blind document has."""
-    return space.model.adapted(space.affixes, space.levels, space.weights, adaptations.load(space).reranker)
+    # Self-training has left its result in the weights, which `duck` then uses as they are.
+    method, reranker = "best" if space.settings.method == "best" else "duck", adaptations.load(space).reranker
+    return space.model.adapted(method, space.affixes, space.levels, space.weights, reranker)
