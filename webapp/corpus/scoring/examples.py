@@ -46,9 +46,7 @@ class Examples:
         self.selections: list[Selection] = []
         self.gold: dict[int, Cuts | None] = {}
         chosen, importance, corrections = _chosen(verdicts), [np.zeros(0)], _corrections(space)
-        undecided = {copy: _undecided(copy, verdicts[copy]) for copy in chosen}
-        stride = sum(map(len, undecided.values())) // _ANCHORS + 1
-        anchors = {copy: tokens[copy.id % stride :: stride] for copy, tokens in undecided.items()}
+        anchors, _ = undecided_sample({copy: verdicts[copy] for copy in chosen}, _ANCHORS)
         each_anchor = (_ANCHOR_IMPORTANCE + _PER_CORRECTION * corrections) / max(
             _ANCHORS / 2, sum(map(len, anchors.values()))
         )
@@ -86,6 +84,15 @@ def _chosen(verdicts: dict[Copy, dict[int, gold.Verdict]]) -> dict[Copy, list[in
     for copy, token in (*by_hand, *(rest[index * len(rest) // room] for index in range(room))):
         chosen[copy].append(token)
     return chosen
+
+
+def undecided_sample(
+    verdicts: dict[Copy, dict[int, gold.Verdict]], most: int
+) -> tuple[dict[Copy, Ints], int]:
+    """An even sample of these copies' undecided ambiguous tokens, and how many tokens each stands for."""
+    undecided = {copy: _undecided(copy, own) for copy, own in verdicts.items()}
+    stride = sum(map(len, undecided.values())) // most + 1
+    return {copy: tokens[copy.id % stride :: stride] for copy, tokens in undecided.items()}, stride
 
 
 def _undecided(copy: Copy, verdicts: dict[int, gold.Verdict]) -> Ints:
