@@ -17,12 +17,18 @@ export function percent(p) {
   return p < 0.005 ? "<1%" : `${Math.round(p * 100)}%`;
 }
 
+// Fresh candidates in the order that was shown, new ones last, so that each digit still picks what it did.
+export function inOrderOf(shown, fresh) {
+  const rank = ({ pieces }) => [...shown, ...fresh].findIndex((each) => samePieces(each.pieces, pieces));
+  return fresh.toSorted((a, b) => rank(a) - rank(b));
+}
+
 let listed = [];
 // The candidates on screen, in the order of their digits.
 export const listedCandidates = () => listed;
 
 // `chosen` is marked, and is listed even if it is a free cut that no candidate has.
-export function showCandidates(candidates, { chosen, unsuggested, hasGroup, onPick }) {
+export function showCandidates(candidates, { chosen, unsuggested, isSettled, hasGroup, onPick }) {
   listed = [...candidates];
   if (chosen && !listed.some(({ pieces }) => samePieces(pieces, chosen))) listed.push({ pieces: chosen });
   const rows = listed.map(({ pieces, p }, index) => {
@@ -42,6 +48,7 @@ export function showCandidates(candidates, { chosen, unsuggested, hasGroup, onPi
     return row;
   });
   find("#candidates").replaceChildren(...rows);
+  find("#only-candidate").hidden = candidates.length !== 1 || Boolean(chosen || isSettled);
 }
 
 let evidenceTimer;

@@ -4,7 +4,7 @@ import { decide } from "./actions.js";
 import { holdKeys, lastPress } from "./keys.js";
 import * as outbox from "./outbox.js";
 import { alertUser, count, fetchFragment, find, findAll, make, urlOfToken } from "./page.js";
-import { cutWord, pieceSpans, samePieces, showCandidates, showEvidence } from "./panel.js";
+import { cutWord, inOrderOf, pieceSpans, samePieces, showCandidates, showEvidence } from "./panel.js";
 
 const QUIET_BEFORE_REFRESH = 200;
 const MOST_CHANGES_LISTED = 6;
@@ -12,7 +12,7 @@ const MOST_CHANGES_LISTED = 6;
 export const startOf = (token) => Number(token.dataset.start);
 export const spanOf = (token) => [startOf(token), Number(token.dataset.end)];
 export const piecesOf = (token) => [...token.children].map((piece) => piece.textContent);
-export const isAmbiguous = (token) => "candidates" in token.dataset && token.dataset.state !== "excluded";
+export const needsChoice = (token) => "candidates" in token.dataset && token.dataset.state !== "excluded";
 export const isOpen = (token) => token.dataset.state === "machine";
 export const isDoubtful = (token) => isOpen(token) && token.dataset.shade > 0;
 
@@ -76,6 +76,7 @@ export class Passage {
     showCandidates(state === "excluded" ? [] : candidatesOf(token), {
       chosen: state === "gold" && piecesOf(token),
       unsuggested: this.unsuggested,
+      isSettled: state === "settled",
       hasGroup,
       onPick: this.screen.onPick,
     });
@@ -171,7 +172,7 @@ export class Passage {
     const changed = [];
     for (const token of this.tokens) {
       const was = old.get(String(spanOf(token)));
-      if (!was || !isAmbiguous(was) || !isAmbiguous(token)) continue;
+      if (!was || !needsChoice(was) || !needsChoice(token)) continue;
       const machine = isOpen(was) && isOpen(token);
       if (steady.has(was)) keepOrder(was, token, machine);
       else if (machine && !samePieces(piecesOf(was), piecesOf(token))) changed.push([was, token]);
@@ -196,8 +197,7 @@ export class Passage {
 
 // New probabilities, but each digit still picks what it did.
 function keepOrder(was, token, keepCuts) {
-  const order = candidatesOf(was).map(({ pieces }) => pieces.join("|"));
-  const rank = ([pieces]) => order.indexOf(pieces.join("|"));
-  token.dataset.candidates = JSON.stringify(JSON.parse(token.dataset.candidates).sort((a, b) => rank(a) - rank(b)));
+  const ordered = inOrderOf(candidatesOf(was), candidatesOf(token));
+  token.dataset.candidates = JSON.stringify(ordered.map(({ pieces, p }) => [pieces, p]));
   if (keepCuts) token.replaceChildren(...pieceSpans(piecesOf(was)));
 }

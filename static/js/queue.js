@@ -1,7 +1,7 @@
 // The groups of Review's queue as the server gives them. Each is an item, with a row for each occurrence.
 
 import { alertUser, api } from "./page.js";
-import { markBreaks, samePieces } from "./panel.js";
+import { inOrderOf, markBreaks } from "./panel.js";
 
 const filter = Object.fromEntries(new URLSearchParams(location.search));
 
@@ -36,8 +36,6 @@ export async function fetchItems(parameters) {
 export async function fetchUpdate(item) {
   const [fresh] = await fetchQueue({ tokens: item.rows.map(({ span }) => `${item.document}:${span[0]}`) });
   if (!fresh) return null;
-  // Each digit still picks what it did.
-  const rank = ({ pieces }) => item.candidates.findIndex((old) => samePieces(old.pieces, pieces));
-  fresh.candidates.sort((a, b) => rank(a) - rank(b));
-  return { ...fresh, rows: rowsOf(fresh) };
+  fresh.candidates = inOrderOf(item.candidates, fresh.candidates);
+  return { ...fresh, spot_check: item.spot_check, rows: rowsOf(fresh) };
 }

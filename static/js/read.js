@@ -1,10 +1,10 @@
-// Read: the text in order, one ambiguous token at a time.
+// Read: the text in order, stopping at each token that needs a choice.
 
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
 import { find, toast } from "./page.js";
 import { markBreaks, showOccurrences } from "./panel.js";
-import { Passage, candidatesOf, isAmbiguous, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
+import { Passage, candidatesOf, needsChoice, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
 const CONTEXT_TOKENS = 5;
@@ -12,7 +12,7 @@ const skipSure = find("#skip-sure");
 const apart = new Set();
 let group = [];
 
-const stopsAt = (token) => (skipSure.checked && !passage.unsuggested ? isDoubtful(token) : isAmbiguous(token));
+const stopsAt = (token) => (skipSure.checked && !passage.unsuggested ? isDoubtful(token) : needsChoice(token));
 const awaitsChoice = (token) => stopsAt(token) && isOpen(token);
 
 // The server says which tokens go together, but some may have been decided since.
@@ -67,7 +67,7 @@ function takeFirst(all) {
   const { focused } = passage;
   // On gold, Enter agrees with it: it must never put the machine's guess in a person's place.
   if (focused.dataset.state === "gold") return advance();
-  if (passage.unsuggested && isAmbiguous(focused)) return toast("No candidate is suggested here: choose by its digit.");
+  if (passage.unsuggested && needsChoice(focused)) return toast("No candidate is suggested here: choose by its digit.");
   onPick(candidatesOf(focused)[0].pieces, all);
 }
 

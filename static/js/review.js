@@ -3,6 +3,7 @@
 import { bindCandidates, decide, markUnsure, onAction, sendUndo, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
+import { watchAffixes } from "./new-affixes.js";
 import * as outbox from "./outbox.js";
 import { count, find, make, toast, urlOfToken } from "./page.js";
 import { listedCandidates, showCandidates, showEvidence, showOccurrences } from "./panel.js";
@@ -51,6 +52,7 @@ function show() {
   find("bdi", source).textContent = item.title;
   find("#item-count").textContent = count(item.rows.length, "occurrence");
   find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
+  find("#spot-check").hidden = !item.spot_check;
   find("#item").dataset.place = placeOf(item);
   const selectable = selectableRows(item);
   const occurrences = item.rows.map((each) => ({ ...each, selectable: selectable.includes(each) }));
@@ -173,6 +175,13 @@ async function returnTo({ document, at }) {
   item.cursor = Math.max(rowAt(item, document, at), 0);
   bringBack(item, (other) => overlap(item, other));
 }
+
+// The groups that were fetched ahead lack the new candidates. The one on screen keeps its digits.
+watchAffixes(() => {
+  items.push(...items.splice(position + 1).filter((item) => item.changes));
+  if (items[position]) reload(items[position]);
+  refill();
+});
 
 outbox.events.addEventListener("idle", () => {
   htmx.trigger(document.body, "saved");

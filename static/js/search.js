@@ -42,8 +42,9 @@ function show() {
   showOccurrences(hits, cursor, { onFocus: moveCursor, onToggle: toggleApart });
   findAll("#occurrences > li").forEach((row, index) => {
     const hit = hits[index];
-    const status = make("small", "", isOpen(hit) ? percent(candidateOf(hit).p) : hit.state);
-    Object.assign(status, { dir: "ltr", lang: "en", title: isOpen(hit) ? "The machine's probability" : "" });
+    const hasOdds = isOpen(hit) && hit.candidates.length > 1;
+    const status = make("small", "", hasOdds ? percent(candidateOf(hit).p) : hit.state);
+    Object.assign(status, { dir: "ltr", lang: "en", title: hasOdds ? "The machine's probability" : "" });
     const source = Object.assign(make("a", "", hit.title), { href: urlOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
     source.addEventListener("click", (event) => event.stopPropagation());
     find("input", row).checked &&= isOpen(hit);
@@ -54,7 +55,7 @@ function show() {
   find("#to-decide").textContent = open
     ? `${count(open, "machine cut")} will become gold. Space sets one apart.`
     : "No machine cut is left to confirm on this page.";
-  showCandidates(hit.candidates, { chosen: hit.state === "gold" && hit.pieces, onPick: pick });
+  showCandidates(hit.candidates, { chosen: hit.state === "gold" && hit.pieces, isSettled: hit.state === "settled", onPick: pick });
   showEvidence(urlOf(hit, "/evidence"));
 }
 

@@ -3,7 +3,7 @@
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
 import { find, findAll, toast } from "./page.js";
-import { Passage, isAmbiguous, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
+import { Passage, needsChoice, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
 
 const sentenceOf = (token) => findAll(".token", token.closest(".sentence"));
@@ -46,7 +46,7 @@ function confirmSentence() {
   const rest = sentenceOf(passage.focused).filter(isUnswept);
   if (passage.unsuggested && rest.some(isOpen)) {
     passage.focus(rest.find(isOpen));
-    return toast("Nothing is suggested here: choose each ambiguous token by its digit first.");
+    return toast("Nothing is suggested here: choose each underlined token by its digit first.");
   }
   if (rest.length) passage.choose(rest.map((token) => [token, piecesOf(token)]), "sweep");
   if (!stepSentence(1, needsSweeping)) toast("That was the last sentence of the document.");
@@ -55,8 +55,8 @@ function confirmSentence() {
 const passage = new Passage({ onFocus, onPick, steady: () => sentenceOf(passage.focused) });
 installTools(passage, { onPick, onMarked: toNextDoubt, stopsAt: isLanding });
 onAction("confirm", confirmSentence);
-onAction("next", () => stepWithin(1, isAmbiguous));
-onAction("previous", () => stepWithin(-1, isAmbiguous));
+onAction("next", () => stepWithin(1, needsChoice));
+onAction("previous", () => stepWithin(-1, needsChoice));
 bind("ArrowDown", () => stepSentence(1, isLanding));
 bind("ArrowUp", () => stepSentence(-1, isLanding));
 passage.focus(sentenceOf(passage.focused).find(isLanding));

@@ -32,7 +32,7 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
     wait_until_saved(page)
     expect(page.locator("#moves .up").first).to_be_visible()
     assert server.client().get("weights") != weights
-    page.get_by_role("link", name="Weights").click()
+    page.get_by_role("link", name="Learning").click()
     expect(page.locator(".cards .up, .cards .down").first).to_be_visible()
     assert_accessible(page)
 

@@ -23,7 +23,7 @@ ROUTES = {
         documents.index read.resume read.resume_sweep read.read read.sweep read.evidence review.index
         search.index search.frequencies
         search_api.search search_api.search_csv search_api.frequency_list search_api.frequency_csv
-        weights.index weights.export
+        weights.index weights.export learning_api.get_learning
         effect.index effect.recurrence_svg effect.recurrence_csv effect.exceptions_csv effect.accuracy
         effect.accuracy_svg effect.accuracy_csv effect.ladder effect.ladder_svg effect.ladder_csv
         effect.play effect.replay
@@ -43,6 +43,7 @@ ROUTES = {
         documents.details documents.describe
         documents.delete documents.bin_ documents.restore documents.empty_bin
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
+        weights.change_affix learning_api.change_affix
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
         people.index people.add people.set_role
     """,

@@ -19,6 +19,7 @@ BLUEPRINTS = (
     "search",
     "search_api",
     "weights",
+    "learning_api",
     "effect",
     "lint",
     "rulings",

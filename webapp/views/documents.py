@@ -12,7 +12,7 @@ from webapp.corpus.storage import jobs
 from webapp.corpus.text import documents
 from webapp.views.access import needs
 from webapp.views.api import submit_upload
-from webapp.views.context import go_to, is_fragment, number, project_blueprint, running, space, typed
+from webapp.views.context import db, go_to, is_fragment, number, project_blueprint, running, space, typed
 
 blueprint = project_blueprint("documents")
 _PAGE = 50
@@ -20,6 +20,11 @@ _PAGE = 50
 
 @blueprint.get("/")
 def index() -> str:
+    with db().snapshot():
+        return _page()
+
+
+def _page() -> str:
     order = request.args.get("order", "")
     order = order if order in ORDERS else "newest"
     category, text = request.args.get("category") or None, request.args.get("q", "")

@@ -1,4 +1,4 @@
-"""The Effect screen's charts. Each is SVG that stands alone, and that the page restyles for its theme."""
+"""The Effect and Learning charts. Each is SVG that stands alone, and that the page restyles for its theme."""
 
 from math import ceil, floor
 from textwrap import wrap
@@ -11,6 +11,7 @@ from duckseg.evaluation.effect.ablation import NO_CONTEXT
 from duckseg.evaluation.effect.accuracy import KINDS_OF_TOKEN, Curve
 from duckseg.evaluation.effect.ladder import Ladder
 from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, PAPER, Recurrence
+from webapp.corpus.scoring.learning_report import CurvePoint
 
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _MOST_STEPS = 6
@@ -78,8 +79,24 @@ def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
     )
 
 
-def _chart(shape: str, title: str, caption: str, **data: object) -> Markup:
-    lines = wrap(caption, _CAPTION_CHARACTERS)
-    return Markup(
-        render_template(f"effect/{shape}.svg", title=title, caption=lines, level_label=level_label, **data)
+def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
+    """`baseline` names the model that has learnt nothing."""
+    lines = [
+        Line("This project", [point.right for point in curve], []),
+        Line(baseline, [point.right_without_learning for point in curve], []),
+    ]
+    shares = [share for line in lines for share in line.values]
+    return _chart(
+        "lines",
+        "How often the first suggestion was right, by the number of decisions made",
+        "",
+        levels=[f"{point.decisions:,}" for point in curve],
+        level_label=str,
+        lines=lines,
+        axis=Axis.spanning(min(*shares, 0.9), max(shares)),
     )
+
+
+def _chart(shape: str, title: str, caption: str, **data: object) -> Markup:
+    common = {"title": title, "caption": wrap(caption, _CAPTION_CHARACTERS), "level_label": level_label}
+    return Markup(render_template(f"effect/{shape}.svg", **common | data))

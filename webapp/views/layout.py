@@ -2,14 +2,16 @@
 
 import re
 from datetime import datetime
+from math import ceil, floor
 
 from flask import Flask
 from markupsafe import Markup, escape
 
 from webapp.corpus.learned.weight_history import affix_label
+from webapp.corpus.library.listing import figures_lag
 from webapp.corpus.team import roles
 from webapp.views.access import can, has_accounts, need_of
-from webapp.views.context import db, person
+from webapp.views.context import db, person, space
 
 SCREENS = {
     "Work": "work.index",
@@ -18,7 +20,7 @@ SCREENS = {
     "Review": "review.index",
     "Sweep": "read.resume_sweep",
     "Search": "search.index",
-    "Weights": "weights.index",
+    "Learning": "weights.index",
     "Effect": "effect.index",
     "Quality": "lint.index",
     "Settings": "settings.index",
@@ -43,6 +45,7 @@ def install(app: Flask) -> None:
         quality_tabs=lambda: offered(QUALITY_TABS),
         work_tabs=lambda: offered(WORK_TABS),
         project_names=lambda: list(roles.roles_of(db(), person())),
+        figures_lag=lambda document=None: figures_lag(space(), document),
         person=lambda: person() if can("account") else None,
     )
     # Unsent actions must not go to another data folder that is later served on the same port.
@@ -50,6 +53,7 @@ def install(app: Flask) -> None:
     app.jinja_env.filters.update(
         thousands=thousands,
         percent=percent,
+        outwards=outwards,
         affix=affix_label,
         when=when,
         weight=weight,
@@ -76,6 +80,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
+
+
+def outwards(ends: tuple[float, float]) -> tuple[int, int]:
+    """A range in whole numbers that is no narrower."""
+    return floor(ends[0]), ceil(ends[1])
 
 
 def weight(value: float) -> str:

@@ -1,5 +1,7 @@
 """Settings: a project's method, levels, affix lists and excluded lines."""
 
+from dataclasses import replace
+
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
@@ -8,7 +10,7 @@ from duckseg.context.levels import LEVELS
 from webapp.corpus.library import projects
 from webapp.corpus.review import edits
 from webapp.corpus.storage import jobs
-from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS, Settings
+from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS
 from webapp.views.access import needs
 from webapp.views.context import go_to, project_blueprint, space
 
@@ -41,7 +43,8 @@ def save() -> Response:
         "suffixes": _entries(form.get("suffixes", "")),
         "pronoun_stems": _entries(form.get("pronoun_stems", "")),
     }
-    settings = Settings(
+    settings = replace(
+        space().settings,
         method=form.get("method", ""),
         levels=form.getlist("levels"),
         affix_lists=shipped_lists() if "shipped_lists" in form else lists,

@@ -1,4 +1,4 @@
-"""Weights: their values and history; resetting, refitting and exporting them."""
+"""Learning: what a project has learnt, and its prefix weights, which can be reset, refitted and exported."""
 
 import numpy as np
 from flask import render_template, request, url_for
@@ -8,10 +8,14 @@ from duckseg.formats.spreadsheet import csv_bytes
 from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weight_history, weights
+from webapp.corpus.library import learnt_affixes
+from webapp.corpus.scoring import learning_report
 from webapp.corpus.storage import jobs, log
+from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.views.access import needs
-from webapp.views.context import db, download, go_to, project_blueprint, running, space
+from webapp.views.context import db, download, go_to, is_fragment, project_blueprint, running, space
+from webapp.views.effect_charts import learning_chart
 
 blueprint = project_blueprint("weights")
 _MAIN_PREFIXES = ("", "ה", "ב", "ל", "ו", "ש", "מ", "כ")
@@ -19,8 +23,27 @@ _REFITS = ("refit-weights", "self-train")
 
 
 @blueprint.get("/weights")
-def index() -> str:
+def index() -> str | Response:
     project = space()
+    is_behind = learning_report.is_behind(project)
+    # The page asks until there is something new, so that it does not redraw under its reader meanwhile.
+    if is_behind and is_fragment() and "caught_up" in request.args:
+        return Response(status=204)
+    report = learning_report.load(project)
+    baseline = "starting model" if project.model_digest else "shipped model"
+    return render_template(
+        "weights/index.html",
+        is_behind=is_behind,
+        report=report,
+        baseline=baseline,
+        chart=report.curve and learning_chart(report.curve, baseline.capitalize()),
+        affixes=learnt_affixes.listed(project, report),
+        method=project.settings.method,
+        **_prefix_weights(project),
+    )
+
+
+def _prefix_weights(project: Workspace) -> dict[str, object]:
     history = weight_history.recent_headlines(project)
     slots = project.affixes.slot_index
     main = [slot for slot in _MAIN_PREFIXES if slot in slots]
@@ -28,28 +51,29 @@ def index() -> str:
     last = log.select(db(), "log WHERE id = ?", action)
     # What a refit reported is no longer true once the weights have started afresh.
     since = weights.last_checkpoint(project).time
-    return render_template(
-        "weights/index.html",
-        levels=project.levels,
-        paths={slot: history[:, slots[slot]] for slot in main},
-        sparkline=_sparkline,
-        decisions=len(history) - 1,
-        named=duck.named(project.weights, project.affixes),
-        headlines=dict(zip(slots, history[-1].tolist(), strict=True)),
-        main=main,
-        other_prefixes=[slot for slot in project.affixes.prefix_slots if slot not in main],
-        suffixes=project.affixes.slots[len(project.affixes.prefix_slots) :],
-        last=last[0] if last else None,
-        last_document=last and documents.find(project, last[0].document),
-        moves=weight_history.moves(project, action)[:8] if action else [],
-        checkpoints=[
+    finished = [job for kind in _REFITS if (job := jobs.last_finished(project, kind, since))]
+    return {
+        "levels": project.levels,
+        "paths": {slot: history[:, slots[slot]] for slot in main},
+        "sparkline": _sparkline,
+        "decisions": len(history) - 1,
+        "named": duck.named(project.weights, project.affixes),
+        "headlines": dict(zip(slots, history[-1].tolist(), strict=True)),
+        "main": main,
+        "other_prefixes": [slot for slot in project.affixes.prefix_slots if slot not in main],
+        "suffixes": project.affixes.slots[len(project.affixes.prefix_slots) :],
+        "last": last[0] if last else None,
+        "last_document": last and documents.find(project, last[0].document),
+        "moves": weight_history.moves(project, action)[:8] if action else [],
+        "checkpoints": [
             (each, [values[slots[slot]] for slot in main])
             for each, values in weight_history.checkpoints(project)
         ],
-        checkpoint_names=weights.CHECKPOINTS,
-        running=running(*_REFITS, "rescore"),
-        finished=[job for kind in _REFITS if (job := jobs.last_finished(project, kind, since))],
-    )
+        "checkpoint_names": weights.CHECKPOINTS
+        | ({"shipped": "The starting model's"} if project.model_digest else {}),
+        "running": running(*_REFITS, "rescore"),
+        "finished": max(finished, key=lambda job: job.id, default=None),
+    }
 
 
 def _sparkline(values: Floats) -> str:
@@ -59,6 +83,13 @@ def _sparkline(values: Floats) -> str:
     return " ".join(
         f"{x:.1f},{y:.1f}" for x, y in zip(np.linspace(0, 100, len(values)), heights, strict=True)
     )
+
+
+@blueprint.post("/weights/affixes")
+@needs("owner")
+def change_affix() -> Response:
+    learnt_affixes.set_ignored(space(), request.form.get("name", ""), request.form.get("ignored") == "1")
+    return go_to(url_for(".index"))
 
 
 @blueprint.post("/weights/reset")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from duckseg.candidates.settled import may_hide_a_cut
 from duckseg.learning.error_rates import likely_range
+from webapp.corpus.scoring import adaptations, learning_report
 from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
 
@@ -117,6 +118,17 @@ class DocumentList:
             for document, form in rows
             if len(self._affixes.pattern(form).cuts) > 1 or may_hide_a_cut(form)
         )
+
+
+def figures_lag(space: Workspace, document: int | None = None) -> bool:
+    """Whether the errors expected in the project, or in one document, have yet to follow its learning."""
+    return learning_report.is_behind(space) or bool(
+        space.db.value(
+            "SELECT 1 FROM queue CROSS JOIN documents ON documents.id = document WHERE queue.project = ?"
+            " AND annotator = 0 AND adaptation < ? AND state = 'live' AND coalesce(document = ?, 1) LIMIT 1",
+            *(space.project, adaptations.live_id(space), document),
+        )
+    )
 
 
 def last_worked_on(space: Workspace, document: int | None = None) -> tuple[int | None, int]:

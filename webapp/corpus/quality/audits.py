@@ -26,7 +26,7 @@ GOLD_STRATA = {
     "adjudicated": "Adjudicated",
     "imported": "Imported as gold",
 }
-STRATA = GOLD_STRATA | {"machine": "Cut by the machine", "settled": "Only one candidate"}
+STRATA = GOLD_STRATA | {"machine": "Cut by the machine", "settled": "Settled: no cut is conceivable"}
 CERTAIN = ("short gold", "short")
 """Tokens of one character cannot be cut, so they count as right unasked."""
 SAMPLE_SIZES = range(20, 5_001)

@@ -40,6 +40,8 @@ class ShownToken(NamedTuple):
     opens: bool
     """Whether it starts a sentence."""
     remarks: list[str]
+    needs_choice: bool
+    """Whether it is neither settled nor excluded, decided or not."""
     group: int | None = None
     """The same for the undecided tokens that are shown together."""
 
@@ -101,7 +103,8 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
     for place, (start, end) in enumerate(copy.spans(np.asarray(tokens))):
         word, verdict = copy.text[start:end], scored.verdicts.get(place)
         candidates = [(pieces_of(word, cuts), round(p, 4)) for cuts, p in scored.ranked([place])]
-        state, pieces = "machine" if copy.table.needs_choice[tokens[place]] else "settled", candidates[0][0]
+        needs_choice = bool(copy.table.needs_choice[tokens[place]])
+        state, pieces = "machine" if needs_choice else "settled", candidates[0][0]
         if copy.table.excluded[tokens[place]]:
             state, pieces = "excluded", [word]
         elif verdict:
@@ -112,9 +115,13 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
             notes.append(f"The file has {'|'.join(own.pieces)}")
         gap = copy.text[shown[-1].end : start] if shown else ""
         form = forms[scored.batch.form[place]]
-        shade = 0 if scored.scorer.hides_suggestion else bisect(_SHADES, 1 - candidates[0][1])
+        # With one candidate the model has no doubt, but the project's experience may.
+        doubt = scored.risk[place] if needs_choice and len(candidates) == 1 else 1 - candidates[0][1]
+        shade = 0 if scored.scorer.hides_suggestion else bisect(_SHADES, doubt)
         opens = copy.table.tokens.breaks[tokens[place]] >= Break.SENTENCE
-        shown.append(ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes))
+        shown.append(
+            ShownToken(start, end, gap, form, state, pieces, candidates, shade, opens, notes, needs_choice)
+        )
     waiting = np.flatnonzero([token.state == "machine" for token in shown])
     for number, group in enumerate(
         groups.shown_together(scored, waiting, copy.words(waiting + tokens.start))

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from duckseg.methods.duck.explanation import Witness, find_witnesses
 from duckseg.text.document import pieces_of
-from webapp.corpus.scoring.scored import score
+from duckseg.util.arrays import softmax
+from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 
@@ -16,8 +19,10 @@ class Support:
     """What speaks for one candidate."""
 
     pieces: list[str]
-    duck: float
-    """DUCK's own probability."""
+    origin: str
+    """Why it is offered: `listed` affixes, a `learnt` one, a `lost space`, or a cut `given` by hand."""
+    duck: float | None
+    """DUCK's own probability, if it has a choice: it knows only the listed candidates."""
     in_document: list[Witness]
     """Its witnesses in this document, commonest first."""
     beyond: dict[str, list[str]]
@@ -38,14 +43,30 @@ def explain(space: Workspace, copy: Copy, token: int) -> list[Support]:
         level: find_witnesses(scored.duck, 0, level, scored.relatives.form_counts(level), weights)
         for level in ("document", *wider)
     }
-    duck = scored.duck.probabilities(weights)
+    origins = _origins(scored)
+    listed = origins.count("listed")
+    scores = scored.duck.scores(weights)[:listed]
+    duck = dict(enumerate(softmax(scores, np.array([0, listed])).tolist())) if listed > 1 else {}
     supports = []
     for cuts, _ in scored.ranked([0]):
         candidate = options.index(cuts)
         near = witnesses["document"][candidate]
         beyond = _beyond({level: witnesses[level][candidate] for level in wider}, near)
-        supports.append(Support(pieces_of(word, cuts), float(duck[candidate]), near, beyond))
+        supports.append(Support(pieces_of(word, cuts), origins[candidate], duck.get(candidate), near, beyond))
     return supports
+
+
+def _origins(scored: Scored) -> list[str]:
+    """For each candidate of the one token. The listed ones come first."""
+    vocabulary, key = scored.batch.vocabulary, int(scored.form_keys[0])
+    form, pattern = vocabulary.forms[0], vocabulary.patterns[0]
+    listed = len(pattern.cuts) - len(pattern.unlisted)
+    given = {*scored.scorer.adaptation.reranker.cuts.get(form, ()), *scored.form_votes[0].get(key, ())}
+    lost_space, _ = scored.copy(0).table.lost_spaces.get(key, (None, 0))
+    return ["listed"] * listed + [
+        "given" if cuts in given else "lost space" if cuts == lost_space else "learnt"
+        for cuts in pattern.cuts[listed:]
+    ]
 
 
 def _beyond(by_level: dict[str, list[Witness]], near: list[Witness]) -> dict[str, list[str]]:

@@ -82,5 +82,5 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             *(line.document.title, line.document.category, *line.span),
             *(" ".join(text.split()) for text in (line.before, line.word, line.after)),
             *("|".join(pieces_of(line.word, line.cuts)), "|".join(prefixes), stem, suffix, line.status),
-            "" if line.status in ("gold", "settled") else round(line.candidates[0][1], 4),
+            "" if line.status == "gold" or len(line.candidates) == 1 else round(line.candidates[0][1], 4),
         )

@@ -22,7 +22,7 @@ STATUSES = {
     "": "Any status",
     "machine": "Machine",
     "gold": "Gold",
-    "settled": "Settled: one candidate",
+    "settled": "Settled: no cut is conceivable",
     "unsure": "Marked unsure",
     "disputed": "Disputed",
 }

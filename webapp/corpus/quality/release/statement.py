@@ -25,8 +25,9 @@ The weights may have learned from all three splits, so do not evaluate them on `
 _PROVENANCE = """\
 Only complete sentences are released: none has a machine's cut, an unsure token or a dispute.
 A gold token has `Provenance` (how it was decided), and `Annotator` (who agreed on it; `local` is the one
-user of a DUCK with no accounts) or `ImportedBy`. A token marked `settled` has one candidate, which is to
-stay whole, and was not put to anyone."""
+user of a DUCK with no accounts) or `ImportedBy`. A token marked `settled` was not put to anyone, because no
+cut of it is conceivable: it has one candidate, and at most one Hebrew letter, or two that cannot be
+affixes, as in על. Every other word was decided, even where the affix lists allow it no cut."""
 
 
 @dataclass

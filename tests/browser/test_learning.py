@@ -1,0 +1,121 @@
+import re
+
+from playwright.sync_api import expect
+
+from duckseg.formats.reading import read_paths
+from duckseg.languages import HEBREW
+from tests.support.pages import HOME, assert_accessible, press, wait_until_saved
+from tests.support.store import add, choose, import_all, spans_of, verdicts_of
+
+RANGE = re.compile(r"\d+–\d+")
+
+
+def word_in_review(page):
+    expect(page.locator("#item")).to_be_visible()
+    return page.locator("#occurrences .pieces").first.text_content()
+
+
+def offered(page):
+    return page.locator("#candidates li").evaluate_all("rows => rows.map((row) => row.dataset.pieces)")
+
+
+def caught_up(page):
+    page.goto(f"{HOME}/weights")
+    expect(page.get_by_text("Learning from the latest changes")).to_have_count(0)
+
+
+def test_two_free_cuts_teach_an_affix_which_can_be_taken_back(page, space, server):
+    document = add(space, "דלא דמלכא דגברא")
+    page.goto(f"{HOME}/review")
+    for _ in range(3):
+        word = word_in_review(page)
+        if word == "דגברא":
+            press(page, "ArrowLeft")
+        else:
+            press(page, "KeyE", "Digit1", "Enter")
+    wait_until_saved(page)
+    assert sorted(verdicts_of(space, document).values()) == ["ד|לא", "ד|מלכא"]
+    expect(page.locator("#toast")).to_contain_text(re.compile("learnt a new affix.*ד־"))
+    page.reload()
+    assert word_in_review(page) == "דגברא"
+    expect(page.locator('#candidates [data-pieces="ד|גברא"] .origin')).to_contain_text("has learnt")
+    expect(page.locator("#toast")).to_be_empty()
+
+    page.get_by_role("link", name="Learning").click()
+    row = page.locator("#new-affixes tr", has_text="ד־")
+    expect(row.locator(".pieces")).to_have_text(["דלא", "דמלכא"])
+    assert_accessible(page)
+    for button, then, is_offered in (("Take back", "No: taken back", False), ("Allow again", "Yes", True)):
+        row.get_by_role("button", name=button).click()
+        expect(row).to_contain_text(then)
+        caught_up(page)
+        page.goto(f"{HOME}/review")
+        assert word_in_review(page) == "דגברא"
+        assert ("ד|גברא" in offered(page)) == is_offered
+        caught_up(page)
+
+
+def test_the_group_on_screen_gains_a_learnt_candidate_and_keeps_its_digits(page, space, server):
+    taught, other = add(space, "דלא דמלכא", "taught"), add(space, "דגברא בצל", "other")
+    page.goto(f"{HOME}/review?document={other}")
+    if word_in_review(page) == "דגברא":
+        press(page, "ArrowLeft")
+    choose(space, taught, "ד|לא")
+    choose(space, taught, "ד|מלכא")
+    press(page, "Enter")
+    page.get_by_role("button", name="Previous").locator("visible=true").wait_for()
+    while not page.locator("#item").is_visible() or word_in_review(page) != "דגברא":
+        press(page, "ArrowRight")
+    expect(page.locator("#candidates li")).to_have_count(2)
+    assert offered(page) == ["דגברא", "ד|גברא"]
+
+
+def test_a_word_with_one_candidate_is_not_shown_as_certain(page, space, server):
+    document = add(space, "על דלא")
+    hint = page.locator("#only-candidate")
+    page.goto(f"{HOME}/search?form=דלא")
+    expect(page.locator("#occurrences small")).to_have_text("machine")
+    expect(hint).to_be_visible()
+    page.goto(f"{HOME}/documents/{document}?at=0")
+    expect(page.locator("#token-state")).to_have_text("Settled: no cut is conceivable")
+    expect(hint).to_be_hidden()
+    press(page, "ArrowLeft")
+    expect(page.locator(".token.focus")).to_have_text("דלא")
+    page.goto(f"{HOME}/review")
+    expect(hint).to_be_visible()
+    expect(page.locator("#candidates")).not_to_contain_text("%")
+    assert_accessible(page)
+    hint.get_by_role("button", name="Cut it by hand").click()
+    press(page, "Digit1", "Enter")
+    wait_until_saved(page)
+    assert verdicts_of(space, document) == {spans_of(space, document, "דלא")[0][0]: "ד|לא"}
+
+
+def test_spot_checks_are_marked_and_the_curve_and_the_ranges_follow(open_page, space, server):
+    document = import_all(space, read_paths([HEBREW / "sample"])).documents[0]
+    page, marked = open_page(color_scheme="dark"), 0
+    caught_up(page)
+    expect(page.locator("#curve")).to_contain_text("After some twenty decisions")
+    assert_accessible(page)
+    page.goto(f"{HOME}/review")
+    expect(page.locator("#outlook b").first).to_have_text(RANGE)
+    for _ in range(42):
+        expect(page.locator("#item")).to_be_visible()
+        marked += page.locator("#spot-check").is_visible()
+        press(page, "Enter")
+    wait_until_saved(page)
+    assert 1 <= marked <= 10
+    caught_up(open_page())
+    expect(page.locator("#estimate[hx-get]")).to_have_count(0)
+    low, high = server.client().get("documents")["totals"]["errors_range"]
+    shown = re.compile(rf"^{int(low)}–({int(high)}|{int(high) + 1})$")
+    expect(page.locator("#outlook b").first).to_have_text(shown)
+    page.goto(f"{HOME}/")
+    expect(page.locator("#list-figures b").last).to_have_text(shown)
+    page.goto(f"{HOME}/documents/{document}")
+    expect(page.locator("#errors-left b")).to_have_text(RANGE)
+    caught_up(page)
+    expect(page.locator("#curve").get_by_role("img")).to_be_visible()
+    page.get_by_text("The curve as a table").click()
+    expect(page.locator("#curve th[scope=row]")).to_have_text(["1–21", "22–42"])
+    assert_accessible(page)

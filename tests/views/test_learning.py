@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.support.store import add, choose
+from webapp.corpus.library import projects
+from webapp.corpus.scoring.explaining import explain
+from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
+
+API, HOME = "/api/projects/default", "/projects/default"
+FRAGMENT = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def taught(space):
+    document = add(space, "דלא דמלכא דגברא דלא")
+    choose(space, document, "ד|לא")
+    choose(space, document, "ד|מלכא")
+    return document
+
+
+def origins(space, document, token):
+    supports = explain(space.reopened(), open_copy(space, document), token)
+    return {"|".join(each.pieces): each.origin for each in supports}
+
+
+def test_the_api_reports_an_affix_and_takes_it_back(client, space, taught):
+    assert client.get(f"{API}/learning").json["behind"]
+    Worker(space.db).finish()
+    report = client.get(f"{API}/learning").json
+    assert not report["behind"]
+    assert report["affixes"] == [{"name": "ד", "examples": ["ד|לא", "ד|מלכא"], "ignored": False}]
+    for ignored in (True, False):
+        answer = client.post(f"{API}/learning/affixes", json={"name": "ד", "ignored": ignored})
+        assert answer.json["affixes"][0]["ignored"] == ignored
+        Worker(space.db).finish()
+        assert ("ד|גברא" in origins(space, taught, 2)) != ignored
+    assert client.post(f"{API}/learning/affixes", json={"name": "ק", "ignored": True}).status_code == 404
+    assert client.post(f"{API}/learning/affixes", json={"name": "ד"}).status_code == 400
+
+
+def test_an_affix_that_was_taken_back_outlasts_the_settings_form_and_its_examples(client, space):
+    projects.configure(space, replace(space.settings, ignored_affixes=["ד"]))
+    form = {"method": "best", "levels": ["document"], "shipped_lists": "1"}
+    assert client.post(f"{HOME}/settings", data=form).status_code == 303
+    assert space.reopened().settings.ignored_affixes == ["ד"]
+    assert "Allow again" in client.get(f"{HOME}/weights").text
+
+
+def test_pages_keep_asking_until_the_learning_has_caught_up(client, space, taught):
+    pages = [f"{HOME}/", f"{HOME}/review", f"{HOME}/documents/{taught}"]
+    assert all("every 1500ms" in client.get(page).text for page in pages)
+    assert client.get(f"{HOME}/weights?caught_up=1", headers=FRAGMENT).status_code == 204
+    Worker(space.db).finish()
+    assert not any("every 1500ms" in client.get(page).text for page in pages)
+    assert "Take back" in client.get(f"{HOME}/weights?caught_up=1", headers=FRAGMENT).text
+
+
+def test_the_evidence_says_why_an_unlisted_candidate_is_offered(client, space, taught):
+    Worker(space.db).finish()
+    assert origins(space, taught, 2) == {"דגברא": "listed", "ד|גברא": "learnt"}
+    evidence = client.get(f"{HOME}/documents/{taught}/evidence?at=10").text
+    assert "has learnt" in evidence and "DUCK alone" not in evidence
+    other = add(space, "אמרנו שלום. אמרנו שלום. אמרנושלום כדאמר כדאמר", "other")
+    choose(space, other, "כד|אמר")
+    assert origins(space, other, 8)["כד|אמר"] == "given"
+    assert origins(space, other, 6)["אמרנו|שלום"] == "lost space"
+
+
+def test_the_concordance_gives_no_probability_for_a_lone_candidate(client, space):
+    add(space, "דלא")
+    Worker(space.db).finish()
+    assert client.get(f"{API}/search.csv?form=דלא").text.strip().endswith('"machine",""')
