@@ -1,4 +1,4 @@
-"""The download of a project's model. The Weights page and the API each give it a URL."""
+"""The download of a project's model, which the Learning page links to in the API."""
 
 from flask import Response
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from duckseg.candidates.affixes import AffixLists, shipped_lists
+from duckseg.candidates.affixes import AffixLists
 from duckseg.context.levels import LEVELS
 from webapp.corpus.library import projects
 from webapp.corpus.review import edits
@@ -27,7 +27,7 @@ def index() -> str:
         methods=METHODS,
         levels=LEVELS,
         speaker_labels=SPEAKER_LABELS,
-        has_own_lists=space().settings.affix_lists != shipped_lists(),
+        has_own_lists=space().settings.affix_lists != _starting_lists(),
         saved="saved" in request.args,
         running=[job for job in jobs.under_way(space()) if job.kind != "import"],
         rebuilt=jobs.last_finished(space(), "rebuild"),
@@ -47,7 +47,7 @@ def save() -> Response:
         space().settings,
         method=form.get("method", ""),
         levels=form.getlist("levels"),
-        affix_lists=shipped_lists() if "shipped_lists" in form else lists,
+        affix_lists=_starting_lists() if "shipped_lists" in form else lists,
         suffixes="cut_suffixes" in form,
         excluded_lines=_patterns(),
     )
@@ -60,6 +60,10 @@ def save() -> Response:
 def preview() -> str:
     lines = edits.lines_excluded_by(space(), _patterns())
     return render_template("settings/_preview.html", lines=lines.most_common(), total=lines.total())
+
+
+def _starting_lists() -> AffixLists:
+    return projects.starting_settings(space().model).affix_lists
 
 
 def _patterns() -> list[str]:

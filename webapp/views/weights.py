@@ -36,6 +36,7 @@ def index() -> str | Response:
         is_behind=is_behind,
         report=report,
         baseline=baseline,
+        has_own_model=bool(project.model_digest),
         chart=report.curve and learning_chart(report.curve, baseline.capitalize()),
         affixes=learnt_affixes.listed(project, report),
         method=project.settings.method,
