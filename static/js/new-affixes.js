@@ -23,5 +23,5 @@ function announce(affixes) {
   if (!fresh.length) return;
   localStorage.setItem(KEY, JSON.stringify([...known, ...fresh]));
   const what = fresh.length > 1 ? "new affixes" : "a new affix";
-  toast(`This project has learnt ${what}, and offers such cuts from now on: ${fresh.map(isolated).join(", ")}. See Learning.`);
+  toast(`This project has learnt ${what}: ${fresh.map(isolated).join(", ")}. See Learning.`);
 }

@@ -52,7 +52,7 @@ function show() {
   find("bdi", source).textContent = item.title;
   find("#item-count").textContent = count(item.rows.length, "occurrence");
   find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
-  find("#spot-check").hidden = !item.spot_check;
+  find("#spot-check").hidden = !item.spot_check || item.unsuggested;
   find("#item").dataset.place = placeOf(item);
   const selectable = selectableRows(item);
   const occurrences = item.rows.map((each) => ({ ...each, selectable: selectable.includes(each) }));

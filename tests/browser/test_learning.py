@@ -119,3 +119,23 @@ def test_spot_checks_are_marked_and_the_curve_and_the_ranges_follow(open_page, s
     page.get_by_text("The curve as a table").click()
     expect(page.locator("#curve th[scope=row]")).to_have_text(["1–21", "22–42"])
     assert_accessible(page)
+
+
+def test_pages_that_were_drawn_before_the_learning_catch_up_by_themselves(request, client, space):
+    document = add(space, "דלא דמלכא דגברא בצל")
+    choose(space, document, "ד|לא")
+    choose(space, document, "ד|מלכא")
+    paths = [f"{HOME}/{path}" for path in ("", "review", f"documents/{document}", "weights")]
+    # They are drawn before the server, and so the worker, has started.
+    early = {path: RANGE.sub("out of date", client.get(path).text) for path in paths}
+    page = request.getfixturevalue("page")
+    for path, html in early.items():
+        assert "out of date" in html or "Learning from the latest" in html
+        page.route(
+            f"**{path}",
+            lambda route, _, html=html: route.fulfill(body=html, content_type="text/html"),
+            times=1,
+        )
+        page.goto(path)
+        expect(page.locator("main")).not_to_contain_text(re.compile("out of date|Learning from the latest"))
+    expect(page.get_by_role("button", name="Take back")).to_be_visible()
