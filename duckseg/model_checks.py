@@ -82,7 +82,7 @@ def check(files: Files, shipped: Files) -> None:
     """Raises a UserError that names the part and the cause. The shipped model shows what shapes to expect."""
     for name, check_part in PARTS.items():
         if name not in files:
-            _require(name == OWN_WEIGHTS, f"it has no {name}")
+            _require(name == OWN_WEIGHTS, f"it has no {name}, so it is another kind of file or is cut short")
         elif files[name] != shipped.get(name):
             try:
                 check_part(files[name], shipped.get(name, b""))

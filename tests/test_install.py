@@ -11,6 +11,15 @@ from tests.support.server import Server
 from tests.support.store import SHADE
 
 ROOT = Path(__file__).parents[1]
+# spaCy comes first, and so has to find the tokenizer by its entry point.
+USE = """
+import spacy
+nlp = spacy.blank("he", config={"nlp": {"tokenizer": {"@tokenizers": "duckseg.Tokenizer.v1"}}})
+print(len(nlp("לירושלים")))
+import duckseg
+print(len(duckseg.segment("לירושלים").tokens[0].pieces))
+print(duckseg.__file__)
+"""
 
 
 def pip(*arguments):
@@ -30,11 +39,21 @@ def git_url(_):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_serves(tmp_path, source):
+def test_an_installed_copy_imports_and_serves(tmp_path, source):
     site = tmp_path / "site"
     pip("install", source(tmp_path), "--target", site)
     environment = {**os.environ, "PYTHONPATH": str(site), "XDG_DATA_HOME": str(tmp_path / "home")}
     environment.pop("DUCK_DATA", None)
+    used = subprocess.run(
+        [sys.executable, "-c", USE],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert used.stdout.splitlines() == ["2", "2", str(site / "duckseg/__init__.py")], used.stderr
+    assert (site / "duckseg/py.typed").exists()
     with Server(None, [sys.executable, site / "bin/duck"], cwd=tmp_path, env=environment) as server:
         client = server.client()
         document = client.add(SHADE)

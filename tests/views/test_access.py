@@ -43,7 +43,7 @@ ROUTES = {
         documents.details documents.describe
         documents.delete documents.bin_ documents.restore documents.empty_bin
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
-        weights.change_affix learning_api.change_affix
+        weights.model weights.change_affix learning_api.change_affix
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
         people.index people.add people.set_role
     """,

@@ -16,8 +16,10 @@ from webapp.corpus.text import documents
 from webapp.views.access import needs
 from webapp.views.context import db, download, go_to, is_fragment, project_blueprint, running, space
 from webapp.views.effect_charts import learning_chart
+from webapp.views.model_download import model
 
 blueprint = project_blueprint("weights")
+blueprint.add_url_rule("/model.duck", view_func=model)
 _MAIN_PREFIXES = ("", "ה", "ב", "ל", "ו", "ש", "מ", "כ")
 _REFITS = ("refit-weights", "self-train")
 
