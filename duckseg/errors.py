@@ -2,6 +2,8 @@
 
 
 class UserError(Exception):
+    """A mistake in the input or the request. `status` is the HTTP status that answers it."""
+
     status = 400
 
 

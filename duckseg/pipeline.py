@@ -81,7 +81,9 @@ def segment(
     unknown_words: bool = False,
     model: Model | None = None,
 ) -> Iterator[Segmented]:
-    """`context` adds witnesses and is not scored. Gold in the documents is not looked at.
+    """Each document's tokens with their candidates' probabilities. The documents are one corpus.
+
+    `context` adds witnesses and is not scored. Gold in the documents is not looked at.
 
     `unknown_words` adds a second look at the forms that the language level lacks. The method, levels and
     affixes default to the model's, and the model to the shipped one.

@@ -30,12 +30,15 @@ class AffixLists(TypedDict):
 
 
 class Candidate(NamedTuple):
+    """One way to cut a form: its prefixes, its stem, and a suffix, which may be empty."""
+
     prefixes: tuple[str, ...]
     stem: str
     suffix: str
 
     @property
     def host(self) -> str:
+        """What follows the prefixes."""
         return self.stem + self.suffix
 
     @property
@@ -58,6 +61,8 @@ class Pattern:
 
 
 class Affixes:
+    """A set of affix lists, indexed to find a form's candidates. Get one from `affixes_for`."""
+
     def __init__(self, lists: AffixLists) -> None:
         self.lists = lists
         sequences = {
@@ -82,6 +87,7 @@ class Affixes:
         return affixes_for({**self.lists, "suffixes": []})
 
     def candidates(self, form: str) -> list[Candidate]:
+        """Every way that the lists allow to cut the form. The uncut one comes first."""
         found: dict[Cuts, Candidate] = {(): Candidate((), form, "")}
         suffixes = [suffix for suffix in self._suffixes if form.endswith(suffix)]
         for length in range(min(len(self._longest_prefix(form)), len(form) - 1) + 1):
@@ -111,6 +117,7 @@ class Affixes:
         return cuts and cuts[: len(self.analyse(form_of(word), form_cuts(word, cuts)).prefixes)]
 
     def pattern(self, form: str) -> Pattern:
+        """The form's candidates as arrays, shared with all forms of the same edges and length."""
         if not _only_letters(form):
             return self._plain_pattern(form if has_hebrew(form) else "?")
         key = (self._longest_prefix(form), self._longest_suffix(form[::-1]), len(form))
@@ -160,7 +167,10 @@ def _longest_match(strings: Iterable[str]) -> Callable[[str], str]:
 
 
 def slot_name(prefixes: tuple[str, ...]) -> str:
-    """Chains of three or more are too rare to weigh apart, so they share the weight of their last two."""
+    """The name of the weight that a chain of prefixes has.
+
+    Chains of three or more are too rare to weigh apart, so they share the weight of their last two.
+    """
     return "".join(prefixes[-2:])
 
 

@@ -50,10 +50,12 @@ class Segmented:
         return choices
 
     def cuts(self, token: int) -> Cuts:
+        """The token's gold, or else its file's cuts, or else the likeliest candidate's."""
         known = self.gold[token] if token in self.gold else self.from_file.get(token)
         return self.options[token][self.choices[token]] if known is None else known
 
     def status(self, token: int) -> str:
+        """`excluded`, `gold`, `settled` if no other cut is possible, `file` or `machine`."""
         if token in self.excluded:
             return "excluded"
         if token in self.gold:

@@ -16,7 +16,9 @@ _STEM_SALT = np.uint64(0x5851F42D4C957F2D)
 
 
 class Vocabulary:
-    """Candidates are numbered form by form: those of form f are `first[f]:first[f + 1]`.
+    """Distinct forms with their candidates.
+
+    Candidates are numbered form by form: those of form f are `first[f]:first[f + 1]`.
 
     A *reading* is a form with one side stripped: its prefix, which leaves a host, or its suffix. Its
     *cell* is a key of what is left, with the stripped affix's slot in the low bits. Forms whose cells

@@ -25,11 +25,15 @@ class Numbering(dict[str, int]):
         return number
 
     def of(self, strings: Sequence[str]) -> Ints:
+        """The number of each string. A new one gets the next."""
         return np.fromiter(map(self.__getitem__, strings), np.int32, len(strings))
 
 
 class Corpus:
-    """Tokens are numbered through all documents: those of document d are `first[d]:first[d + 1]`."""
+    """Documents with their tokens, distinct forms and candidates.
+
+    Tokens are numbered through all documents: those of document d are `first[d]:first[d + 1]`.
+    """
 
     def __init__(
         self,
@@ -58,6 +62,7 @@ class Corpus:
 
     @cached_property
     def document(self) -> Ints:
+        """The number of each token's document."""
         return np.repeat(np.arange(len(self.documents), dtype=np.int32), np.diff(self.first))
 
     @cached_property

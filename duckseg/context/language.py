@@ -14,12 +14,13 @@ from duckseg.util.cache import cached_array
 from duckseg.util.final_letters import fold_finals, with_final
 from duckseg.util.hashing import Substrings, code_points
 
-_RECIPE = "wordfreq 3.1.1, table 2"
+_CACHE_KEY = "wordfreq 3.1.1, table 2"
 _WORDS = 1e9
 """Frequencies count as occurrences in a text of this many words."""
 
 
 def language_witnesses(affixes: Affixes, tokens: int) -> Witnesses:
+    """The language level's counts, for a batch of this many tokens."""
     return Witnesses(*_table(affixes), np.zeros(tokens, np.int64))
 
 
@@ -55,7 +56,7 @@ def _word_counts() -> Keys:
         counts = np.rint(np.fromiter(frequencies().values(), np.float64) * _WORDS).astype(np.uint64)
         return np.stack([keys, counts]).take(np.argsort(keys), axis=1)
 
-    return cached_array("words", _RECIPE, build)
+    return cached_array("words", _CACHE_KEY, build)
 
 
 def _word_keys(words: list[str]) -> Keys:
@@ -66,8 +67,8 @@ def _word_keys(words: list[str]) -> Keys:
 
 @lru_cache(4)
 def _table(affixes: Affixes) -> tuple[Keys, Floats]:
-    recipe = _RECIPE + json.dumps(affixes.lists, sort_keys=True)
-    table = cached_array("language", recipe, lambda: _build(affixes))
+    key = _CACHE_KEY + json.dumps(affixes.lists, sort_keys=True)
+    table = cached_array("language", key, lambda: _build(affixes))
     return table[0], table[1].view(np.float64)
 
 

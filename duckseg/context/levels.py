@@ -22,6 +22,7 @@ Levels = tuple[str, ...]
 
 
 def checked_levels(names: Iterable[str]) -> Levels:
+    """The named levels, narrowest first. Raises a UserError for an unknown name, or for none."""
     chosen = {name.strip().lower() for name in names} - {""}
     if unknown := sorted(chosen - set(LEVELS)):
         raise UserError(f"There is no level '{unknown[0]}'. The levels are {', '.join(LEVELS)}.")

@@ -44,6 +44,7 @@ class Witnesses:
 
     @classmethod
     def tally(cls, cells: Keys, counts: Floats, context: Ints) -> "Witnesses":
+        """Adds up the counts of equal cells."""
         distinct, index = np.unique(cells, return_inverse=True)
         return cls(distinct, sums(index, counts, len(distinct)), context)
 
@@ -99,6 +100,7 @@ class Evidence:
         return self.counts[self._own]
 
     def scores(self, weights: Floats) -> Floats:
+        """What the level adds to each candidate's score, given a weight for each slot."""
         totals = self.totals(weights[self.slots] * self.strengths)
         return totals[self.host] + totals[self.stem]
 

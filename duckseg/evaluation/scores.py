@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise
-from typing import TypedDict
 
 import numpy as np
 
@@ -13,58 +12,16 @@ from duckseg.candidates.affixes import Affixes
 from duckseg.candidates.segmented import Segmented
 from duckseg.context.levels import Levels
 from duckseg.errors import UserError
+from duckseg.evaluation.report import SURE, Band, Calibration, Report, Share, WordScore
 from duckseg.model import Model, shipped_model
 from duckseg.pipeline import segment
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.util.arrays import Floats, Mask, sums
 
-SURE = 0.99
 _BEST_HAS_SEEN = "best has learnt from the IAHLT train and dev files, so figures on those flatter it."
 _MODEL_HAS_SEEN = "Figures flatter a model on any gold that it, or the one it started from, has learnt from."
 _BANDS = (0.0, 0.5, 0.7, 0.9, SURE, 1.0)
-
-
-class Share(TypedDict):
-    right: int
-    total: int
-    percent: float | None
-
-
-class Band(Share):
-    low: float
-    high: float
-    expected_percent: float | None
-
-
-class Calibration(TypedDict):
-    sure: Share
-    """Of the answers with a probability of at least `SURE`."""
-    sure_coverage_percent: float | None
-    error_percent: float | None
-    """The expected calibration error over `bands`."""
-    bands: list[Band]
-
-
-class WordScore(TypedDict):
-    right: int
-    predicted: int
-    gold: int
-    f1: float | None
-
-
-class Report(TypedDict, total=False):
-    method: str
-    levels: list[str]
-    documents: int
-    context_documents: int
-    tokens: dict[str, Share]
-    prefixes: dict[str, Share]
-    among_candidates: Share
-    words: WordScore
-    calibration: Calibration
-    links: dict[str, Share]
-    warning: str
 
 
 def evaluate(
@@ -76,7 +33,9 @@ def evaluate(
     words: bool = True,
     model: Model | None = None,
 ) -> Report:
-    """`words` adds word F1, for which the raw text is segmented in a second run.
+    """Segments the documents with their labels hidden, and scores the result against those.
+
+    `words` adds word F1, for which the raw text is segmented in a second run.
 
     The other options are those of `pipeline.segment`.
     """

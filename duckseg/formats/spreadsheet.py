@@ -9,6 +9,7 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
+    """CSV in which no text can pass for a formula."""
     output = StringIO()
     # Text is always quoted: where the list separator is a semicolon, a bare `a;=b` would make a cell of `=b`.
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
@@ -18,6 +19,7 @@ def csv_bytes(header: Iterable[object], rows: Iterable[Iterable[object]]) -> byt
 
 
 def tab_separated(rows: Iterable[Iterable[object]]) -> str:
+    """Lines of TSV in which no text can pass for a formula."""
     output = StringIO()
     csv.writer(output, "excel-tab", lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return output.getvalue()

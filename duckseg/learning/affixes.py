@@ -26,7 +26,9 @@ class LearntAffix(NamedTuple):
 def learnt_affixes(
     affixes: Affixes, free_cuts: Iterable[tuple[str, Cuts]], start: Reranker
 ) -> list[LearntAffix]:
-    """Given forms with cuts that the lists do not allow. The best attested come first.
+    """The unlisted affixes that people have cut off several stems.
+
+    Given forms with cuts that the lists do not allow. The best attested come first.
 
     Those that `start` has learnt already stay, with or without examples.
     """

@@ -24,6 +24,8 @@ class Judgement(NamedTuple):
 
 
 class AffixDeparture(NamedTuple):
+    """An affix that the gold and the model treat differently, and in how many words."""
+
     affix: str
     """As in `Affixes.slots`."""
     is_cut: bool
@@ -33,12 +35,15 @@ class AffixDeparture(NamedTuple):
 
 
 class WordDeparture(NamedTuple):
+    """A word as the gold cuts it and as the model does, each with `|` at its cuts."""
+
     gold: str
     proposed: str
     documents: int
 
 
 def affix_departures(affixes: Affixes, judgements: Iterable[Judgement]) -> list[AffixDeparture]:
+    """Affixes that the gold keeps cutting where the model does not, or the reverse."""
     seen: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for (form, gold, proposed), _ in Counter(each[1:] for each in judgements).most_common():
         if gold != proposed:

@@ -65,6 +65,7 @@ class ErrorRates:
         return cls(mean, np.linalg.inv(precision))
 
     def risk(self, rows: Floats) -> Floats:
+        """The probability that each token's first suggestion is wrong, given its `predictors`."""
         risk: Floats = 1 / (1 + np.exp(-rows @ self.mean))
         return risk
 

@@ -26,6 +26,8 @@ class Break(IntEnum):
 
 @dataclass(frozen=True)
 class Tokens:
+    """A document's tokens, as parallel arrays of offsets into its text."""
+
     starts: Ints
     ends: Ints
     breaks: Ints
@@ -33,6 +35,7 @@ class Tokens:
 
     @classmethod
     def of(cls, rows: Iterable[tuple[int, int, int]]) -> "Tokens":
+        """From a start, an end and a `Break` for each token."""
         starts, ends, breaks = np.array(list(rows), np.int32).reshape(-1, 3).T
         return cls(starts.copy(), ends.copy(), breaks.astype(np.int8))
 
@@ -53,6 +56,8 @@ class Tokens:
 
 @dataclass
 class Document:
+    """A text, with whatever its file says of it. Only `id` and `text` are needed."""
+
     id: str
     text: str
     title: str = ""
@@ -83,6 +88,7 @@ def pieces_of(word: str, cuts: Cuts) -> list[str]:
 
 
 def cuts_of(pieces: Iterable[str]) -> Cuts:
+    """The inverse of `pieces_of`."""
     cuts, offset = [], 0
     for piece in pieces:
         offset += len(piece)

@@ -35,6 +35,7 @@ def _plain(unit: str) -> str:
 
 
 def form_of(word: str) -> str:
+    """The word as it is counted and looked up: no points, direction marks or brackets, and plain quotes."""
     if not _is_special(word):
         return word
     return "".join(map(_plain, _UNIT.findall(word))) or word

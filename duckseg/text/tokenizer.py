@@ -69,6 +69,7 @@ _NOT_AN_END = re.compile(
 
 
 def tokenize(text: str, wrapped: bool = False) -> Tokens:
+    """The text's tokens and sentence breaks. `wrapped` is as in `Document`."""
     starts, ends = _spans(text)
     breaks = np.zeros(len(starts) + 1, np.int8)
     sentence_ends = [

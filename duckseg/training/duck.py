@@ -26,7 +26,7 @@ _COMMON = 0.0005
 
 
 def train_duck(gold: Sequence[Document], report: Callable[[str], None]) -> FittedWeights:
-    """`report` is told of each fit as it ends."""
+    """Fits DUCK's weights on the gold, for each set of levels. `report` is told of each fit as it ends."""
     fits = {}
     for affixes in (affixes_for(), affixes_for().without_suffixes()):
         labelled = gold if affixes.lists["suffixes"] else list(map(_without_suffix_cuts, gold))

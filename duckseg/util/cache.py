@@ -13,9 +13,12 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 
-def cached_array(name: str, recipe: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-    """`recipe` names everything that the array depends on."""
-    path = user_cache_path("duckseg") / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.npy"
+def cached_array(name: str, key: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    """An array from the user's cache folder, which is built there if it is missing.
+
+    `key` names everything that the array depends on.
+    """
+    path = user_cache_path("duckseg") / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npy"
     with suppress(OSError, ValueError, EOFError):
         return np.asarray(np.load(path, mmap_mode="r"))
     array = build()

@@ -17,11 +17,13 @@ def json_file(value: object, indent: int | None = None) -> bytes:
 
 
 def arrays_file(arrays: Mapping[str, Any]) -> bytes:
+    """The content of an .npz file."""
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **arrays)
     return file.getvalue()
 
 
 def arrays_in(content: bytes) -> dict[str, NDArray[Any]]:
+    """The arrays of an .npz file. Pickled objects are refused."""
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         return dict(arrays)

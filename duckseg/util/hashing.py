@@ -34,6 +34,7 @@ class Substrings:
         np.cumsum(codes * self.powers[:-1], out=self._sums[1:])
 
     def keys(self, start: Ints, end: Ints) -> Keys:
+        """The hash of `codes[start:end]` for each pair."""
         return (self._sums[end] - self._sums[start]) * self._inverses[start]
 
 

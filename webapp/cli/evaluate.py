@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from duckseg.context.levels import Levels
-from duckseg.evaluation.scores import SURE, Report, Share, evaluate
+from duckseg.evaluation.report import SURE, Report, Share
+from duckseg.evaluation.scores import evaluate
 from duckseg.model import Model
 from webapp.cli import batch
 from webapp.cli.progress import Progress

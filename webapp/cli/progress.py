@@ -33,6 +33,7 @@ class Progress:
         self._shown.close()
 
     def counted(self, verb: str, documents: Iterable[_Item], total: int) -> Iterator[_Item]:
+        """Yields the documents, and shows which one is under way."""
         for number, document in enumerate(documents, 1):
             self.stage = f"{verb} document {number:,} of {total:,}"
             yield document

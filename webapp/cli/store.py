@@ -19,7 +19,10 @@ _Command = TypeVar("_Command", bound=Callable[..., object])
 
 
 def default_folder() -> Path:
-    """Installed, the data stays outside the environment, where an upgrade could wipe it."""
+    """instance/ in a checkout, or else the user's data folder.
+
+    Installed, the data stays outside the environment, where an upgrade could wipe it.
+    """
     checkout = Path(__file__).parents[2]
     is_checkout = (checkout / "pyproject.toml").is_file() and (checkout / "instance").is_dir()
     return checkout / "instance" if is_checkout else user_data_path("duckseg")
@@ -45,7 +48,10 @@ def store_options(command: _Command) -> _Command:
 
 
 def existing_store(data: Path) -> Store:
-    """A mistyped folder must not pass for an empty store."""
+    """The store in the folder. Raises NotFound if there is none.
+
+    A mistyped folder must not pass for an empty store.
+    """
     is_new = data == default_folder() or (data.is_dir() and not any(data.iterdir()))
     if not is_new and not (data / FILE_NAME).exists():
         raise NotFound(f"There is no data folder {data}: it would hold {FILE_NAME}.")
@@ -56,7 +62,9 @@ def existing_store(data: Path) -> Store:
 def opened(
     data: Path, project: str, create: bool = False, may_be_empty: bool = False, model: Model | None = None
 ) -> Iterator[Workspace]:
-    """`create` makes the project if it is new. `may_be_empty` suits a command that needs no stored work.
+    """The project, for the length of a command.
+
+    `create` makes the project if it is new. `may_be_empty` suits a command that needs no stored work.
 
     With a `model` the project must be new, and starts from it.
     """

@@ -12,12 +12,18 @@ NO_CONTEXT = "none"
 
 
 def levels_for(has_dates: bool) -> Levels:
-    """With no dates, the period would only be the corpus under another name."""
+    """The levels worth a step of the ablation.
+
+    With no dates, the period would only be the corpus under another name.
+    """
     return tuple(level for level in LEVELS if has_dates or level != "period")
 
 
 def weights_with(affixes: Affixes, levels: Levels) -> Floats:
-    """Under these, other levels count for nothing. With no level, only the affixes' own odds are left."""
+    """The shipped weights for just these levels.
+
+    Under these, other levels count for nothing. With no level, only the affixes' own odds are left.
+    """
     weights: Floats = (
         shipped_model().duck.weights(affixes, levels or LEVELS[:1])
         * np.isin(ROWS, (*levels, "bias"))[:, None]
@@ -26,6 +32,7 @@ def weights_with(affixes: Affixes, levels: Levels) -> Floats:
 
 
 def probabilities_with(duck: Duck, levels: Levels) -> Floats:
+    """DUCK's probabilities from these levels alone."""
     return duck.probabilities(weights_with(duck.batch.vocabulary.affixes, levels))
 
 

@@ -30,6 +30,7 @@ class Gain:
 
     @property
     def points(self) -> float:
+        """The net gain in accuracy, in percentage points."""
         return 100 * (self.fixed - self.broken) / max(self.total, 1)
 
     @property
@@ -42,6 +43,8 @@ class Gain:
 
 @dataclass(frozen=True)
 class Curve:
+    """Accuracy on one kind of token, at each step of the ablation."""
+
     right: dict[str, Share]
     """By step."""
     document: dict[str, Gain]
@@ -56,7 +59,10 @@ class Accuracy:
 
 
 def accuracy(duck: Duck, choices: Ints, documents: int) -> Accuracy:
-    """For a batch of ambiguous tokens. A choice of -1, gold that is no candidate, counts as wrong."""
+    """DUCK's accuracy at each step of the ablation.
+
+    For a batch of ambiguous tokens. A choice of -1, gold that is no candidate, counts as wrong.
+    """
 
     def is_right(probabilities: Floats) -> Mask:
         right: Mask = argmax(probabilities, duck.batch.first) == choices
@@ -86,7 +92,10 @@ def accuracy(duck: Duck, choices: Ints, documents: int) -> Accuracy:
 
 
 def accuracy_on(documents: Sequence[Document]) -> Accuracy | None:
-    """On those of the documents whose ambiguous tokens all have gold. The others add witnesses."""
+    """`accuracy` for documents with gold.
+
+    On those of the documents whose ambiguous tokens all have gold. The others add witnesses.
+    """
     corpus = Corpus(documents)
     labelled = np.array(
         [

@@ -17,6 +17,8 @@ _LEAST_PROBABILITY_SHOWN = 0.02
 
 @dataclass(frozen=True)
 class AblationStep:
+    """One token's probabilities once a level is added to the narrower ones."""
+
     level: str
     tokens: int | None
     """The size of this context. None for no context and for the language."""
@@ -29,6 +31,7 @@ class AblationStep:
 
     @property
     def best(self) -> int:
+        """The index of the likeliest candidate."""
         return int(np.argmax(self.probabilities))
 
     @property
@@ -39,6 +42,8 @@ class AblationStep:
 
 @dataclass(frozen=True)
 class Ladder:
+    """An ablation for one token: a step for each level, narrowest first."""
+
     candidates: list[list[str]]
     """Each as its pieces."""
     steps: list[AblationStep]
@@ -58,7 +63,10 @@ class Ladder:
 def ladder(
     word: str, duck: Duck, counts: Mapping[str, Mapping[str, int]], sizes: Mapping[str, int]
 ) -> Ladder:
-    """For a batch of one token. By level, `counts` has its context's forms and `sizes` its length."""
+    """The ablation of one token's context.
+
+    For a batch of one token. By level, `counts` has its context's forms and `sizes` its length.
+    """
     affixes, weights = duck.batch.vocabulary.affixes, ablation.weights_by_step(duck)
     candidates = [pieces_of(word, cuts) for cuts in affixes.options(word)]
     witnesses = {

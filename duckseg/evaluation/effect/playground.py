@@ -24,6 +24,8 @@ MOST_CHARACTERS = 5_000
 
 @dataclass(frozen=True)
 class Example:
+    """A text that the playground starts with."""
+
     title: str
     text: str
     additions: list[str]
@@ -32,6 +34,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Reading:
+    """One way to cut the watched word, with the words that bear on it."""
+
     pieces: list[str]
     probability: float
     witnesses: list[str]

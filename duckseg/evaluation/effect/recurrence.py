@@ -38,6 +38,8 @@ class Rates:
 
 @dataclass(frozen=True)
 class Recurrence:
+    """How often, in a body of gold, a word that recurs in a document is cut in two ways there."""
+
     documents: int
     tokens: int
     """Labelled tokens with Hebrew letters."""
@@ -46,11 +48,14 @@ class Recurrence:
 
     @property
     def recurring(self) -> int:
+        """How many types recur in a document."""
         return self.types["all"].observed.total
 
 
 @dataclass(frozen=True)
 class Occurrence:
+    """A token with its pieces, and the text on either side."""
+
     start: int
     before: str
     pieces: list[str]

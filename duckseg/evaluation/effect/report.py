@@ -23,6 +23,8 @@ SHIPPED = HEBREW / "effect.json"
 
 @dataclass(frozen=True)
 class Counts:
+    """The figures of one segmentation per document, for each kind of label."""
+
     labels: dict[str, int]
     """Gold tokens by how they were decided, also those that no figure counts."""
     recurrence: dict[str, Recurrence]
@@ -42,12 +44,17 @@ class Counts:
 
 @dataclass(frozen=True)
 class Shipped:
+    """The figures for the IAHLT treebanks, which come with the package."""
+
     counts: Counts
     accuracy: Accuracy
 
 
 def count(labels: dict[str, int], gold: Mapping[str, Sequence[Document]], affixes: Affixes) -> Counts:
-    """`gold` has, for each kind of label, the documents with the labels of that kind alone."""
+    """Counts recurring types and their exceptions.
+
+    `gold` has, for each kind of label, the documents with the labels of that kind alone.
+    """
     counts = Counts(labels, {})
     for kind, documents in gold.items():
         groups = GoldByForm(documents)
@@ -57,6 +64,7 @@ def count(labels: dict[str, int], gold: Mapping[str, Sequence[Document]], affixe
 
 
 def count_files(documents: Sequence[Document]) -> Counts:
+    """`count` for gold read from files, all of which is taken as independent."""
     labels = {"imported": sum(len(each.gold) for each in documents)}
     return count(labels, {"independent": documents}, affixes_for())
 
@@ -67,7 +75,7 @@ def shipped() -> Shipped:
 
 
 def to_ship(treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy) -> bytes:
-    """Numbers only: the treebanks' words stay out."""
+    """The figures to store in the package. Numbers only: the treebanks' words stay out."""
     counts = replace(
         count_files(list(chain(*treebanks.values()))),
         exceptions={},

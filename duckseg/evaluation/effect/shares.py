@@ -38,4 +38,5 @@ class Share:
 
     @property
     def interval(self) -> str:
+        """The 95% interval as text, in percent."""
         return f"{100 * self.low:.1f}–{self.high:.1%}"

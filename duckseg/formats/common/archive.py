@@ -20,6 +20,7 @@ _ENTRY_SIGNATURE = b"PK\x01\x02"
 
 
 def members(source: Source) -> Iterator[Source | Problem]:
+    """Each file of a zip or bzip2 archive, or what is wrong with it."""
     if source.ending == ".bz2":
         yield replace(source, name=source.id, file=BufferedReader(_Bzip2(source.file)))
         return
@@ -49,6 +50,7 @@ def members(source: Source) -> Iterator[Source | Problem]:
 
 
 def open_zip(data: bytes) -> ZipFile:
+    """Raises TooLarge for an archive with too many files."""
     too_many = TooLarge(f"the archive has more than {limits.MAX_ARCHIVE_FILES:,} files; split it")
     # Listing millions of entries is itself slow. The slack is for the entries of Word files inside.
     if data.count(_ENTRY_SIGNATURE) > 5 * limits.MAX_ARCHIVE_FILES:
@@ -60,6 +62,7 @@ def open_zip(data: bytes) -> ZipFile:
 
 
 def unpacked(archive: ZipFile, entry: ZipInfo, limit: int) -> bytes:
+    """The entry's content. Raises a UserError if it is locked, oddly packed or over `limit` bytes."""
     if entry.flag_bits & _ENCRYPTED:
         raise UserError("the file is locked with a password; pack it again without one")
     # For the other methods zipfile unpacks without bound, whatever size the entry declares.

@@ -16,6 +16,7 @@ def joined(pieces: list[str]) -> str:
 
 
 def split(text: str) -> list[str]:
+    """The inverse of `joined`."""
     if "\\" not in text:
         return text.split("|")
     first, *rest = _BAR.split(text)

@@ -35,10 +35,13 @@ def metadata(document: Document, id: str) -> dict[str, str]:
 
 
 def default_gap(before: int) -> str:
+    """The text before a token with this `Break`, where the file does not say."""
     return "\n" if before == Break.PARAGRAPH else " "
 
 
 class NewDocument(NamedTuple):
+    """Among a file's parts, marks where another document begins."""
+
     id: str
 
 
@@ -66,6 +69,7 @@ class Builder(ABC, Generic[Part]):
         """Raises a UserError that names the line, if the part is malformed."""
 
     def comment(self, key: str, value: str) -> None:
+        """Takes a `# key = value` line. Only a new paragraph and metadata mean anything."""
         if is_newpar(key):
             self._break = Break.PARAGRAPH
         elif key in _FIELDS:

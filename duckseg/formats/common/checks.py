@@ -45,11 +45,13 @@ def _settle_date(document: Document) -> None:
 
 
 def check_length(characters: int) -> None:
+    """Raises TooLarge beyond a document's limit of characters."""
     if characters > MAX_CHARACTERS:
         raise TooLarge(f"the text has more than {MAX_CHARACTERS:,} characters; split it")
 
 
 def check_count(tokens: int) -> None:
+    """Raises TooLarge beyond a document's limit of tokens."""
     if tokens > MAX_TOKENS:
         raise TooLarge(f"the text has more than {MAX_TOKENS:,} tokens; split it")
 

@@ -17,6 +17,8 @@ class LeftOut:
 
 @dataclass
 class Export:
+    """The options of one export, and its count of what was left out."""
+
     marked: bool = False
     gold_only: bool = False
     left_out: LeftOut = field(default_factory=LeftOut)
@@ -51,4 +53,5 @@ def all_statuses(segmented: Segmented) -> list[str]:
 
 
 def one_line(text: str) -> str:
+    """With each run of whitespace as one space, and none at the ends."""
     return " ".join(text.split())

@@ -16,6 +16,7 @@ _FIELDS = {
 
 
 def field_of(heading: str) -> str | None:
+    """The document's field that a column or key stands for, if any."""
     return _FIELDS.get(heading.strip().lower())
 
 

@@ -21,6 +21,8 @@ _ENDING = re.compile(r"\.(?:[A-Za-z][A-Za-z0-9]*|7z)\Z")
 
 @dataclass(frozen=True)
 class Problem:
+    """Why a file, or a part of one, could not be read."""
+
     file: str
     cause: str
 
@@ -33,6 +35,8 @@ Results = Iterator[Document | Problem]
 
 @dataclass
 class Source:
+    """An open file, its name, and which of its labels are wanted."""
+
     label: str
     """What messages call the file."""
     name: str
@@ -54,6 +58,7 @@ class Source:
 
     @property
     def id(self) -> str:
+        """Its name without the ending."""
         return self.name[: len(self.name) - len(self.ending)]
 
     @property
@@ -61,6 +66,7 @@ class Source:
         return self.given_category or posixpath.dirname(self.name)
 
     def data(self, limit: int = MAX_UPLOAD_BYTES) -> bytes:
+        """Its bytes. Raises TooLarge beyond the limit."""
         # `read` sets aside all that it is asked for, which costs more than reading a small file.
         data = self.file.read(min(_SMALL_FILE, limit + 1))
         data += self.file.read(limit + 1 - len(data)) if len(data) == _SMALL_FILE else b""
@@ -109,6 +115,7 @@ def _refuse_damaged_utf8(data: bytes) -> None:
 
 
 def decoded(data: bytes) -> str:
+    """Text from UTF-8, UTF-16 or a legacy Hebrew encoding."""
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1255", "cp862"]).best()
     if match is None:
         raise UserError("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")

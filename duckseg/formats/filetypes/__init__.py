@@ -13,6 +13,8 @@ from duckseg.formats.common.source import Results, Source
 
 
 class Reader(NamedTuple):
+    """A format that can be read. Its module is imported when first needed."""
+
     module: str
     labels: Literal["gold", "links"] | None = None
     """What such a file can say about cuts."""
@@ -23,6 +25,8 @@ class Reader(NamedTuple):
 
 
 class Writer(NamedTuple):
+    """A format that can be written. Its module is imported when first needed."""
+
     module: str
     ending: str
     media_type: str

@@ -48,6 +48,7 @@ def prior_features(batch: Batch, prior: Floats) -> Floats:
 
 
 def duck_feature(scores: Floats, first: Ints) -> Floats:
+    """The log of DUCK's probability for each candidate, with `DUCK_FLOOR` added."""
     feature: Floats = np.log(softmax(scores, first) + DUCK_FLOOR)
     return feature
 

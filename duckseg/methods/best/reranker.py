@@ -13,7 +13,7 @@ from duckseg.util.files import Files, arrays_file, arrays_in, json_file
 
 @dataclass(frozen=True, eq=False)
 class Reranker:
-    """With all at their defaults it changes nothing."""
+    """A log-linear layer over the ranker's prior. With all at their defaults it changes nothing."""
 
     weights: Mapping[str, float] = field(default_factory=dict)
     """Of the numeric features, by their names in `features`. One that is missing is 0."""

@@ -39,7 +39,7 @@ class Inputs(Protocol):
 def probabilities(
     reranker: Reranker, inputs: Inputs, votes: Floats | None = None, only_winners: bool = False
 ) -> Floats:
-    """For each candidate of each token.
+    """`best`'s probability for each candidate of each token.
 
     `votes` counts, for each, the other gold tokens of that word in its document that are cut so.
     With `only_winners`, the likeliest candidates are exact but the probabilities are rough, which is quicker.
@@ -66,6 +66,7 @@ def probabilities(
 
 
 def scores_without_witnesses(reranker: Reranker, inputs: Inputs) -> Floats:
+    """Each candidate's logit from the prior and the features that need no witnesses."""
     scores = inputs.prior.astype(np.float64)
     if (weights := reranker.numeric_weights(PRIOR_FEATURES)).any():
         scores += weights @ features.prior_features(inputs.batch, inputs.prior)

@@ -28,6 +28,7 @@ NamedWeights = dict[str, dict[str, float]]
 
 
 def untrained_weights(affixes: Affixes) -> Floats:
+    """The paper's starting point: 0.5 for every level and affix."""
     return np.full((len(ROWS), len(affixes.slots)), UNTRAINED)
 
 
@@ -40,6 +41,7 @@ def named(weights: Floats, affixes: Affixes) -> NamedWeights:
 
 
 def matrix(weights: NamedWeights, affixes: Affixes, missing: float = UNTRAINED) -> Floats:
+    """The inverse of `named`. A weight that is not named gets `missing`."""
     return np.array([[weights.get(row, {}).get(slot, missing) for slot in affixes.slots] for row in ROWS])
 
 
@@ -60,6 +62,7 @@ class Duck:
         return part
 
     def scores(self, weights: Floats) -> Floats:
+        """Each candidate's logit."""
         scores: Floats = weights[-1][self._prefix] + weights[-1][self._suffix]
         for level, evidence in self.evidence.items():
             scores += evidence.scores(weights[ROWS.index(level)])
@@ -98,6 +101,7 @@ class Duck:
         return step
 
     def bias(self, position: int, weights: Floats) -> float:
+        """The part of one candidate's score that comes from its affixes alone."""
         return float(weights[-1][self._prefix[position]] + weights[-1][self._suffix[position]])
 
 

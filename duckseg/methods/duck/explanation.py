@@ -16,6 +16,8 @@ from duckseg.util.arrays import Floats, sums
 
 @dataclass(frozen=True)
 class Witness:
+    """A word of the context that has a candidate's host or stem under another affix."""
+
     form: str
     count: int
     shares_host: bool

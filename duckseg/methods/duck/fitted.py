@@ -22,6 +22,7 @@ FITTED_LEVELS = tuple(level for level in LEVELS if level not in _WIDE[1:])
 
 
 def fit_name(affixes: Affixes, levels: Iterable[str]) -> str:
+    """The key of the fit for these levels, with or without suffixes."""
     return ",".join(levels) + (" with suffixes" if affixes.lists["suffixes"] else "")
 
 
@@ -31,6 +32,8 @@ def own_weights_file(affixes: Affixes, levels: Levels, weights: Floats) -> Files
 
 
 class FittedWeights:
+    """DUCK's part of a model, which gives a weight matrix for any levels and affix lists."""
+
     def __init__(
         self, fits: Mapping[str, NamedWeights], forms: Keys, own: Mapping[str, NamedWeights] | None = None
     ) -> None:

@@ -15,6 +15,7 @@ _BLOCK = 20_000
 
 
 def duck_over(corpus: Corpus, tokens: Ints, levels: Levels) -> Duck:
+    """DUCK's evidence at these levels, for some tokens of the corpus."""
     return Duck(corpus.batch(tokens), {level: corpus.witnesses(level, tokens) for level in levels})
 
 
@@ -39,7 +40,9 @@ def duck_scores(corpus: Corpus, tokens: Ints, levels: Levels, weights: Floats) -
 
 
 def wide_examples(corpus: Corpus, tokens: Ints) -> tuple[Ints, Ints]:
-    """Beyond the document, tokens of one form, category and period have the same witnesses.
+    """Picks the tokens that must be scored at the levels wider than a document.
+
+    Beyond the document, tokens of one form, category and period have the same witnesses.
 
     Returns one token of each such kind, and where each candidate of `tokens` is among theirs.
     """

@@ -15,6 +15,7 @@ from duckseg.util.arrays import Floats, Ints, normalised, sums
 
 
 def published(corpus: Corpus, tokens: Ints, levels: Levels) -> Floats:
+    """Each candidate's probability by the paper's formula, backing off through the levels."""
     batch = corpus.batch(tokens)
     odds = _prefix_counts(corpus)[corpus.vocabulary.prefix_slot[batch.candidate]]
     for level in reversed(levels):
@@ -58,6 +59,8 @@ class Term:
 
 @dataclass(frozen=True)
 class Formula:
+    """The paper's formula at one level, with one token's counts filled in."""
+
     level: str
     terms: list[Term]
     total: int

@@ -19,7 +19,7 @@ from duckseg.util.arrays import Floats, Ints, firsts, normalised, sums, take_row
 _MOST_TYPES = 150_000
 """Of the text, and as many of the language. With the sample, this bounds the time."""
 _SAMPLED_TOKENS = 120_000
-_FEWEST_LESSONS = 8_000
+_FEWEST_EXAMPLES = 8_000
 """A text with fewer types to learn from also learns from the language's commonest, if it may."""
 _LANGUAGE_WORDS = 1e7
 _ROUNDS = 5
@@ -35,13 +35,14 @@ _ENDING_POWER = 6.0
 
 
 def self_trained_weights(corpus: Corpus, levels: Levels) -> Floats:
+    """DUCK's weight matrix for these levels, fitted on the corpus with no gold."""
     affixes, uses_language = corpus.vocabulary.affixes, "language" in levels
     if not len(corpus):
         return untrained_weights(affixes)
     _, tokens, occurrences = np.unique(corpus.form, return_index=True, return_counts=True)
     commonest = np.argsort(-occurrences, kind="stable")[:_MOST_TYPES]
     tokens, counts = tokens[commonest], occurrences[commonest].astype(float)
-    lessons = np.flatnonzero(
+    examples = np.flatnonzero(
         np.random.default_rng(0).random(len(counts)) < counts * _SAMPLED_TOKENS / counts.sum()
     )
     numbers = Numbering()
@@ -50,17 +51,17 @@ def self_trained_weights(corpus: Corpus, levels: Levels) -> Floats:
     if uses_language:
         common = dict(islice(frequencies().items(), _MOST_TYPES))
         language = numbers.of(list(common))
-        borrowed = language[: max(0, _FEWEST_LESSONS - len(lessons))]
+        borrowed = language[: max(0, _FEWEST_EXAMPLES - len(examples))]
         counts = sums(
             np.append(own, language), np.append(counts, np.array([*common.values()]) * _LANGUAGE_WORDS)
         )
     types = Vocabulary(list(numbers), affixes)
 
-    taught = np.append(lessons, borrowed)
+    taught = np.append(examples, borrowed)
     batch, targets = Batch(types, taught), _determined(types, counts)[take_rows(types.first, taught)[0]]
     witnesses = {}
     for level in levels:
-        found = corpus.witnesses(level, tokens[lessons])
+        found = corpus.witnesses(level, tokens[examples])
         nowhere = 0 if level == "language" else len(corpus)
         witnesses[level] = replace(found, context=np.append(found.context, np.full(len(borrowed), nowhere)))
     is_confident = np.maximum.reduceat(targets, batch.first[:-1]) >= _CONFIDENT

@@ -46,6 +46,8 @@ class _Smoothed:
 
 
 class HmmCounts:
+    """The hidden Markov model's part of a model: its smoothed emissions and transitions."""
+
     def __init__(self, analyses: Mapping[str, int], transitions: Mapping[str, Mapping[str, int]]) -> None:
         """`analyses` counts prefixes, stem and suffix joined by tabs; `transitions`, entries by exit."""
         self._prefixes, self._hosts, self._stems, self._suffixes, self._letters = (
@@ -95,9 +97,11 @@ class HmmCounts:
         return self._letters.probability(history, letter, simpler)
 
     def entry(self, candidate: Candidate) -> str:
+        """The class by which the candidate follows the token before it."""
         return candidate.prefixes[0] + "-" if candidate.prefixes else self._class(candidate)
 
     def exit(self, candidate: Candidate) -> str:
+        """The class by which the next token follows the candidate."""
         return ("ה-" if "ה" in candidate.prefixes else "") + self._class(candidate)
 
     def _class(self, candidate: Candidate) -> str:

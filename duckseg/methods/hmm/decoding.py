@@ -71,6 +71,7 @@ class Hmm:
         return counts >= _ENOUGH_WITNESSES
 
     def more_confident(self, duck: Floats) -> Floats:
+        """For each token, its own probabilities or DUCK's, whichever has the higher maximum."""
         own, starts = self.posteriors(), self._batch.first[:-1]
         is_surer = np.maximum.reduceat(duck, starts) > np.maximum.reduceat(own, starts)
         return np.where(is_surer[self._batch.token], duck, own)

@@ -21,10 +21,12 @@ _TEMPLATE[_ALPHABET[list(map(ord, "בגדזחטכלסעפצקרש"))]] = 63
 
 
 def key_of(text: str) -> np.uint64:
+    """The hash that `Letters` gives this text."""
     return np.uint64(sum(int(_ALPHABET[ord(c)]) * BASE**place for place, c in enumerate(text)) % (1 << 64))
 
 
 def with_prefix(prefix: str, keys: Keys) -> Keys:
+    """The keys that the same strings would have after this prefix."""
     return keys * np.uint64(pow(BASE, len(prefix), 1 << 64)) + key_of(prefix)
 
 
@@ -35,7 +37,10 @@ def joined(keys: Keys, other: ArrayLike) -> Keys:
 
 
 class Letters(Substrings):
-    """Positions count through all the forms: those of form f are `first[f]:first[f + 1]`."""
+    """Forms as one array of letter codes.
+
+    Positions count through all the forms: those of form f are `first[f]:first[f + 1]`.
+    """
 
     def __init__(self, forms: Sequence[str]) -> None:
         points, self.first = code_points(forms)
@@ -44,6 +49,7 @@ class Letters(Substrings):
         self._templates = Substrings(_TEMPLATE[self.codes])
 
     def whole_keys(self) -> Keys:
+        """The key of each whole form."""
         return self.keys(self.first[:-1], self.first[1:])
 
     def templates(self, start: Ints, end: Ints) -> Keys:

@@ -32,6 +32,8 @@ _RELATIVES = {
 
 @dataclass(frozen=True)
 class Lexicon:
+    """The ranker's look-up tables, by the keys of `Letters`."""
+
     frequencies: Table
     usage: Table
     """From raw text: a form's log count, how much it leans to speech, and a vector of its neighbours."""

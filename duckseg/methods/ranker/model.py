@@ -29,6 +29,8 @@ class LostSpaceWeights(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
+    """The trained network, with the tables and weights that it runs on."""
+
     lexicon: Lexicon
     parameters: Parameters
     suffixes: list[str]

@@ -28,6 +28,7 @@ class Table:
 
     @classmethod
     def of(cls, keys: Keys, rows: NDArray[Any]) -> "Table":
+        """Of keys with the same digest, the first keeps its row."""
         digests, index = np.unique(_digests(keys), return_index=True)
         return cls(np.diff(digests, prepend=np.uint32(0)), rows[index])
 

@@ -43,6 +43,7 @@ class Dataset:
     def forward(
         self, ops: Backend[Tensor], tokens: Ints, augment: Callable[[Features], Features] | None = None
     ) -> Outputs[Tensor]:
+        """Runs the network on these tokens. `augment` perturbs their features first."""
         places, mask = self.context.neighbours(tokens)
         forms, index = np.unique(self.entry[np.column_stack([tokens, places])], return_inverse=True)
         features = self.features.take(forms)

@@ -19,6 +19,7 @@ _SPEECH = "knesset"
 
 
 def frequency_table(raw: Corpus) -> Table:
+    """Each form's log frequency, from `wordfreq` and the raw text together."""
     listed = get_frequency_dict("he", "large")
     keys, word = np.unique(Letters([*listed, *raw.vocabulary.forms]).whole_keys(), return_inverse=True)
     counts = np.append(np.fromiter(listed.values(), np.float64) * 1e8, np.bincount(raw.form) * _RAW_WEIGHT)
@@ -26,6 +27,7 @@ def frequency_table(raw: Corpus) -> Table:
 
 
 def usage_table(raw: Corpus) -> Table:
+    """`Lexicon.usage`, from the raw text."""
     letters = Letters(raw.vocabulary.forms)
     keys, spelling = np.unique(letters.whole_keys(), return_inverse=True)
     word = spelling[raw.form]

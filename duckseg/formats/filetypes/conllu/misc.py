@@ -19,6 +19,7 @@ _ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|([strnp\\]))")
 
 
 def entries(values: Mapping[str, str]) -> list[str]:
+    """`name=value` for each value that is not empty."""
     return [f"{name}={escaped(value)}" for name, value in values.items() if value]
 
 
@@ -37,4 +38,5 @@ def has(column: str, entry: str) -> bool:
 
 
 def without(column: str, names: frozenset[str]) -> list[str]:
+    """The entries of a MISC column, less those with these names."""
     return [entry for entry in column.split("|") if entry != "_" and entry.partition("=")[0] not in names]

@@ -25,6 +25,7 @@ class Token:
 
 
 def new_rows(form: str, pieces: Sequence[str]) -> list[Row]:
+    """The lines of a token that has no analysis: a range line if it is cut, and a line for each piece."""
     words = [["0", piece, "_", "X", "_", "_", "_", "_", "_", "_"] for piece in pieces]
     return [["0-0", form, *"________"], *words] if len(words) > 1 else words
 

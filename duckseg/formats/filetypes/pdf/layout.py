@@ -22,6 +22,8 @@ _PARAGRAPH_GAP = 0.3
 
 @dataclass(slots=True)
 class Box:
+    """Some text, and the rectangle that it takes up on the page."""
+
     text: str
     left: float
     bottom: float
@@ -34,10 +36,12 @@ class Box:
 
     @property
     def x(self) -> float:
+        """Of its centre."""
         return (self.left + self.right) / 2
 
     @property
     def y(self) -> float:
+        """Of its centre."""
         return (self.bottom + self.top) / 2
 
 
