@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import spacy
 from more_itertools import chunked
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import registry
 from spacy.vocab import Vocab
 
 from duckseg.context.levels import Levels
@@ -103,7 +103,6 @@ def add_to(nlp: Language, segmenter: Segmenter | None = None) -> Language:
     return nlp
 
 
-@spacy.registry.tokenizers(NAME)
 def create_tokenizer(
     model: str | None = None,
     method: str | None = None,
@@ -114,3 +113,6 @@ def create_tokenizer(
     return lambda nlp: Tokenizer(
         nlp.vocab, path=model, method=method, levels=levels, unknown_words=unknown_words
     )
+
+
+registry.tokenizers.register(NAME, func=create_tokenizer)

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from duckseg.context.corpus import Corpus
-from duckseg.evaluation.scores import SURE
+from duckseg.evaluation.report import SURE
 from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.pipeline import TrainingConfig, inverse_temperature, self_train
