@@ -31,12 +31,14 @@ def test_thirty_keys_in_a_second_each_land_on_their_token_across_parts(page, spa
     read(page, document)
     boundary = int(page.locator("#passage").get_attribute("data-next"))
     tokens = [
-        each for each in server.client().get(f"documents/{document}")["tokens"] if len(each["candidates"]) > 1
+        each for each in server.client().get(f"documents/{document}")["tokens"] if each["status"] == "machine"
     ]
     first = sum(each["start"] < boundary for each in tokens) - 20
     read(page, document, tokens[first]["start"])
     page.wait_for_load_state("networkidle")
-    digits = [1 + (n % 3 == 0) for n in range(30)]
+    digits = [
+        min(1 + (n % 3 == 0), len(token["candidates"])) for n, token in enumerate(tokens[first : first + 30])
+    ]
     # The events are timed inside the page, so that a busy machine cannot slow the typist.
     page.evaluate(
         """digits => Promise.all(digits.map((digit, n) => new Promise(done => setTimeout(() => done(
