@@ -11,15 +11,15 @@ import numpy as np
 from duckseg.util.arrays import Floats, Mask
 
 # Policies, set by hand from the dev files.
-_LEAST_DOUBT = 1e-4
+_LEAST_DOUBT = 3e-4
 _TYPICAL_LOG_ODDS = -3.0
 _FAMILIAR_DOUBT, _UNFAMILIAR_DOUBT = 0.018, 0.05
 """The ranker's mean doubt about the words of a text like its training text, and of one quite unlike it."""
 _SHORT_TEXT = 100
 # Log odds at the typical doubt; their slope in the doubt; what a form unknown to training adds.
 # Then the same three, for what an unfamiliar text adds to each.
-_MEAN = np.array([-3.1, 0.8, 0.2, 0.95, -0.25, 0.0])
-_DEVIATION = np.array([0.4, 0.12, 0.4, 0.6, 0.12, 0.4])
+_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15])
+_DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3])
 _MISFIT = 0.15
 """The spread that no number of decisions removes, since the curve's shape is only roughly right."""
 _CLUSTER = 2.0

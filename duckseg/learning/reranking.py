@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best import features
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES, Indicators
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.best.scoring import Inputs, scores_without_witnesses
-from duckseg.util.arrays import Floats, Ints, Keys, argmax, softmax
+from duckseg.util.arrays import Floats, Ints, Keys, Mask, softmax, sums
 
 # Policies, set by hand from trials on the dev files: how far each kind of weight is expected to move.
 _OF_ONE_WORD = {"reading": 2.5, "pointed_reading": 2.5}
@@ -32,8 +33,10 @@ _GENERAL = {
     **dict.fromkeys(("word_before_and_prefix", "word_after_and_prefix"), 0.4),
     **dict.fromkeys(("vowels_at_prefix", "vowels_at_suffix", "first_vowel"), 2.0),
 }
-_FORMS_TO_GENERALISE = 25
-"""A policy: with this many words overruled, general weights have half the variance that they end with."""
+_SURPRISE_TO_GENERALISE = 30
+"""A policy: at this `_excess_surprise`, general weights have half the variance that they end with."""
+_MOST_SURPRISE = 6
+"""A policy: one word, which may be a slip, counts for no more."""
 _NEGLIGIBLE = 0.01
 _NUMERIC = (*PRIOR_FEATURES, *WITNESS_FEATURES)
 
@@ -61,9 +64,9 @@ def fit(
     targets = softmax(scores, batch.first) * ~is_gold[batch.token]
     targets[(batch.first[:-1] + choices)[is_gold]] = 1
     if deviations is None:
-        overruled = len(np.unique(batch.form[is_gold & (choices != argmax(scores, batch.first))]))
-        # A few corrections may be slips, or facts about single words. Many show another kind of text.
-        trust = np.sqrt(overruled / (overruled + _FORMS_TO_GENERALISE))
+        # A model that errs no more than it expects to has nothing general to learn, and would only fit noise.
+        surprise = _excess_surprise(batch, softmax(scores, batch.first), choices)
+        trust = np.sqrt(surprise / (surprise + _SURPRISE_TO_GENERALISE))
         deviations = {name: trust * each for name, each in _GENERAL.items()} | _OF_ONE_WORD
 
     numeric = np.vstack([features.prior_features(batch, inputs.prior), witnesses])
@@ -79,7 +82,15 @@ def fit(
     return start.moved_by(changes, keys[kept], by_key[kept])
 
 
-def _indicator_matrix(indicators: Indicators, is_gold: Any) -> tuple[Keys, list[str], Any]:
+def _excess_surprise(batch: Batch, probabilities: Floats, choices: Ints) -> float:
+    """In nats, by how much the choices' log loss exceeds what the model expected. A form counts once."""
+    gold, logs = np.flatnonzero(choices >= 0), np.log(probabilities + 1e-300)
+    expected = sums(batch.token, -probabilities * logs)[gold]
+    found = np.minimum(-logs[batch.first[gold] + choices[gold]], _MOST_SURPRISE)
+    return max(0.0, float(((found - expected) / np.bincount(batch.form[gold])[batch.form[gold]]).sum()))
+
+
+def _indicator_matrix(indicators: Indicators, is_gold: Mask) -> tuple[Keys, list[str], Any]:
     """The keys that gold tokens have, the name of each, and a sparse row for each candidate."""
     from scipy import sparse
 

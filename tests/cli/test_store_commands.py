@@ -10,6 +10,7 @@ from tests.support.server import run_duck
 from tests.support.store import ONION, SHADE, add, choose, verdicts_of
 from webapp.corpus.library.projects import open_project
 from webapp.corpus.storage.database import Store
+from webapp.corpus.worker.runner import Worker
 
 
 def test_import_goes_on_past_a_bad_file_and_export_marks_every_token(tmp_path):
@@ -83,12 +84,13 @@ def test_a_backup_made_while_serving_restores(server, store, tmp_path):
 
 def test_check_rebuilds_all_that_is_derived_from_the_text_and_the_log(space, store):
     choose(space, add(space, SHADE), "בצל")
+    Worker(space.db).finish()
     export = lambda: run_duck("export", "--format", "jsonl", "--data", store.folder).stdout  # noqa: E731
     before = export()
     derived = (
         "token_tables forms readings counts labels verdicts deltas_in_force document_votes corpus_votes queue"
     )
-    for table in derived.split():
+    for table in (*derived.split(), "adaptations"):
         space.db.run(f"DELETE FROM {table}")
     space.db.run("UPDATE projects SET weights = NULL")
     assert "mended gold" in run_duck("check", "--data", store.folder).stdout

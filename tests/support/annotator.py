@@ -65,6 +65,10 @@ class Annotator:
         bounds = [start, *(at for at in range(start + 1, end) if at in self._cuts[document]), end]
         return [self._texts[document][a:b] for a, b in pairwise(bounds)]
 
+    def decide(self, document, spans, pieces):
+        body = {"document": document, "spans": spans, "pieces": pieces}
+        assert self.client.post(f"{API}/decisions", json=body).status_code == 201
+
     def review(self, decisions, category="reviewed", learn_every=5):
         """Answers until that many items of the queue are done in all. An item counts as one decision."""
         while self.decisions < decisions and (
@@ -74,8 +78,7 @@ class Annotator:
             for span in items[0]["spans"]:
                 by_answer[tuple(self.answer(document, *span))].append(span)
             for pieces, spans in by_answer.items():
-                body = {"document": document, "spans": spans, "pieces": pieces}
-                assert self.client.post(f"{API}/decisions", json=body).status_code == 201
+                self.decide(document, spans, pieces)
             self.decisions += 1
             if self.decisions % learn_every == 0:
                 self.worker.finish()

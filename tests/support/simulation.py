@@ -1,6 +1,7 @@
 """Simulated annotators, who answer from a treebank's gold through the real store."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class Treebank:
 
     def __init__(self, space, path):
         self.space = space
-        ids = import_all(space, read_paths([path])).documents
+        ids = import_all(space, (replace(each, own_cuts={}) for each in read_paths([path]))).documents
         self.gold = {id: source.gold for id, source in zip(ids, read_paths([path], gold=True), strict=True)}
         self.size = sum(map(len, self.gold.values()))
         self.cuts = {

@@ -14,6 +14,7 @@ from tests.support.server import run_duck
 from tests.support.team import signed_in
 from webapp.corpus.learned.labels import COLUMNS, label_rows
 from webapp.corpus.library.projects import open_project
+from webapp.corpus.scoring import learning_report
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import FILE_NAME, Store
 from webapp.corpus.team import disputes, people, withdrawals
@@ -110,11 +111,11 @@ def test_everyone_sees_the_same_tokens_sentences_exclusions_and_gold(ask, answer
     assert_work_is_kept(ask, answers)
 
 
-def test_the_weights_and_the_refitted_model_are_kept(ask, answers, store, old):
+def test_the_weights_are_kept_and_the_model_is_learnt_again(ask, answers, store):
     for project, weights in answers["weights"].items():
         assert ask("Orna", f"/api/projects/{project}/weights").json == weights
-    blends = "SELECT name, blend FROM projects ORDER BY id"
-    assert store.db.rows(blends) == old.execute(blends).fetchall()
+    Worker(store.db).finish()
+    assert learning_report.load(open_project(store.db)).gold_tokens > 0
 
 
 def test_check_finds_nothing_to_mend_and_changes_no_work(store, ask, answers):

@@ -7,7 +7,7 @@ from duckseg.formats.writing import LeftOut
 from duckseg.languages import HEBREW
 from tests.support.store import add, choose, import_all
 from webapp.corpus.library import exporting, maintenance, projects
-from webapp.corpus.review import decisions, edits
+from webapp.corpus.review import decisions, edits, queue
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
 
@@ -29,11 +29,21 @@ def test_the_cuts_alone_are_those_of_full_scoring(space):
 
 
 def test_an_unsure_token_keeps_its_sentence_out_even_with_one_candidate(space):
-    document = add(space, "עץ אדיר")
+    document = add(space, "עץ על")
     choose(space, document, "עץ")
-    assert "אדיר" in gold_only(space)
-    decisions.remark(space, "unsure", document, [(3, 7)])
-    assert "אדיר" not in gold_only(space)
+    assert "על" in gold_only(space)
+    decisions.remark(space, "unsure", document, [(3, 5)])
+    assert "על" not in gold_only(space)
+
+
+def test_a_word_with_one_candidate_is_asked_about_and_is_not_gold_until_decided(space):
+    document = add(space, "אמר דלא , 17 ר' על")
+    choose(space, document, "אמר")
+    assert [item.word for item in queue.next_items(space.reopened(), 10)] == ["דלא"]
+    assert gold_only(space) == ""
+    choose(space, document, "ד|לא")
+    statuses = [line.split("\t")[2] for line in gold_only(space).splitlines() if "\t" in line]
+    assert statuses == ["gold", "gold", *["settled"] * 4]
 
 
 def test_a_files_own_token_is_not_gold_while_a_part_is_unsure(space):
@@ -65,9 +75,9 @@ def test_a_files_own_token_can_be_decided_as_it_is_exported(space):
 
 
 def test_the_sentences_of_documents_with_no_gold_count_as_left_out(space):
-    choose(space, add(space, "עץ אדיר. ישבנו בצל.", "some"), "עץ")
+    choose(space, add(space, "עץ 17. ישבנו בצל.", "some"), "עץ")
     edit(space, "exclude", add(space, "ירד גשם. היה קר. הלכנו לבית.", "none"), [(0, 8)])
     left_out = LeftOut()
-    assert "".join(exporting.export(space, "text", gold_only=True, left_out=left_out)) == "עץ אדיר.\n"
+    assert "".join(exporting.export(space, "text", gold_only=True, left_out=left_out)) == "עץ 17.\n"
     assert left_out.sentences == 3
     assert len(list(exporting.export(space, "jsonl", gold_only=True))) == 2

@@ -38,7 +38,7 @@ def test_a_files_cuts_stay_and_are_not_gold(space):
     assert exported(space, "text") == "הילדים א|דיר עץ ב|בית"
     assert json.loads(exported(space, "jsonl"))["tokens"][1]["file"] == ["א", "דיר"]
     assert verdicts_of(space, report.documents[0]) == {}
-    assert rows(space, machine_cuts=True)[:2] == ["ה|ילדים machine", "אדיר settled"]
+    assert rows(space, machine_cuts=True)[:2] == ["ה|ילדים machine", "אדיר machine"]
 
 
 def test_a_decision_replaces_them_and_doubt_does_not(space):

@@ -86,7 +86,7 @@ def test_an_unsure_token_is_not_counted_as_decided(space):
     choose(space, other, "בצל")
     decisions.remark(space, "unsure", document, [(0, 3), (7, 8)])
     listings = DocumentList(space).page("oldest", 10)
-    assert [(each.ambiguous, each.decided, each.unresolved) for each in listings] == [(1, 0, 1), (1, 1, 0)]
+    assert [(each.ambiguous, each.decided, each.unresolved) for each in listings] == [(2, 0, 1), (1, 1, 0)]
     assert DocumentList(space).totals()[1].decided == 1
     assert DocumentList(space, document=other).totals()[1].unresolved == 0
 
@@ -99,3 +99,25 @@ def test_a_group_that_was_shown_loses_the_tokens_since_edited(space):
     [item] = queue.item_of(space.reopened(), document, [12, 0, 4, 8])
     assert item.spans == [(12, 15), (8, 11)]
     assert queue.item_of(space, document, [0]) == queue.item_of(space, document + 1, [0]) == []
+
+
+def test_every_tenth_item_is_a_spot_check_of_a_sure_group(space):
+    import_all(space, read_paths([HEBREW / "sample"]))
+    at_once = queue.next_items(space, 30)
+    assert [number for number, item in enumerate(at_once, 1) if item.is_spot_check] == [10, 20, 30]
+    assert all(item.scored.risk[item.places].mean() < 0.03 for item in at_once[9::10])
+    one_by_one = []
+    for _ in range(20):
+        one_by_one += queue.next_items(space.reopened(), 1)
+        accept(space.reopened(), one_by_one[-1])
+    assert [number for number, item in enumerate(one_by_one, 1) if item.is_spot_check] == [10, 20]
+
+
+def test_a_word_just_decided_waits_for_others(space):
+    for number in range(3):
+        add(space, f"{number} ישבנו בצל העץ ושתינו מים.", str(number))
+    [first] = queue.next_items(space, 1)
+    accept(space, first)
+    words = [item.word for item in queue.next_items(space.reopened(), 100)]
+    assert first.word not in words[:4]
+    assert words.count(first.word) == 2

@@ -1,10 +1,11 @@
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from duckseg.context.levels import LEVELS
-from duckseg.formats.reading import read_paths
+from duckseg.formats.reading import read_file, read_paths
 from duckseg.languages import HEBREW
 from duckseg.model import shipped_model
 from duckseg.pipeline import segment
@@ -88,7 +89,9 @@ def test_other_affix_lists_lose_no_decision_before_or_after_the_rebuild(space):
     space = configure(space, suffixes=False)
     for _ in range(2):
         assert verdicts_of(space, document) == {6: "ל|בית|ם"}
-        assert exporting.as_seen(space, document).options[1] == ((), (1,), (1, 2))
+        assert exporting.as_seen(space, document).options[1] == ((), (1,), (1, 2), (1, 4)), (
+            "a person's cut is a candidate"
+        )
         Worker(space.db).finish()
 
 
@@ -113,12 +116,13 @@ def test_a_self_trained_project_learns_from_its_text(space):
     assert not np.allclose(space.reopened().weights, 0.5)
 
 
-def test_the_model_is_refitted_in_the_background_after_gold_comes_in(space, shared):
-    import_all(space, read_paths([shared / "data/gold/knesset-dev.conllu"], gold=True))
+def test_imported_gold_is_learnt_from_in_the_background(space):
+    gold = "הבית\tהבית\nהספר\tהספר\nהעץ\tהעץ\n"
+    import_all(space, read_file("gold.tsv", io.BytesIO(gold.encode()), gold=True))
+    document = add(space, "ראינו את הבית")
+    assert probability(space, document, "הבית") < 0.01
     Worker(space.db).finish()
-    message = jobs.last_finished(space, "refit-model").result["message"]
-    assert "held-out loss" in message
-    assert ("was kept" in message) == (space.reopened().blend_json is not None)
+    assert probability(space, document, "הבית") > 0.3
 
 
 def test_projects_share_nothing(space):

@@ -111,9 +111,9 @@ def test_decisions_and_undo_show_at_once(space, worker_runs):
     before = found(space, stem="בצל"), found(space, stem="צל")
     free = choose(space, document, "בצ|ל")
     assert then() == {"gold": 1, "machine": 1, "unsure": 0}
-    assert found(space, stem="בצ", suffix="ל") == "בצ|ל"
-    assert ("ל", 1, 1) in listed(space, "suffixes")
-    assert ("בץ", 1, 1) in listed(space, "stems")
+    assert found(space, stem="בצ", suffix="ל", status="gold") == "בצ|ל"
+    assert ("ל", 1 + worker_runs, 1) in listed(space, "suffixes"), "the worker carries the cut to the other"
+    assert ("בץ", 1 + worker_runs, 1) in listed(space, "stems")
     unsure = decisions.remark(space, "unsure", document, spans_of(space, document, "בצל")[1:])
     assert then() == {"gold": 1, "machine": 0, "unsure": 1}
     undo.undo(space, unsure)

@@ -21,7 +21,7 @@ _BY_HAND = ("adjudicated", "single", "group")
 # Policies, set by hand from trials on the dev files.
 _ANCHORS = 500
 _ANCHOR_IMPORTANCE = 30
-_PER_CORRECTION = 3
+_PER_CORRECTION = 5
 """A reader who mends an error has passed over right tokens, so the anchors count this much more for each."""
 _CORRELATION = 0.5
 """n tokens of one word in one document count as n to this power."""
@@ -57,17 +57,16 @@ class Examples:
             cuts = (verdicts[copy][token].cuts for token in labelled)
             self.gold |= zip((first + at).tolist(), cuts, strict=True)
             importance.append(np.full(len(tokens), each_anchor))
-            importance[-1][at] = discounts(copy.table.type[labelled])
+            importance[-1][at] = group_sizes(copy.table.type[labelled]) ** (_CORRELATION - 1)
             self.selections.append((copy, tokens))
             first += len(tokens)
         self.importance: Floats = np.concatenate(importance)
 
 
-def discounts(groups: Ints) -> Floats:
-    """How much each token counts, given the group that it was decided in."""
+def group_sizes(groups: Ints) -> Ints:
+    """For each token, how many are in its group."""
     _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    counted: Floats = sizes[group] ** (_CORRELATION - 1.0)
-    return counted
+    return sizes[group]
 
 
 def _chosen(verdicts: dict[Copy, dict[int, gold.Verdict]]) -> dict[Copy, list[int]]:

@@ -14,14 +14,14 @@ from duckseg.text.document import Cuts
 from duckseg.text.forms import has_hebrew
 from duckseg.util.arrays import Ints, argmax
 from webapp.corpus.scoring import adaptations, learning_report
-from webapp.corpus.scoring.examples import Examples, discounts
+from webapp.corpus.scoring.examples import Examples, group_sizes
 from webapp.corpus.scoring.learning_report import LearningReport
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.scoring.scorers import Scorer, unadapted_scorer
 from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 
-_HALF_LIFE = 400
+_HALF_LIFE = 200
 """A policy: the model improves, so an answer this many decisions old says half as much of its error rates."""
 
 
@@ -103,10 +103,11 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
     _, entry, doubt, is_wrong = map(
         np.array, zip(*(each for own in examples.answers.values() for each in own), strict=True)
     )
-    importance = discounts(scored.selection * len(scored.form_keys) + scored.batch.form)
+    # A word's tokens in one document are mostly right or wrong together, so they count as one answer.
+    importance = 1 / group_sizes(scored.selection * len(scored.form_keys) + scored.batch.form)
     order = np.unique(entry, return_inverse=True)[1]
     report.curve = learning_report.curve(
-        order, importance**2, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
+        order, importance, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
     )
     importance *= 0.5 ** ((order.max() - order) / _HALF_LIFE)
     return ErrorRates.fit(scored.risk_predictors(doubt), is_wrong, importance)
