@@ -67,7 +67,7 @@ def test_a_reviewer_sees_the_files_cut_until_the_token_is_decided(client, space)
 
 @pytest.fixture
 def release(team):
-    choose(team.owner, add(team.owner, "עץ אדיר."), "עץ")
+    choose(team.owner, add(team.owner, "עץ 17."), "עץ")
     archives.start(team.owner, "v1")
     Worker(team.owner.db).finish()
     return b"".join(archives.content(team.owner, archives.find(team.owner, "v1")))
@@ -79,12 +79,12 @@ def test_a_release_is_read_once_zipped_or_not(release, tmp_path, gold):
     ZipFile(BytesIO(release)).extractall(tmp_path)
     for paths in ([tmp_path / "v1.zip"], [tmp_path / "v1"], (tmp_path / "v1").iterdir()):
         [document] = read_paths(paths, gold)
-        assert (document.text, document.category, bool(document.gold)) == ("עץ אדיר.", "", gold)
+        assert (document.text, document.category, bool(document.gold)) == ("עץ 17.", "", gold)
         assert "a DUCK release" in document.notes[0]
 
 
 def test_an_unpacked_release_is_uploaded_once(client, space):
-    choose(space, add(space, "עץ אדיר. ישבנו בצל."), "עץ")
+    choose(space, add(space, "עץ 17. ישבנו בצל."), "עץ")
     archives.start(space, "v1")
     Worker(space.db).finish()
     archive = ZipFile(BytesIO(b"".join(archives.content(space, archives.find(space, "v1")))))

@@ -11,7 +11,6 @@ from itertools import count, islice
 import numpy as np
 
 from webapp.corpus.review import groups
-from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import SHARED
 
@@ -50,14 +49,19 @@ def in_order(
     taken, recent = set(held), [*_last_decided(space), *(form for _, form in held)]
     with closing(_by_worth(space, where)) as by_worth:
         spaced = _spaced((group for group in by_worth if group not in taken), recent)
-        # The log's head counts the decisions, so the turn moves on however many items are fetched at once.
-        for turn in count(log.head(space.db) + len(held) + 1):
+        for turn in count(_last_entry(space) + len(held) + 1):
             check = None if turn % _SPOT_CHECK_EVERY or where.only else _spot_check(space, where, turn, taken)
             group = check or next((each for each in spaced if each not in taken), None)
             if group is None:
                 return
             taken.add(group)
             yield group, check is not None
+
+
+def _last_entry(space: Workspace) -> int:
+    """It moves on with each of this person's decisions, and with no colleague's, which may be blind."""
+    sql = "SELECT max(id) FROM log WHERE project = ? AND person = ?"
+    return space.db.value(sql, space.project, space.person) or 0
 
 
 def _last_decided(space: Workspace) -> list[int]:
