@@ -26,7 +26,8 @@ _MOST_TEXT = 500_000
 
 def _gold_to_fit(space: Workspace) -> tuple[dict[Copy, Ints], dict[Copy, dict[int, gold.Verdict]]]:
     """The project's ambiguous gold tokens, newest documents first, and all the verdicts of their copies."""
-    chosen, verdicts, room = {}, {}, _MOST_GOLD
+    chosen: dict[Copy, Ints] = {}
+    verdicts, room = {}, _MOST_GOLD
     for header in reversed(gold.documents_with(space)):
         copy = copy_of(space, header)
         own = gold.verdicts(space.db, copy)
