@@ -12,6 +12,9 @@ from duckseg.errors import UserError
 from duckseg.model import Model, shipped_model
 from duckseg.model_checks import MOST_BYTES, PARTS
 from duckseg.util.files import arrays_in
+from tests.support.store import SHADE, add, choose, probability
+from webapp.corpus.library import projects
+from webapp.corpus.library.model_export import model_bytes
 
 SHIPPED = shipped_model().files
 KEYS, VALUES = np.array([1, 2], np.uint64), np.ones(2, np.float32)
@@ -129,7 +132,7 @@ def test_other_files_in_the_archive_are_dropped():
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_most_extreme_model_that_loads_still_gives_probabilities(tmp_path):
+def test_the_most_extreme_model_that_loads_still_works_in_a_project_too(space, tmp_path):
     network = [name for name in arrays_in(SHIPPED["ranker.npz"]) if name.startswith("network/")]
     files = {
         "ranker.npz": changed("ranker.npz", dict.fromkeys(network, lambda old: np.full_like(old, 50))),
@@ -138,3 +141,9 @@ def test_the_most_extreme_model_that_loads_still_gives_probabilities(tmp_path):
     shipped_model().with_files(files).save(tmp_path / "extreme.duck")
     for token in duckseg.load(tmp_path / "extreme.duck").segment("וכשהגענו לביתם ישבנו בצל העץ"):
         assert sum(candidate.p for candidate in token.candidates) == pytest.approx(1, abs=1e-4)
+    project = projects.create(space.db, "extreme", model=Model.load(tmp_path / "extreme.duck"))
+    document = add(project, SHADE)
+    for reading in ("ב|צל", "הצל"):
+        choose(project, document, reading)
+    assert Model.load(io.BytesIO(model_bytes(project))).ranker_version == project.model.ranker_version
+    assert 0 <= probability(project, document, "מ|ה|צל") <= 1

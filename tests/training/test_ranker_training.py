@@ -12,7 +12,7 @@ from duckseg.context.corpus import Corpus
 from duckseg.formats.reading import read_paths
 from duckseg.methods.ranker import prior
 from duckseg.methods.ranker.backend import EMBEDDINGS, NumpyBackend
-from duckseg.model import shipped_model
+from duckseg.model import Model, shipped_model
 from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.pipeline import TrainingConfig, train
@@ -52,9 +52,10 @@ def tokens(data):
     return data.gold_tokens(~data.gold.is_dev)[:256]
 
 
-def test_training_writes_a_model_that_has_learnt(corpora):
+def test_training_writes_a_model_that_has_learnt(corpora, tmp_path):
     gold, raw = corpora
-    ranker = shipped_model().with_files(train(gold, raw, shipped_model().duck, BRIEF, print)).ranker
+    shipped_model().with_files(train(gold, raw, shipped_model().duck, BRIEF, print)).save(tmp_path / "new")
+    ranker = Model.load(tmp_path / "new").ranker
     assert all(each["errors"] < 0.15 * each["tokens"] for each in ranker.dev)
     first = gold.corpus.batch(np.arange(len(gold.corpus))).first
     assert (argmax(prior(ranker, gold.corpus), first) == gold.choices).mean() > 0.9
