@@ -81,6 +81,8 @@ class Affixes:
         self._longest_prefix = _longest_match(self._by_letters)
         self._longest_suffix = _longest_match(suffix[::-1] for suffix in self._suffixes)
         self._patterns: dict[tuple[str, str, int], Pattern] = {}
+        self.pattern = lru_cache(50_000)(self._pattern)
+        """A form's listed candidates. A project asks for its common forms in every batch of documents."""
         self._plain_pattern = lru_cache(4096)(lambda form: self._build_pattern(self.candidates(form)))
 
     def without_suffixes(self) -> "Affixes":
@@ -116,7 +118,7 @@ class Affixes:
         """Those of a word's cuts that follow a prefix."""
         return cuts and cuts[: len(self.analyse(form_of(word), form_cuts(word, cuts)).prefixes)]
 
-    def pattern(self, form: str) -> Pattern:
+    def _pattern(self, form: str) -> Pattern:
         """The form's candidates as arrays, shared with all forms of the same edges and length."""
         if not _only_letters(form):
             return self._plain_pattern(form if has_hebrew(form) else "?")

@@ -54,26 +54,24 @@ class Segmented:
         known = self.gold[token] if token in self.gold else self.from_file.get(token)
         return self.options[token][self.choices[token]] if known is None else known
 
-    def status(self, token: int) -> str:
-        """`excluded`, `gold`, `settled` if no other cut is possible, `file` or `machine`."""
-        if token in self.excluded:
-            return "excluded"
-        if token in self.gold:
-            return "gold"
-        options = self.options[token]
-        own = self.from_file.get(token, options[0])
-        if (
-            len(options) == 1
-            and own == options[0]
-            and token not in self.unresolved
-            and not may_hide_a_cut(self.words[token])
-        ):
-            return "settled"
-        return "machine" if self.from_file.get(token) is None else "file"
+    @cached_property
+    def statuses(self) -> list[str]:
+        """For each token: `excluded`, `gold`, `settled` if no cut is conceivable, `file` or `machine`."""
+        statuses = ["machine"] * len(self.words)
+        for token in np.flatnonzero(np.diff(self.first) == 1).tolist():
+            if not may_hide_a_cut(self.words[token]) and token not in self.unresolved:
+                statuses[token] = "settled"
+        for token, own in self.from_file.items():
+            if statuses[token] != "settled" or own != self.options[token][0]:
+                statuses[token] = "machine" if own is None else "file"
+        for status, tokens in (("gold", self.gold), ("excluded", self.excluded)):
+            for token in tokens:
+                statuses[token] = status
+        return statuses
 
     def is_complete(self, sentence: Iterable[int]) -> bool:
         """Every cut in it is gold or settled, and a person has looked at it: one token at least is gold."""
-        statuses = set(map(self.status, sentence))
+        statuses = set(map(self.statuses.__getitem__, sentence))
         return "gold" in statuses and statuses.isdisjoint(_UNDECIDED)
 
     def ranked(self, token: int) -> list[tuple[Cuts, float]]:
@@ -106,7 +104,7 @@ class Segmented:
             options.append(tuple(cuts for cuts, _ in joined))
             total = sum(p for _, p in joined)
             probabilities += [p / total for _, p in joined]
-            statuses = {self.status(part) for part in parts}
+            statuses = {self.statuses[part] for part in parts}
             if "excluded" in statuses:
                 excluded.add(index)
             elif not statuses.isdisjoint(_UNDECIDED):

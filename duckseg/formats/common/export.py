@@ -48,10 +48,6 @@ def all_cuts(segmented: Segmented) -> list[Cuts]:
     return cuts
 
 
-def all_statuses(segmented: Segmented) -> list[str]:
-    return list(map(segmented.status, range(len(segmented.words))))
-
-
 def one_line(text: str) -> str:
     """With each run of whitespace as one space, and none at the ends."""
     return " ".join(text.split())

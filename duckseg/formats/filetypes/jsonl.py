@@ -12,7 +12,7 @@ import numpy as np
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.errors import TooLarge, UserError
-from duckseg.formats.common.export import Export, all_cuts, all_statuses
+from duckseg.formats.common.export import Export, all_cuts
 from duckseg.formats.common.records import document_of
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.limits import MAX_JSON_CONTAINERS
@@ -141,7 +141,7 @@ def _rounded(probabilities: Floats) -> Floats:
 def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
     """One document, for `msgspec.json.encode`."""
     segmented = segmented.with_own_tokens()
-    document, statuses = segmented.document, all_statuses(segmented)
+    document, statuses = segmented.document(segmented)
     gold = [
         pieces_of(segmented.words[token], segmented.gold[token]) if status == "gold" else None
         for token, status in enumerate(statuses)

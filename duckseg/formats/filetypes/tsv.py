@@ -11,7 +11,7 @@ from duckseg.candidates.segmented import Segmented
 from duckseg.errors import UserError
 from duckseg.formats.common import bars
 from duckseg.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc, metadata
-from duckseg.formats.common.export import Export, all_cuts, all_statuses, one_line
+from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.conllu import misc
 from duckseg.formats.filetypes.csv import is_table, read_table
@@ -163,7 +163,7 @@ def _row(word: str, cuts: Cuts) -> str:
 
 
 def _marked(segmented: Segmented, rows: list[str], export: Export) -> list[str]:
-    rows = [f"{row}\t{status}" for row, status in zip(rows, all_statuses(segmented), strict=True)]
+    rows = [f"{row}\t{status}" for row, status in zip(rows(segmented), strict=True)]
     for token, remarks in segmented.remarks.items():
         rows[token] += "\t" + "|".join(misc.entries(remarks))
     lines: list[str] = []

@@ -1,34 +1,34 @@
-"""Remembers which tokens the queue has just put to whom.
+"""Remembers which tokens the queue has just put to whom, and what it suggested.
 
 Someone who reads a text may decide only its errors. The queue chooses its tokens before the answers are
 known, so only answers to it tell how often suggestions are wrong. After a restart a few go uncounted.
 """
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
 
-from cachetools import LRUCache
+from cachetools import FIFOCache
 
-from duckseg.util.arrays import Ints
-from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text.copies import Copy
+from webapp.corpus.scoring.scored import Scored, Suggestion
 
-_recent: LRUCache[Hashable, bool] = LRUCache(30_000)
+_recent: FIFOCache[Hashable, Suggestion] = FIFOCache(30_000)
 _lock = threading.Lock()
 
 
-def _keys(space: Workspace, copy: Copy, tokens: Ints) -> list[Hashable]:
-    return [
-        (space.db.store, space.person, copy.id, start) for start in copy.table.tokens.starts[tokens].tolist()
-    ]
+def _key(scored: Scored, place: int) -> Hashable:
+    copy = scored.copy(place)
+    return scored.space.db.store, scored.space.person, copy.id, copy.annotator, scored.span(place)
 
 
-def remember(space: Workspace, copy: Copy, tokens: Ints) -> None:
+def remember(scored: Scored, places: Sequence[int]) -> None:
+    shown = {_key(scored, place): scored.suggestion(place) for place in places}
     with _lock:
-        _recent.update(dict.fromkeys(_keys(space, copy, tokens), True))
+        _recent.update(shown)
 
 
-def includes(space: Workspace, copy: Copy, tokens: Ints) -> bool:
-    """Whether all these tokens were put to this person."""
-    with _lock:
-        return all(key in _recent for key in _keys(space, copy, tokens))
+def recall(scored: Scored, places: Sequence[int]) -> list[Suggestion] | None:
+    """What this person was shown for these tokens, if the queue put them all."""
+    with _lock, suppress(KeyError):
+        return [_recent[_key(scored, place)] for place in places]
+    return None

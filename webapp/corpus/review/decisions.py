@@ -126,23 +126,20 @@ def _changes(space: Workspace, scored: Scored, cuts: dict[int, Cuts], how: str) 
     changes = []
     for index, (copy, tokens) in enumerate(scored.selections):
         places = range(*scored.first[index : index + 2])
+        shown = None if any(place in known for place in places) else asked.recall(scored, places)
+        suggestions = shown or list(map(scored.suggestion, places))
         said = [
-            Said(
-                *scored.span(place),
-                cuts[place],
-                guess=scored.options(place)[scored.best[place]],
-                sureness=round(1 - float(scored.doubt[place]), 6),
-            )
-            for place in places
+            Said(*scored.span(place), cuts[place], guess=each.cuts, sureness=round(1 - each.doubt, 6))
+            for place, each in zip(places, suggestions, strict=True)
         ]
         body: dict[str, object] = {"tokens": said}
-        if asked.includes(space, copy, tokens) and not any(place in known for place in places):
+        if shown:
             body["asked"] = True
         if how == "adjudicated":
             _refuse_disputed_edits(space, copy, tokens)
             body["opens"] = copy.sentence_starts(tokens)
         draft = Draft(copy.id, "choice", body, how, delta=delta if index == 0 else {})
-        changes.append(Change(copy, [draft], tokens, scored.risk[places.start : places.stop]))
+        changes.append(Change(copy, [draft], tokens, np.array([each.risk for each in suggestions])))
     return changes
 
 

@@ -21,7 +21,7 @@ _SURE = 0.03
 """A spot check is of a group whose tokens are, on average, less likely than this to be wrong."""
 _SPACING = 10
 """A word waits for this many others before it comes up again, since what it taught may be enough."""
-_MOST_DEFERRED = 16
+_MOST_DEFERRED = 8
 Group = tuple[int, int]
 """A document and a form's key."""
 

@@ -62,7 +62,7 @@ def next_items(
                 if len(tokens):
                     items.append(Item(*places[id(tokens)], is_spot_check))
     for item in items:
-        asked.remember(space, item.copy, item.scored.token[item.places])
+        asked.remember(item.scored, item.places)
     return items
 
 

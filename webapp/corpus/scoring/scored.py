@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
 
 _PART = 60_000
+
+
+class Suggestion(NamedTuple):
+    """A token's likeliest cuts, with `Scored.doubt` and `Scored.risk`."""
+
+    cuts: Cuts
+    doubt: float
+    risk: float
 
 
 class Scored(StoredInputs):
@@ -96,6 +105,11 @@ class Scored(StoredInputs):
     def risk(self) -> Floats:
         """The chance that each token's likeliest candidate is wrong, going by the project's experience."""
         return self.scorer.adaptation.error_rates.risk(self.risk_predictors(self.doubt))
+
+    def suggestion(self, place: int) -> Suggestion:
+        return Suggestion(
+            self.options(place)[self.best[place]], float(self.doubt[place]), float(self.risk[place])
+        )
 
     def _votes(self) -> Floats | None:
         if not any(self.form_votes):

@@ -13,7 +13,7 @@ from more_itertools import chunked
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common.builder import comment_parts, is_newpar, metadata
-from duckseg.formats.common.export import Export, all_cuts, all_statuses, one_line
+from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.filetypes.conllu import misc, tree
 from duckseg.formats.filetypes.conllu.rows import (
     COLUMNS_COMMENT,
@@ -81,7 +81,7 @@ class _Writer:
     def __init__(self, segmented: Segmented, export: Export, file: _File) -> None:
         self.segmented, self.export, self.file = segmented, export, file
         self.spans, self.cuts = segmented.tokens.spans(), all_cuts(segmented)
-        self.statuses, self.spacing = all_statuses(segmented), Spacing(segmented, export.gold_only)
+        self.statuses, self.spacing = segmented.statuses, Spacing(segmented, export.gold_only)
         self.treebank = cast(Treebank, segmented.document.treebank or _NO_TREEBANK)
         kept = self.treebank["sentences"]
         self.kept_starts = [sentence["tokens"][0][0] for sentence in kept]

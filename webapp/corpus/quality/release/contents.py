@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common.builder import comment_parts
@@ -17,10 +18,11 @@ def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Hea
     """Each document with every sentence excluded that has a machine's cut, an open question or no gold."""
     by_name = {header.name: header for header in headers}
     for segmented in exporting.segmented(space, headers, "nothing"):
-        for sentence in segmented.tokens.sentences():
-            if not segmented.is_complete(sentence):
-                segmented.excluded.update(sentence)
-        yield by_name[segmented.document.id], segmented
+        incomplete = filterfalse(segmented.is_complete, segmented.tokens.sentences())
+        yield (
+            by_name[segmented.document.id],
+            replace(segmented, excluded=segmented.excluded.union(*incomplete)),
+        )
 
 
 def credited(space: Workspace, header: Header, segmented: Segmented) -> Segmented:
