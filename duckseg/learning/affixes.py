@@ -34,13 +34,15 @@ def learnt_affixes(
     """
     inherited = [*start.prefixes, *(SUFFIX_MARK + suffix for suffix in start.suffixes)]
     seen: dict[str, dict[str, str]] = defaultdict(dict, {name: {} for name in inherited})
+    listed = affixes.lists["suffixes"]
     for form, cuts in sorted(free_cuts):
         reading, example = affixes.analyse(form, cuts), "|".join(pieces_of(form, cuts))
         prefix, suffix = _unlisted_prefix(affixes, reading), reading.suffix
         if is_learnable_prefix(prefix):
             seen[prefix].setdefault(reading.stem, example)
         is_one_piece = len(cuts) == len(reading.prefixes) + 1
-        if is_one_piece and is_learnable_suffix(suffix) and suffix not in affixes.lists["suffixes"]:
+        # With no suffix listed, the project has chosen not to cut any.
+        if is_one_piece and listed and suffix not in listed and is_learnable_suffix(suffix):
             seen[SUFFIX_MARK + suffix].setdefault(reading.stem, example)
     found = [
         LearntAffix(name, list(by.values()))

@@ -28,3 +28,8 @@ def test_an_affix_is_learnt_from_two_stems(readings, learnt):
 def test_those_of_the_starting_model_stay():
     start = Reranker(prefixes=("ד",), suffixes=("כה",))
     assert learnt_affixes(affixes_for(), [], start) == [("ד", []), ("-כה", [])]
+
+
+def test_a_project_that_cuts_no_suffixes_learns_none():
+    free = [("ביתם", (3,)), ("ספרם", (3,))]
+    assert learnt_affixes(affixes_for().without_suffixes(), free, Reranker()) == []

@@ -141,7 +141,7 @@ def _rounded(probabilities: Floats) -> Floats:
 def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
     """One document, for `msgspec.json.encode`."""
     segmented = segmented.with_own_tokens()
-    document, statuses = segmented.document(segmented)
+    document, statuses = segmented.document, segmented.statuses
     gold = [
         pieces_of(segmented.words[token], segmented.gold[token]) if status == "gold" else None
         for token, status in enumerate(statuses)

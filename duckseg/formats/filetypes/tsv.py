@@ -163,7 +163,7 @@ def _row(word: str, cuts: Cuts) -> str:
 
 
 def _marked(segmented: Segmented, rows: list[str], export: Export) -> list[str]:
-    rows = [f"{row}\t{status}" for row, status in zip(rows(segmented), strict=True)]
+    rows = [f"{row}\t{status}" for row, status in zip(rows, segmented.statuses, strict=True)]
     for token, remarks in segmented.remarks.items():
         rows[token] += "\t" + "|".join(misc.entries(remarks))
     lines: list[str] = []

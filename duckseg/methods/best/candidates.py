@@ -60,6 +60,7 @@ class _LearntAffixes:
         first, *rest = listed.lists["prefixes"]
         positions = [first, list(prefixes), *rest] if prefixes else [first, *rest]
         self._listed = listed
+        suffixes = suffixes if listed.lists["suffixes"] else ()
         self._all = affixes_for(
             {**listed.lists, "prefixes": positions, "suffixes": [*listed.lists["suffixes"], *suffixes]}
         )
