@@ -14,7 +14,7 @@ from duckseg.languages import HEBREW
 from tests.support.server import DUCK, Server, run_duck
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The set-up scripts and installing have tests of their own, and the example host does not exist.
 NOT_RUN = re.compile(r"^(\./scripts/|python|pip)|example\.org")
 # These rewrite the shipped files, so only their options are checked.
@@ -74,4 +74,4 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []

@@ -1,4 +1,4 @@
-"""Cross-validates the ranker's network on the training and dev gold, as the table of docs/ranker.md.
+"""Cross-validates the ranker's network on the training and dev gold, for docs/development/ranker.md.
 
     python -m tests.bench.folds [--short] [--no-list]
 

@@ -1,4 +1,4 @@
-"""Accuracy and speed of segmentation beside the peer's, as the Markdown tables of docs/accuracy.md.
+"""Accuracy and speed of segmentation beside the peer's, as the tables of docs/development/accuracy.md.
 
     python -m tests.bench.segment [peer] [methods] [levels] [links]
 

@@ -1,4 +1,4 @@
-"""The main job in Firefox, which Playwright cannot drive. It is run by hand: see docs/platforms.md."""
+"""The main job in Firefox, which Playwright cannot drive. Run by hand: see docs/development/platforms.md."""
 
 import json
 import os

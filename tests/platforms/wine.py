@@ -1,4 +1,4 @@
-"""An installed DUCK under Windows Python, in Wine. It is run by hand: see docs/platforms.md."""
+"""An installed DUCK under Windows Python, in Wine. It is run by hand: see docs/development/platforms.md."""
 
 import json
 import os
