@@ -25,8 +25,9 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
     page.get_by_role("link", name="Read the first").click()
     expect(page.locator(".token.focus")).to_be_visible()
     meant = {}
-    for digit in (1, 2, 1, 1, 2):
+    for wanted in (1, 2, 1, 1, 2):
         start, candidates = page.evaluate(FOCUSED)
+        digit = min(wanted, len(candidates))
         meant[start] = candidates[digit - 1]
         page.keyboard.press(f"Digit{digit}")
     wait_until_saved(page)

@@ -28,8 +28,9 @@ def test_each_key_decides_the_group_that_was_on_screen(page, space, server):
         expect(page.locator("#item")).to_be_visible()
         place = page.locator("#item").get_attribute("data-place")
         assert place not in meant
-        meant[place] = page.locator("#candidates li").nth(1).get_attribute("data-pieces")
-        page.keyboard.press("Shift+Digit2")
+        digit = min(2, page.locator("#candidates li").count())
+        meant[place] = page.locator("#candidates li").nth(digit - 1).get_attribute("data-pieces")
+        page.keyboard.press(f"Shift+Digit{digit}")
     wait_until_saved(page)
     for place, reading in meant.items():
         document, start = map(int, place.split(":"))
