@@ -101,16 +101,16 @@ def test_a_group_that_was_shown_loses_the_tokens_since_edited(space):
     assert queue.item_of(space, document, [0]) == queue.item_of(space, document + 1, [0]) == []
 
 
-def test_every_tenth_item_is_a_spot_check_of_a_sure_group(space):
+def test_every_fifteenth_item_is_a_spot_check_of_a_sure_group(space):
     import_all(space, read_paths([HEBREW / "sample"]))
     at_once = queue.next_items(space, 30)
-    assert [number for number, item in enumerate(at_once, 1) if item.is_spot_check] == [10, 20, 30]
-    assert all(item.scored.risk[item.places].mean() < 0.03 for item in at_once[9::10])
+    assert [number for number, item in enumerate(at_once, 1) if item.is_spot_check] == [15, 30]
+    assert all(item.scored.risk[item.places].mean() < 0.03 for item in at_once[14::15])
     one_by_one = []
-    for _ in range(20):
+    for _ in range(30):
         one_by_one += queue.next_items(space.reopened(), 1)
         accept(space.reopened(), one_by_one[-1])
-    assert [number for number, item in enumerate(one_by_one, 1) if item.is_spot_check] == [10, 20]
+    assert [number for number, item in enumerate(one_by_one, 1) if item.is_spot_check] == [15, 30]
 
 
 def test_a_word_just_decided_waits_for_others(space):

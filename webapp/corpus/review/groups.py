@@ -21,7 +21,7 @@ MOST_SHOWN = 12
 _TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
 _NOTHING = -1.0
 _REACH = 0.5
-"""A policy: the power to which a word's occurrences elsewhere count."""
+"""A policy: the power to which a word's occurrences elsewhere count in unfamiliar text."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ def with_reach(groups: Groups, copy: Copy, corpus: Counts) -> Groups:
     """A decision also teaches the word's occurrences in other documents, so a common word is worth more."""
     here = copy.table.counts[positions_in(copy.table.forms, groups.forms)]
     everywhere = np.append(corpus.counts, 0)[positions_in(corpus.forms, groups.forms)]
-    return replace(groups, worth=groups.worth * np.maximum(everywhere / here, 1) ** _REACH)
+    return replace(
+        groups, worth=groups.worth * np.maximum(everywhere / here, 1) ** (_REACH * copy.table.unfamiliarity)
+    )
 
 
 def load(db: Database, document: int, annotator: int) -> Groups | None:

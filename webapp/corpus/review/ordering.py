@@ -16,7 +16,7 @@ from webapp.corpus.text.documents import SHARED
 
 ONLY = {"": "All tokens", "unknown": "Unknown words", "unsure": "Marked unsure"}
 # Policies.
-_SPOT_CHECK_EVERY = 10
+_SPOT_CHECK_EVERY = 15
 _SURE = 0.03
 """A spot check is of a group whose tokens are, on average, less likely than this to be wrong."""
 _SPACING = 10
