@@ -24,10 +24,11 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
 
     page.get_by_role("link", name="Read the first").click()
     expect(page.locator(".token.focus")).to_be_visible()
-    meant = {}
-    for wanted in (1, 2, 1, 1, 2):
+    meant, digits = {}, [2, 1, 1, 2, 1]
+    while digits:
         start, candidates = page.evaluate(FOCUSED)
-        digit = min(wanted, len(candidates))
+        # A word with one candidate moves no weight, so the last choice must be another's.
+        digit = digits.pop() if len(candidates) > 1 else 1
         meant[start] = candidates[digit - 1]
         page.keyboard.press(f"Digit{digit}")
     wait_until_saved(page)
