@@ -24,6 +24,8 @@ BATCH = 400
 
 
 class Verdict(NamedTuple):
+    """The outcome for one token: its state, its gold cuts if any, and how and when it was decided."""
+
     state: str
     """gold, unsure or disputed."""
     cuts: Cuts | None
@@ -67,7 +69,7 @@ def verdict(span: Span, labels: Sequence[Label]) -> Verdict | None:
 
 
 def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, Verdict]:
-    """By token index, for those of the tokens (by default, all) that have one."""
+    """The stored verdicts on these tokens (by default, all), by token index. Undecided ones have none."""
     starts = copy.table.tokens.starts
     columns = "SELECT start, end, state, cuts, how, entry FROM"
     if tokens is None:
@@ -90,6 +92,7 @@ def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, 
 
 
 def is_in(db: Database, document: int) -> bool:
+    """Whether the document has any gold."""
     return bool(db.value("SELECT 1 FROM gold WHERE document = ? LIMIT 1", document))
 
 
@@ -149,7 +152,10 @@ def verdict_rows(
 
 
 def withdraw_document(space: Workspace, document: int) -> None:
-    """Its decisions stay in the log, and count for nothing until its verdicts are updated again."""
+    """Takes all of a document's verdicts away, and their effect on the weights.
+
+    Its decisions stay in the log, and count again once its verdicts are updated.
+    """
     with space.db.write():
         space.db.run("DELETE FROM verdicts WHERE document = ?", document)
         weights.reconcile(space, choices_in(space.db, document))
@@ -157,4 +163,5 @@ def withdraw_document(space: Workspace, document: int) -> None:
 
 
 def choices_in(db: Database, document: int) -> list[int]:
+    """The ids of the document's choice entries, undone ones too."""
     return db.column("SELECT id FROM log WHERE document = ? AND kind = 'choice'", document)

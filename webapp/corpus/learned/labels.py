@@ -16,7 +16,7 @@ COLUMNS = ("document", *Label._fields)
 
 
 def label_rows(entries: Iterable[Entry]) -> Iterator[tuple[Any, ...]]:
-    """As `labels` holds them, in `COLUMNS`."""
+    """The entries' labels as rows of the table `labels`, under `COLUMNS`."""
     for entry in entries:
         for *fields, cuts, opens in labels_of(entry):
             yield entry.document, *fields, None if cuts is None else cuts_text(cuts), opens
@@ -54,9 +54,10 @@ def labels_on(
 
 
 def labelled_tokens(db: Database, copy: Copy) -> Ints:
+    """The tokens that anyone's label overlaps."""
     return copy.tokens_under(db.rows("SELECT start, end FROM labels WHERE document = ?", copy.id))
 
 
 def any_by_another(space: Workspace, labels: Iterable[Label]) -> bool:
-    """Imported gold is no one's decision."""
+    """Whether a colleague made any of the labels. Imported gold counts as nobody's."""
     return any(label.person != space.person and label.how != "imported" for label in labels)

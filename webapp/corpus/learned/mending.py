@@ -19,6 +19,7 @@ _ENTRIES_AT_ONCE = 50
 
 
 def mend(space: Workspace, document: int) -> None:
+    """Rewrites the document's labels, verdicts and deltas wherever they differ from the log."""
     db = space.db
     for entry in _wrongly_labelled(db, document):
         with db.write():
@@ -35,7 +36,7 @@ def mend(space: Workspace, document: int) -> None:
 
 
 def _copies(space: Workspace, document: int) -> list[Copy]:
-    """As they are now, which after a deletion is none."""
+    """The document's copies as they are now: none once it is deleted."""
     return [
         copy_of(space, header, annotator)
         for header in documents.live_among(space, [document])

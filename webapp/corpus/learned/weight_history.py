@@ -18,25 +18,28 @@ _RECENT = 300
 
 
 class Move(NamedTuple):
+    """How much a decision changed one weight."""
+
     level: str
     affix: str
     change: float
 
 
 def affix_label(slot: str) -> str:
-    """As grammars write them: ב־ for a prefix and ־ו for a suffix."""
+    """An affix as grammars write it: ב־ for a prefix and ־ו for a suffix."""
     if slot.startswith(SUFFIX_MARK):
         return f"־{slot[1:]}" if slot[1:] else "no suffix"
     return f"{slot}־" if slot else "no prefix"
 
 
 def current(space: Workspace) -> dict[str, duck.NamedWeights | dict[str, float]]:
-    """As the API and `duck weights` give them: the witness weights of the levels in use, and the biases."""
+    """The witness weights of the levels in use, and the biases, as the API and `duck weights` give them."""
     named = duck.named(np.round(space.weights, 6), space.affixes)
     return {"weights": {level: named[level] for level in space.levels}, "bias": named["bias"]}
 
 
 def table(space: Workspace) -> Iterator[tuple[str, str, float]]:
+    """Every weight in use as a row under `COLUMNS`."""
     named = duck.named(np.round(space.weights, 6), space.affixes)
     return (
         (row, affix_label(affix), value)
@@ -52,7 +55,7 @@ def headline(space: Workspace, matrix: Floats) -> Floats:
 
 
 def moves(space: Workspace, action: int) -> list[Move]:
-    """What an action moved, largest first. Nothing while it is not in force, as in a blind document."""
+    """The weights that an action moved, largest first. Empty while its delta is not in force."""
     deltas = space.db.column(
         "SELECT delta FROM log JOIN deltas_in_force ON entry = id WHERE action = ?", action
     )
@@ -75,11 +78,12 @@ def _in_force(space: Workspace, limit: int) -> list[tuple[int, str]]:
 
 
 def last_action(space: Workspace) -> int | None:
+    """The latest action that moved the weights since the last checkpoint."""
     return next((action for action, _ in _in_force(space, 1)), None)
 
 
 def recent_headlines(space: Workspace) -> Floats:
-    """A row for each recent decision, oldest first; the last row is the present."""
+    """The `headline` around each recent decision, oldest first. The last row is the present."""
     units = weights.in_units(space.weights)
     rows = [headline(space, space.weights)]
     for _, delta in _in_force(space, _RECENT):
@@ -89,7 +93,7 @@ def recent_headlines(space: Workspace) -> Floats:
 
 
 def checkpoints(space: Workspace) -> list[tuple[Checkpoint, Floats]]:
-    """The latest first, each with its headline numbers."""
+    """The last ten checkpoints, newest first, each with its `headline`."""
     rows = space.db.rows(
         "SELECT id, time, kind, entry FROM checkpoints WHERE project = ? ORDER BY id DESC LIMIT 10",
         space.project,

@@ -31,6 +31,8 @@ _ROW = {name: index for index, name in enumerate(duck.ROWS)}
 
 
 class Checkpoint(NamedTuple):
+    """A moment when the weights were set outright. Only log entries after `entry` add their deltas."""
+
     id: int
     time: float
     kind: str
@@ -38,11 +40,13 @@ class Checkpoint(NamedTuple):
 
 
 def in_units(weights: Floats) -> Ints:
+    """Weights as whole numbers of `WEIGHT_UNIT`."""
     units: Ints = np.rint(weights / WEIGHT_UNIT).astype(np.int64)
     return units
 
 
 def as_delta(step: Floats, affixes: Affixes) -> Delta:
+    """A gradient step as the log keeps it: by level and affix, without the zeros."""
     delta: Delta = {}
     units = in_units(step)
     rows, slots = np.nonzero(units)
@@ -52,6 +56,7 @@ def as_delta(step: Floats, affixes: Affixes) -> Delta:
 
 
 def add_delta(units: Ints, delta: Delta, affixes: Affixes, sign: int = 1) -> None:
+    """Adds the delta to `units` in place, skipping affixes that the project no longer has."""
     for row, values in delta.items():
         for affix, value in values.items():
             if affix in affixes.slot_index:
@@ -74,6 +79,7 @@ def checkpoint(space: Workspace, kind: str, weights: Floats, entry: int) -> None
 
 
 def reset(space: Workspace, kind: str) -> None:
+    """Sets the weights to "shipped" values or to "untrained" ones. Earlier decisions no longer move them."""
     if kind not in ("shipped", "untrained"):
         raise UserError("Weights are reset to 'shipped' or to 'untrained', which is 0.5.")
     with space.db.write():
@@ -93,7 +99,10 @@ def _starting_weights(space: Workspace, kind: str) -> Floats:
 
 
 def follow_settings(space: Workspace, old: Settings) -> None:
-    """Weights belong to a set of levels and affixes, so new settings need a new starting point."""
+    """Makes a new checkpoint if the levels, the affixes or self-training have changed since `old`.
+
+    Weights are fitted for one set of levels and affixes, and do not suit another.
+    """
     new, last = space.settings, last_checkpoint(space)
     trains_itself = new.method == "self-trained"
     same_evidence = (new.levels, new.affixes.lists) == (old.levels, old.affixes.lists)
@@ -107,11 +116,13 @@ def follow_settings(space: Workspace, old: Settings) -> None:
 
 
 def checkpoint_weights(space: Workspace, checkpoint: int) -> Ints:
+    """A checkpoint's weights, in `WEIGHT_UNIT`s."""
     named = json.loads(space.db.value("SELECT weights FROM checkpoints WHERE id = ?", checkpoint))
     return in_units(duck.matrix(named, space.affixes))
 
 
 def recompute(space: Workspace) -> None:
+    """Works the stored weights out again from the last checkpoint and the deltas in force."""
     with space.db.write():
         space = space.reopened()
         last = last_checkpoint(space)
@@ -125,7 +136,7 @@ def recompute(space: Workspace) -> None:
 
 
 def reconcile(space: Workspace, entries: Iterable[int]) -> None:
-    """Adds or takes back the deltas of those of the entries whose standing has changed."""
+    """Adds the deltas of these entries that have come into force, and takes back those that have left it."""
     db = space.db
     with db.write():
         changed = db.rows(
@@ -157,7 +168,7 @@ def reconcile(space: Workspace, entries: Iterable[int]) -> None:
 
 
 def refit_if_absorbed(space: Workspace, entry: int) -> None:
-    """A refit has no delta to subtract for the gold that went into it, so it is done again."""
+    """Queues another refit if the last one included this entry, whose effect cannot be subtracted."""
     last = last_checkpoint(space)
     if last.kind == "refit" and entry <= last.entry:
         jobs.enqueue_once(space, "refit-weights", jobs.REFIT_DELAY)

@@ -32,6 +32,8 @@ _FAULTS = {
 
 
 class StorageFault(UserError):
+    """A failure of the disk or the database file, in words for the user."""
+
     status = 507
 
 
@@ -86,6 +88,7 @@ class Store:
             raise self.explain(error) or error from None
 
     def explain(self, error: BaseException) -> StorageFault | None:
+        """The message for an error that came from the disk or the database. None for any other."""
         if isinstance(error, Timeout):
             return StorageFault(_FAULTS["SQLITE_BUSY"].format(self.folder))
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
@@ -97,6 +100,8 @@ class Store:
 
 
 class Database(sqlite_utils.Database):
+    """One connection to the store, with transactions and short ways to query."""
+
     def __init__(self, store: Store) -> None:
         connection = sqlite3.connect(store.folder / FILE_NAME, timeout=LONGEST_WAIT)
         super().__init__(connection, execute_plugins=False)
@@ -125,6 +130,7 @@ class Database(sqlite_utils.Database):
         return row[0] if row else None
 
     def column(self, sql: str, *parameters: object) -> list[Any]:
+        """The first column of every row."""
         return [row[0] for row in self.rows(sql, *parameters)]
 
     def insert(self, table: str, /, replace: bool = False, **columns: object) -> int:
@@ -133,6 +139,7 @@ class Database(sqlite_utils.Database):
             return self.table(table).insert(columns, replace=replace).last_rowid or 0
 
     def run(self, sql: str, *parameters: object) -> None:
+        """Executes one statement that writes, in a transaction."""
         with self.write():
             self.execute(sql, parameters)
 
@@ -141,6 +148,7 @@ class Database(sqlite_utils.Database):
             self.conn.executemany(sql, rows)
 
     def run_in_batches(self, sql: str, rows: Sequence[Sequence[object]], size: int = 4000) -> None:
+        """Like `run_many`, with a transaction for every `size` rows so that other writers get a turn."""
         for start in range(0, len(rows), size):
             self.run_many(sql, rows[start : start + size])
 
@@ -208,7 +216,7 @@ class Database(sqlite_utils.Database):
         self.execute(f"PRAGMA busy_timeout = {LONGEST_WAIT * 1000}")
 
     def work_in_bulk(self) -> None:
-        """Makes this connection yield to decisions, and take over their checkpoints."""
+        """For the worker: pause after each write so that decisions get in, and checkpoint the WAL often."""
         self._yields_to_decisions = True
         self.execute("PRAGMA wal_autocheckpoint = 1000")
         self.execute("PRAGMA cache_size = -32000")

@@ -35,6 +35,8 @@ _COLUMNS = "id, project, kind, state, progress, payload, result"
 
 @dataclass
 class Job:
+    """A row of `jobs`. Its `state` is queued, running, done or failed."""
+
     id: int
     project: int
     kind: str
@@ -59,12 +61,13 @@ def _select(db: Database, clauses: str, *parameters: object) -> list[Job]:
 
 
 def enqueue(space: Workspace, kind: str, payload: dict[str, Any] | None = None, delay: float = 0) -> int:
+    """Adds a job that is due in `delay` seconds, and returns its id."""
     stored = to_json({"person": space.person, **(payload or {})})
     return space.db.insert("jobs", project=space.project, kind=kind, due=time.time() + delay, payload=stored)
 
 
 def enqueue_once(space: Workspace, kind: str, delay: float = 0) -> int:
-    """Joins a job of this kind that has not started yet, if there is one."""
+    """Like `enqueue`, but reuses a job of this kind that has not started yet."""
     with space.db.write():
         waiting: int | None = space.db.value(
             "SELECT id FROM jobs WHERE state = 'queued' AND project = ? AND kind = ?", space.project, kind
@@ -83,6 +86,7 @@ def get(space: Workspace, job: int) -> Job:
 
 
 def under_way(space: Workspace) -> list[Job]:
+    """The project's jobs that are running or due, oldest first."""
     return _select(
         space.db, f"{UNFINISHED} AND project = ? AND due <= ? ORDER BY id", space.project, time.time()
     )
@@ -94,6 +98,7 @@ def is_under_way(space: Workspace, kind: str) -> bool:
 
 
 def last_finished(space: Workspace, kind: str, since: float = 0) -> Job | None:
+    """The latest job of this kind that succeeded or failed at or after the time `since`."""
     clauses = (
         "state IN ('done', 'failed') AND project = ? AND kind = ? AND stepped >= ? ORDER BY id DESC LIMIT 1"
     )
@@ -112,13 +117,17 @@ def unread_reports(space: Workspace, kind: str) -> list[Job]:
 
 
 def dismiss(space: Workspace, job: int) -> None:
+    """Hides a finished job's report."""
     space.db.run(
         "UPDATE jobs SET result = json_set(result, '$.dismissed', 1) WHERE id = ?", get(space, job).id
     )
 
 
 def most_urgent(db: Database, now: float) -> Job | None:
-    """Imports take turns, so that a small upload overtakes a large one. Other kinds go in order."""
+    """The job to work on next, by the order of `KINDS`.
+
+    Imports take turns, so that a small upload overtakes a large one.
+    """
     order = "ORDER BY iif(kind = 'import', stepped, 0), id"
     rows = db.rows(f"SELECT id, kind FROM jobs WHERE {UNFINISHED} AND due <= ? {order}", now)
     if not rows:
@@ -128,6 +137,7 @@ def most_urgent(db: Database, now: float) -> Job | None:
 
 
 def save(db: Database, job: Job) -> None:
+    """Stores the job's state. Progress never goes back, and a gain resets the count of crashes."""
     db.run(
         "UPDATE jobs SET state = ?1, progress = max(progress, ?2), result = ?3, stepped = ?4,"
         " crashes = crashes * (?2 <= progress) WHERE id = ?5",
@@ -141,7 +151,7 @@ def stored_result(db: Database, job: int) -> dict[str, Any]:
 
 
 def blame_crash(db: Database) -> None:
-    """Gives up on a job that keeps killing the worker, so that it cannot block the others for ever."""
+    """Counts a crash of the worker against the running job, which fails at `MOST_CRASHES`."""
     running = _select(db, "state = 'running' ORDER BY stepped DESC LIMIT 1")
     with db.write():
         for job in running:

@@ -64,12 +64,14 @@ class Step:
 
     @property
     def spans(self) -> list[Span]:
+        """The spans of text that it concerns."""
         if self.kind == "break":
             return [(self.body["at"], self.body["at"] + 1)]
         return [(span[0], span[1]) for span in self.body.get("tokens") or self.body.get("spans", ())]
 
     @property
     def choices(self) -> list[Said]:
+        """What a choice says of each token. Empty for other kinds."""
         return [
             Said(start, end, tuple(cuts), None if guess is None else tuple(guess), sureness)
             for start, end, cuts, guess, sureness in self.body.get("tokens", ())
@@ -77,6 +79,7 @@ class Step:
 
     @property
     def reshapes(self) -> bool:
+        """Whether it may change the document's tokens, sentences or exclusions."""
         return self.kind in TOKEN_KINDS or bool(self.body.get("reshapes"))
 
 
@@ -99,7 +102,7 @@ class Entry(Step):
 
 @dataclass(frozen=True)
 class Request:
-    """What makes an action safe to repeat, and to send from a page that has grown old."""
+    """What a client sends with an action so that a retry is harmless and a stale page is refused."""
 
     key: str | None = None
     """An action whose key was seen before is not done again."""
@@ -113,10 +116,12 @@ NO_REQUEST = Request()
 
 
 def head(db: Database) -> int:
+    """The id of the latest entry ever written, in any project. The API calls it the revision."""
     return db.value("SELECT seq FROM sqlite_sequence WHERE name = 'log'") or 0
 
 
 def action_with_key(space: Workspace, key: str | None) -> int | None:
+    """The action that this person has already sent with that key, if any."""
     sql = "SELECT action FROM log WHERE project = ? AND person = ? AND key = ?"
     action: int | None = space.db.value(sql, space.project, space.person, key)
     return action

@@ -8,11 +8,15 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def share_between_threads() -> None:
-    """Each thread would otherwise keep all that its largest request took. Call it before threads start."""
+    """Makes all threads use one malloc arena. Call it before threads start.
+
+    Each thread would otherwise keep all that its largest request took.
+    """
     if _glibc:
         _glibc.mallopt(_M_ARENA_MAX, 1)
 
 
 def hand_back() -> None:
+    """Returns freed memory to the system."""
     if _glibc:
         _glibc.malloc_trim(0)

@@ -12,11 +12,12 @@ _is_name = regex.compile(r"""[\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .@'"׳״’־-]{0,59
 
 
 def normalized(name: str) -> str:
-    """Vowel points can be typed in any order, and it is still the same name."""
+    """The name trimmed and in NFC, so that the order in which vowel points were typed does not matter."""
     return unicodedata.normalize("NFC", name.strip())
 
 
 def checked(name: str) -> str:
+    """The normalized name, or a `UserError` if it is not allowed."""
     name = normalized(name)
     if not _is_name(name):
         raise UserError(

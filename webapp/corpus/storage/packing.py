@@ -14,13 +14,14 @@ from duckseg.util.arrays import Ints
 
 
 def pack(types: Sequence[str], *arrays: NDArray[Any]) -> bytes:
-    """The arrays' lengths, then their data. List wide types first, so that every array is aligned."""
+    """Arrays as one blob: their lengths, then their data. List wide types first, for alignment."""
     lengths = np.array([len(array) for array in arrays], "<i8")
     data = (array.astype(dtype, copy=False).tobytes() for dtype, array in zip(types, arrays, strict=True))
     return b"".join([lengths.tobytes(), *data])
 
 
 def unpack(types: Sequence[str], blob: bytes) -> list[NDArray[Any]]:
+    """The arrays of a blob from `pack`, as read-only views."""
     arrays, offset = [], 8 * len(types)
     for dtype, length in zip(types, np.frombuffer(blob, "<i8", len(types)).tolist(), strict=True):
         arrays.append(np.frombuffer(blob, dtype, length, offset))
@@ -29,7 +30,7 @@ def unpack(types: Sequence[str], blob: bytes) -> list[NDArray[Any]]:
 
 
 def form_keys(forms: Sequence[str]) -> Ints:
-    """A form's key is a hash of its letters, so that any process can name it without asking the store."""
+    """Each form's key: a hash of its letters, which any process can work out without the store."""
     digests = (hashlib.blake2s(form.encode(), digest_size=8).digest() for form in forms)
     return np.frombuffer(b"".join(digests), "<i8")
 
@@ -43,12 +44,13 @@ def positions_in(ordered: Ints, wanted: Ints) -> Ints:
 
 
 def new_version() -> int:
-    """Random, so that a cache keyed by it is never fooled by a rollback or a restored backup."""
+    """A random version number, so that no cache is fooled by a rollback or a restored backup."""
     return secrets.randbits(62)
 
 
 @lru_cache(4096)
 def cuts_text(cuts: Cuts) -> str:
+    """Cuts as the store writes them: (1, 3) is "1,3"."""
     return ",".join(map(str, cuts))
 
 

@@ -16,6 +16,8 @@ SPEAKER_LABELS = r"^.{1,60}:\s*$"
 
 @dataclass(frozen=True)
 class Settings:
+    """What an owner can change for a project. It is stored as JSON."""
+
     method: str = "best"
     levels: list[str] = field(default_factory=lambda: list(LEVELS))
     affix_lists: AffixLists = field(default_factory=shipped_lists)
@@ -27,5 +29,6 @@ class Settings:
 
     @cached_property
     def affixes(self) -> Affixes:
+        """The affixes in force: the lists, without their suffixes if those are turned off."""
         affixes = affixes_for(self.affix_lists)
         return affixes if self.suffixes else affixes.without_suffixes()

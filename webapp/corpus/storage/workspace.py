@@ -48,7 +48,7 @@ class Workspace:
 
     @property
     def model(self) -> Model:
-        """The one that the project started from."""
+        """The model that the project started from, before any learning."""
         return _stored_model(self.db, self.model_digest) if self.model_digest else shipped_model()
 
     @property
@@ -61,6 +61,7 @@ class Workspace:
 
     @cached_property
     def weights(self) -> Floats:
+        """DUCK's weights, with a row for each of `duck.ROWS` and a column for each affix."""
         weights: Floats = np.frombuffer(self.packed_weights, "<i8").reshape(len(ROWS), -1) * WEIGHT_UNIT
         return weights
 
@@ -69,6 +70,7 @@ class Workspace:
         self.db.run("UPDATE projects SET changes = changes + 1 WHERE id = ?", self.project)
 
     def reopened(self) -> "Workspace":
+        """The same project and person, with the settings and weights as they are now."""
         return workspace_by_id(self.db, self.project, self.person)
 
     @contextmanager

@@ -14,8 +14,10 @@ RETRY_AFTER = 0.0003
 
 
 class WriteLock:
-    """SQLite's own lock lets one connection checkpoint while another commits, which is what the WAL-reset bug
-    needs. Where SQLite has that bug, this lock keeps processes apart as well as threads."""
+    """Keeps writers apart: threads always, and processes too where SQLite has the WAL-reset bug.
+
+    That bug needs one connection to checkpoint while another commits, which SQLite's own lock allows.
+    """
 
     def __init__(self, path: Path) -> None:
         self._threads = threading.RLock()

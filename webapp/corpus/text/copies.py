@@ -25,6 +25,8 @@ _LINE_BREAK = re.compile(r"[\r\n]\s*")
 
 @dataclass(frozen=True, eq=False)
 class Copy:
+    """A document's text and token table. `annotator` is `SHARED`, or the person whose blind copy it is."""
+
     header: Header
     annotator: int
     text: str
@@ -36,6 +38,7 @@ class Copy:
 
     @property
     def author(self) -> int | None:
+        """Whose log entries this copy shows. See `Header.author`."""
         return self.header.author(self.annotator)
 
     def __len__(self) -> int:
@@ -75,13 +78,15 @@ class Copy:
         return min(int(np.searchsorted(self.table.tokens.ends, np.int32(offset), "right")), len(self) - 1)
 
     def tokens_touched(self, steps: Sequence[log.Step]) -> Ints:
+        """The tokens that overlap the spans of these log entries or drafts."""
         return self.tokens_under([span for step in steps for span in step.spans])
 
     def form_near(self, offset: int) -> int:
-        """The key of that token's form."""
+        """The form key of the token at this offset, or of the next one."""
         return int(self.table.forms[self.table.type[self.token_near(offset)]])
 
     def sentence_of(self, token: int) -> range:
+        """The tokens of the sentence that holds this token."""
         first = self.table.sentence_first
         index = int(np.searchsorted(first, token, "right"))
         return range(int(first[index - 1]), int(first[index]))
@@ -124,6 +129,7 @@ def open_copy(space: Workspace, document: int) -> Copy:
 
 
 def open_to_change(space: Workspace, document: int) -> Copy:
+    """Like `open_copy`, but refuses a document that others are annotating blind."""
     copy = open_copy(space, document)
     if copy.header.blind and copy.annotator == SHARED:
         raise Forbidden("This document is being annotated blind by others. It opens when they have finished.")
@@ -131,6 +137,7 @@ def open_to_change(space: Workspace, document: int) -> Copy:
 
 
 def copy_of(space: Workspace, header: Header, annotator: int = SHARED) -> Copy:
+    """That annotator's copy, cached. It does not check who is asking, as `open_copy` does."""
     with space.db.snapshot():
         stamp = token_tables.stamp(space.db, header.id, annotator)
         if stamp is None:

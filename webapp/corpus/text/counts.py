@@ -22,6 +22,8 @@ _WHERE = "WHERE project = ? AND level = ? AND name = ?"
 
 @dataclass(frozen=True)
 class Counts:
+    """Sorted form keys, and how often each occurs."""
+
     forms: Ints
     counts: Ints
 
@@ -30,6 +32,7 @@ class Counts:
         return int(self.counts.sum())
 
     def plus(self, other: "Counts") -> "Counts":
+        """The sum of the two, without the forms whose count falls to zero."""
         at = positions_in(self.forms, other.forms)
         counts = self.counts.copy()
         counts[at[at >= 0]] += other.counts[at >= 0]
@@ -46,6 +49,7 @@ Change = dict[tuple[str, str], Counts]
 
 
 def load(space: Workspace, level: str, name: str = "") -> Counts:
+    """The counts of one category, one period or the corpus. `name` is as `Header.context` gives it."""
     with space.db.snapshot():
         version = space.db.value(f"SELECT version FROM counts {_WHERE}", space.project, level, name)
         return _NONE if version is None else _load(space, level, name, version)
@@ -81,6 +85,7 @@ def change(
 
 
 def apply(space: Workspace, changes: Change) -> None:
+    """Adds a result of `change` to the stored counts."""
     with space.db.write():
         for (level, name), difference in changes.items():
             total = load(space, level, name).plus(difference)
@@ -95,6 +100,7 @@ def apply(space: Workspace, changes: Change) -> None:
 
 
 def are_stored(space: Workspace, totals: Change) -> bool:
+    """Whether the project's stored counts are exactly these."""
     stored = space.db.rows("SELECT level, name, arrays FROM counts WHERE project = ?", space.project)
     return {(level, name): blob for level, name, blob in stored} == {
         context: pack(_TYPES, total.forms, total.counts) for context, total in totals.items()

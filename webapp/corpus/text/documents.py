@@ -33,22 +33,28 @@ class Header(NamedTuple):
         return {"category": self.category, "period": self.date[:4], "corpus": ""}[level]
 
     def author(self, annotator: int) -> int | None:
-        """Whose entries an annotator's copy shows: None for everyone's. This is all that blindness is."""
+        """Whose entries an annotator's copy shows: a person's, `NOBODY`'s, or None for everyone's.
+
+        This one rule keeps blind work apart.
+        """
         if annotator != SHARED:
             return annotator
         return NOBODY if self.blind else None
 
 
 def select(db: Database, clauses: str, *parameters: object) -> list[Header]:
+    """The headers of documents, given the SQL that follows WHERE."""
     rows = db.rows(f"SELECT {', '.join(Header._fields)} FROM documents WHERE {clauses}", *parameters)
     return list(map(Header._make, rows))
 
 
 def live(space: Workspace) -> list[Header]:
+    """The project's documents, oldest first, without those in the bin or still being imported."""
     return select(space.db, "project = ? AND state = 'live' ORDER BY id", space.project)
 
 
 def live_among(space: Workspace, ids: Iterable[int]) -> list[Header]:
+    """Those of the ids that are live documents of this project, oldest first."""
     clauses = "id IN (SELECT value FROM json_each(?)) AND +project = ? AND +state = 'live' ORDER BY id"
     return select(space.db, clauses, to_json(list(ids)), space.project)
 
@@ -70,7 +76,7 @@ def categories(space: Workspace) -> list[str]:
 
 
 def annotators(db: Database, header: Header) -> list[int]:
-    """Everyone who has a copy of the document, the shared one first."""
+    """The annotators that name the document's copies: `SHARED`, then any who work on it blind."""
     if not header.blind:
         return [SHARED]
     return [
@@ -80,10 +86,12 @@ def annotators(db: Database, header: Header) -> list[int]:
 
 
 def annotator_for(space: Workspace, header: Header) -> int:
+    """Which copy this person sees: their own if they annotate the document blind, else `SHARED`."""
     return space.person if space.person in annotators(space.db, header) else SHARED
 
 
 def store_text(db: Database, document: int, source: Document) -> None:
+    """Stores the text, with the tokens, links, exclusions and treebank columns that its file brought."""
     tokens = source.tokens
     db.insert(
         "texts",

@@ -14,6 +14,8 @@ from webapp.corpus.text.documents import Header
 
 
 class FileCuts(NamedTuple):
+    """The cuts that one imported file gave a document's tokens."""
+
     name: str
     """The file's; empty if the release that imported it did not keep it."""
     cuts: dict[Span, Cuts | None]
@@ -21,6 +23,7 @@ class FileCuts(NamedTuple):
 
 
 def store(db: Database, document: int, source: Document) -> None:
+    """Keeps the cuts that the document's file brought, if any."""
     if not source.own_cuts:
         return
     name = source.origin.replace("\\", "/").rpartition("/")[2]
@@ -32,7 +35,7 @@ def store(db: Database, document: int, source: Document) -> None:
 
 
 def load(db: Database, header: Header, within: Span = (0, 2**31)) -> FileCuts:
-    """Those of the document's own file, for the tokens that start within the span."""
+    """The file's cuts for the tokens that start within the span."""
     file = db.row("SELECT id, name FROM cut_files WHERE document = ? ORDER BY id LIMIT 1", header.id)
     if not file or (header.blind and _was_taken_as_gold(db, header)):
         return FileCuts("", {})
@@ -52,14 +55,17 @@ class FileReading(NamedTuple):
     pieces: list[str]
 
     def agrees(self, start: int, pieces: Sequence[str]) -> bool:
-        """With these pieces of the token, or of the part of it, that starts there."""
+        """Whether the file gives these pieces to the token, or the part of it, at that offset."""
         end = start + sum(map(len, pieces))
         own = {edge for edge in accumulate(map(len, self.pieces), initial=self.start) if start <= edge <= end}
         return own == set(accumulate(map(len, pieces), initial=start))
 
 
 def readings(db: Database, copy: Copy, tokens: range) -> dict[int, FileReading]:
-    """By token, for the screen. The GLUED parts of a file's token share one. Blind work gets none."""
+    """The file's reading of each of these tokens, for the screen. Empty for a blind document.
+
+    Where we split one of the file's tokens, its parts share one reading.
+    """
     if copy.header.blind:
         return {}
     breaks, first, last = copy.table.tokens.breaks, tokens.start, tokens.stop

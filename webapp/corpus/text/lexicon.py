@@ -48,6 +48,7 @@ def relatives(space: Workspace, cells: Keys) -> tuple[Keys, Ints]:
 
 
 def letters(space: Workspace, forms: Ints) -> dict[int, str]:
+    """The spelling of each form, by its key."""
     return dict(
         space.db.rows(
             "SELECT form, letters FROM json_each(?) CROSS JOIN forms"

@@ -33,6 +33,7 @@ _SECONDS, _SECONDS_A_CHARACTER = 0.5, 5e-6
 
 
 def checked_pattern(pattern: str) -> str:
+    """The pattern, or a `UserError` if it is invalid, too slow or matches every line."""
     matching_lines(_TRIAL, False, pattern)
     search = _searcher(pattern, _SECONDS)
     if search("") and search("שורה רגילה"):
@@ -41,19 +42,22 @@ def checked_pattern(pattern: str) -> str:
 
 
 def matching_lines(text: str, wrapped: bool, pattern: str) -> list[Span]:
-    """In a wrapped text a line is a whole paragraph, or the tail of a sentence could pass for a label."""
+    """The spans of the lines that the pattern matches.
+
+    In a wrapped text a line is a whole paragraph, or the tail of a sentence could pass for a label.
+    """
     search = _searcher(pattern, _SECONDS + _SECONDS_A_CHARACTER * len(text))
     lines = (_PARAGRAPH if wrapped else _LINE).finditer(text)
     return [line.span() for line in lines if search(line[0].replace("\n", " "))]
 
 
 def excluded_lines(text: str, wrapped: bool, pattern: str) -> list[Span]:
-    """For a project's pattern. One that fails on a text excludes nothing in it, and never stops the work."""
+    """Like `matching_lines`, but a pattern that fails on the text matches nothing and raises no error."""
     return _outcome(text, wrapped, pattern)[0]
 
 
 def can_fail(pattern: str) -> bool:
-    """Whether the pattern needs backtracking."""
+    """Whether the pattern needs backtracking, and so may run out of time."""
     return _linear(pattern) is None
 
 

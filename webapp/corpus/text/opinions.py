@@ -86,11 +86,15 @@ def opinions(labels: Iterable[Label]) -> list[Label]:
 
 
 def on_cuts(labels: Iterable[Label]) -> list[Label]:
+    """The labels that count on how a token is cut."""
     return opinions(label for label in labels if label.kind in CUT_KINDS)
 
 
 def on_edges(start: int, labels: Iterable[Label]) -> list[Label]:
-    """A choice takes its span for a token, and a sentence edit sees a token start at its place."""
+    """The labels that count on where the token at `start` begins and ends.
+
+    A choice implies that its span is a token, and a sentence edit that a token starts at its place.
+    """
     return opinions(
         label
         for label in labels
@@ -99,7 +103,10 @@ def on_edges(start: int, labels: Iterable[Label]) -> list[Label]:
 
 
 def on_sentence(start: int, labels: Iterable[Label]) -> list[Label]:
-    """An adjudicated choice always answers this too. In the first release it did not record the answer."""
+    """The labels that count on whether a sentence starts at `start`.
+
+    An adjudicated choice is always one, though those of the first release did not record their answer.
+    """
     return opinions(
         label
         for label in labels
@@ -109,7 +116,7 @@ def on_sentence(start: int, labels: Iterable[Label]) -> list[Label]:
 
 
 def on_exclusion(start: int, labels: Iterable[Label]) -> list[Label]:
-    """Whoever cuts a token, or is unsure how to, takes it to be in the corpus."""
+    """The labels that count on whether a token is excluded. A choice or an unsure mark says it is not."""
     return opinions(
         label
         for label in labels

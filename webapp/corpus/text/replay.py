@@ -18,9 +18,10 @@ _Column = MutableSequence[int]
 
 
 def replay_tokens(tokens: Tokens, entries: Sequence[Entry]) -> Tokens:
-    """The last word shows. A choice insists on its span as a token, so gold outlives a change of tokenizer.
+    """The tokens with the entries' splits, joins and sentence edits applied. The last edit wins.
 
-    No sentence starts where that is in dispute, so the disputed token keeps both halves out of releases.
+    A choice also makes its span a token, so gold outlives a change of tokenizer. No sentence starts where
+    that is in dispute, so the disputed token keeps both halves out of releases.
     """
     if not entries:
         return tokens
@@ -71,7 +72,10 @@ def _impose(starts: _Column, ends: _Column, breaks: _Column, start: int, end: in
 def replay_exclusions(
     source: Document, tokens: Tokens, patterns: Iterable[str], entries: Sequence[Entry]
 ) -> Mask:
-    """The last word shows, but a token stays in while its exclusion or its sentence start is in dispute."""
+    """Which tokens are excluded: by the file, then by the patterns, then by the entries in order.
+
+    A token stays in while its exclusion or its sentence start is in dispute.
+    """
     excluded = np.zeros(len(tokens), bool)
     changes = [(source.excluded, True)]
     changes += [(excluded_lines(source.text, source.wrapped, pattern), True) for pattern in patterns]

@@ -1,7 +1,7 @@
-"""A token table after an edit, in a fraction of the time that deriving it takes.
+"""Updates a token table after an edit, in a fraction of the time that deriving it takes.
 
 Its tokens and exclusions are exact. Only the new tokens are ranked, and among their neighbours alone, so the
-scores are rough until the worker has derived the token table again.
+scores are rough until the worker has derived it again.
 """
 
 import threading
@@ -59,7 +59,7 @@ def _revised(
 
 
 def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mask) -> TokenTable:
-    """A token table for tokens that stand at these places when the known token tables are laid end to end."""
+    """A table of the tokens at the indices `at` of the known tables, laid end to end."""
     forms, sizes, unknown, settled, prior = (
         np.concatenate([getattr(each, name) for each in known])
         for name in ("forms", "sizes", "unknown", "settled", "prior")

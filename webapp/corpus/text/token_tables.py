@@ -31,6 +31,8 @@ _DERIVATION = 3
 
 @dataclass(frozen=True)
 class TokenTable:
+    """One document's tokens. Arrays have an element for each token, unless they say otherwise."""
+
     forms: Ints
     """The keys of its distinct forms, sorted. A *type* is an index into them."""
     tokens: Tokens
@@ -60,6 +62,7 @@ class TokenTable:
 
     @cached_property
     def size(self) -> int:
+        """How many tokens are not excluded."""
         return int(self.counts.sum())
 
     @cached_property
@@ -93,11 +96,12 @@ class TokenTable:
 
     @property
     def sentences(self) -> int:
-        """How many are not wholly excluded."""
+        """How many sentences are not wholly excluded."""
         return int(np.logical_or.reduceat(~self.excluded, self.sentence_first[:-1]).sum())
 
     @cached_property
     def paragraph_first(self) -> Ints:
+        """Each paragraph's first token, and then the number of tokens."""
         return np.append(np.flatnonzero(self.tokens.breaks >= Break.PARAGRAPH), len(self.type))
 
     def occurrences(self, forms: Ints | Sequence[int]) -> Ints:
@@ -123,6 +127,8 @@ class TokenTable:
 
 
 class Stamp(NamedTuple):
+    """Identifies a stored table: its random version, and the `fingerprint` that it was derived under."""
+
     version: int
     fingerprint: str
 
@@ -134,7 +140,7 @@ def places_among(others: Tokens, tokens: Tokens) -> Ints:
 
 
 def fingerprint(space: Workspace) -> str:
-    """Names all that a token table depends on besides the text and the log."""
+    """Changes with all that a token table depends on, besides the text and the log."""
     patterns = zlib.crc32(to_json(space.settings.excluded_lines).encode())
     return f"{_DERIVATION} {space.model.ranker_version} {space.edition} {patterns}"
 
@@ -192,7 +198,7 @@ def rank(
 
 
 def among(lost_spaces: dict[int, tuple[Cuts, float]], forms: Ints) -> dict[int, tuple[Cuts, float]]:
-    """Those of the forms with these sorted keys."""
+    """The lost spaces of the forms with these sorted keys."""
     at = positions_in(forms, np.array(list(lost_spaces), np.int64))
     return {key: lost_spaces[key] for key in forms[at[at >= 0]].tolist()}
 
@@ -213,7 +219,7 @@ def save(space: Workspace, document: int, annotator: int, table: TokenTable) -> 
 
 
 def stamp(db: Database, document: int, annotator: int) -> Stamp | None:
-    """None while the document is in the bin."""
+    """The stored table's stamp, or None if there is no table, as for a document in the bin."""
     row = db.row(
         "SELECT version, fingerprint FROM token_tables WHERE document = ? AND annotator = ?",
         document,

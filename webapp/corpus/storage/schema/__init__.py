@@ -70,5 +70,6 @@ def adaptations(db: Database) -> None:
 
 
 def is_from_newer_release(db: Database) -> bool:
+    """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
     return any(step.name not in known for step in migrations.applied(db))
