@@ -64,6 +64,7 @@ def _counts(space: Workspace) -> Counts:
 
 
 def recurrence_counts(space: Workspace) -> Counts:
+    """How often types recur with two segmentations in the project's own gold."""
     with space.db.snapshot():
         return _counts(space)
 
@@ -109,7 +110,7 @@ def _accuracy(space: Workspace) -> Accuracy | None:
 
 
 def accuracy_or_shipped(space: Workspace) -> tuple[Accuracy, bool]:
-    """On the fully labelled documents, oldest first; with none, the shipped figures and True."""
+    """Accuracy by level on the fully labelled documents, and False; with none, the shipped and True."""
     with space.db.snapshot():
         own = _accuracy(space)
     return (own, False) if own else (report.shipped().accuracy, True)
@@ -122,6 +123,7 @@ def next_occurrence(copy: Copy, form: str, after: int) -> int | None:
 
 
 def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
+    """A token's context ladder. It is refused where the suggestion is hidden from this person."""
     if scorer_for(space, copy).hides_suggestion:
         raise Forbidden(
             "The machine's suggestions are hidden from you in this document, and so is its ladder."

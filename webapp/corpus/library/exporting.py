@@ -71,7 +71,7 @@ def filtered(space: Workspace, category: str | None, title: str = "") -> list[He
 def segmented(
     space: Workspace, headers: Iterable[Header] | None = None, need: Need = "probabilities"
 ) -> Iterator[Segmented]:
-    """The shared copies."""
+    """The documents (by default, all) as everyone sees them, scored, from one state of the project."""
     with space.db.snapshot():
         space = space.reopened()
         wanted = documents.live(space) if headers is None else headers

@@ -16,6 +16,7 @@ _LONGEST_NAME = 300
 
 
 def checked_name(text: str, what: str) -> str:
+    """A title or the like with its spaces tidied, or a `UserError` that calls it `what`."""
     text = " ".join(text.split())
     if len(text) > _LONGEST_NAME:
         raise UserError(f"A {what} has at most {_LONGEST_NAME} characters.")
@@ -25,6 +26,7 @@ def checked_name(text: str, what: str) -> str:
 
 
 def describe(space: Workspace, document: int, title: str, category: str, date: str) -> Header:
+    """Sets a document's title, category and date, and moves its word counts with them."""
     title, category = checked_name(title, "title"), checked_name(category, "category")
     date = checked_date(date)
     if not title:
@@ -40,7 +42,7 @@ def describe(space: Workspace, document: int, title: str, category: str, date: s
 
 
 def delete(space: Workspace, document: int) -> None:
-    """Moves it to the bin: it is hidden, and its decisions count for nothing until it is restored."""
+    """Moves a document to the bin, where its decisions count for nothing until it is restored."""
     with space.db.write():
         header = documents.find(space, document)
         counts.apply(space, counts.change(removed=[(header, token_tables.load(space.db, document, SHARED))]))
@@ -56,7 +58,7 @@ def binned(space: Workspace) -> list[Header]:
 
 
 def restore(space: Workspace, document: int) -> None:
-    """The document shows first, and its gold follows in short transactions."""
+    """Brings a document back from the bin. It shows first, and its gold follows in short transactions."""
     db = space.db
     with db.store.bulk_lock:
         space = space.reopened()
@@ -91,7 +93,7 @@ def empty_bin(space: Workspace) -> None:
 
 
 def erase_traces(space: Workspace) -> None:
-    """Of erased documents: their words in the indexes and in what was learnt, and their names in old jobs."""
+    """Removes what erased documents left: words in the indexes and the learnt model, and names in jobs."""
     with space.db.shredding():
         rebuilding.prune_lexicon(space)
         learning.learn(space)

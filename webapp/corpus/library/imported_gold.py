@@ -17,6 +17,7 @@ from webapp.corpus.text.documents import Header
 
 
 def stage(space: Workspace, source: Document, copy: Copy) -> None:
+    """Logs the file's gold for a document that is being imported and is not visible yet."""
     with space.db.write():
         entries = log.append(space, [_draft(copy, source.gold)])
     add_labels(space.db, entries)

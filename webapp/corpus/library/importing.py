@@ -32,6 +32,8 @@ _UNCHECKED_CUTS = "Some of the file's cuts are not gold. Exports keep them until
 
 @dataclass
 class Report:
+    """What an import has done so far."""
+
     read: int = 0
     """How many items of the input are dealt with: where an interrupted import resumes."""
     documents: list[int] = field(default_factory=list)
@@ -48,7 +50,10 @@ def import_items(
     on_publish: Callable[[], None] = lambda: None,
     batch_size: int = LONG_BATCH,
 ) -> Iterator[None]:
-    """Yields after each batch of documents. `on_publish` runs in the transaction that shows them."""
+    """Imports the documents and records the problems in `report`, yielding after each batch.
+
+    `on_publish` runs in the transaction that makes a batch visible.
+    """
     for batch in constrained_batches(items, batch_size, get_len=_characters, strict=False):
         with space.db.store.bulk_lock:
             sweep_staged(space)
@@ -98,7 +103,7 @@ def sweep_staged(space: Workspace) -> None:
 
 
 def digest_of(text: str) -> bytes:
-    """The same text with other line ends or spacing is the same document."""
+    """A hash of the text that ignores line ends and spacing, by which duplicates are found."""
     return hashlib.sha256(" ".join(text.split()).encode()).digest()[:16]
 
 
@@ -143,6 +148,7 @@ def _with_digest(space: Workspace, digest: bytes) -> Header | None:
 
 
 def twin_of(space: Workspace, digest: bytes) -> str | None:
+    """The title of the live document with this digest, if there is one."""
     twin = _with_digest(space, digest)
     return twin.title if twin else None
 

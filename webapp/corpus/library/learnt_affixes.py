@@ -10,13 +10,15 @@ from webapp.corpus.storage.workspace import Workspace
 
 
 class ListedAffix(NamedTuple):
+    """A learnt affix with the words that taught it. `ignored` says that an owner took it back."""
+
     name: str
     examples: list[str]
     ignored: bool
 
 
 def listed(space: Workspace, report: LearningReport) -> list[ListedAffix]:
-    """One that was taken back stays listed when its examples are gone, so that it can be allowed again."""
+    """The learnt affixes. One that was taken back stays even with no examples, so that it can be allowed."""
     ignored, examples = space.settings.ignored_affixes, dict(report.affixes)
     names = dict.fromkeys([*examples, *ignored])
     return [ListedAffix(name, examples.get(name, []), name in ignored) for name in names]

@@ -13,6 +13,8 @@ ORDERS = {"newest": "id DESC", "title": "title, id", "errors": "errors DESC, id"
 
 
 class Listing(NamedTuple):
+    """A row of the Documents screen, or the sums of several."""
+
     id: int
     title: str
     category: str
@@ -38,6 +40,7 @@ class Listing(NamedTuple):
 
     @property
     def decided(self) -> int:
+        """How many of the tokens that need a choice are gold."""
         return self.ambiguous - self.open - self.unresolved
 
 
@@ -79,6 +82,7 @@ class DocumentList:
         }
 
     def page(self, order: str, limit: int, offset: int = 0) -> list[Listing]:
+        """A run of the list in one of `ORDERS`. A limit of -1 gives all."""
         rows = self._db.execute(
             "SELECT id, title, category, date, blind, tokens, ambiguous, coalesce(open, ambiguous),"
             f" coalesce(errors, 0), coalesce(spread, 0) {_LISTED}"
@@ -89,7 +93,7 @@ class DocumentList:
         return [Listing._make((*row, unresolved[row[0]])) for row in rows]
 
     def totals(self) -> tuple[int, Listing]:
-        """How many there are, and their sums."""
+        """How many documents there are, and the sums of their figures."""
         count, tokens, ambiguous, waiting, errors, spread = self._db.execute(
             "SELECT count(*), total(tokens), total(ambiguous), total(coalesce(open, ambiguous)),"
             f" total(errors), total(errors * spread) {_LISTED}",
@@ -106,7 +110,7 @@ class DocumentList:
         return count, Listing(0, "", "", "", False, *sums)
 
     def unresolved(self) -> Counter[int]:
-        """By document."""
+        """By document, how many tokens that need a choice are unsure or disputed."""
         rows = self._db.execute(
             "SELECT document, letters FROM verdicts CROSS JOIN forms USING (project, form)"
             " WHERE verdicts.project = :project AND state != 'gold' AND edition = :edition"

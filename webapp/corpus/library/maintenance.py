@@ -29,7 +29,10 @@ _VOTE_COLUMNS = "document, annotator, form, cuts, project, tokens"
 
 
 def backup(store: Store, target: Path) -> Path:
-    """One consistent copy, also while the store is in use. A folder with that file in it is a data folder."""
+    """Writes a consistent copy of the store, also while it is in use, and returns its path.
+
+    A folder with that file in it is a data folder.
+    """
     if target.is_dir() or not target.suffix:
         target /= FILE_NAME
     if target.exists():
@@ -52,7 +55,7 @@ def backup(store: Store, target: Path) -> Path:
 
 
 def damage(db: Database) -> list[str]:
-    """What is wrong with the precious part of the store. Only a backup can mend it."""
+    """What is wrong with the database file or the texts. Only a backup can mend it."""
     found = [line for line in db.column("PRAGMA integrity_check") if line != "ok"]
     found += [
         f"a row of {table} refers to a missing row of {parent}"

@@ -6,7 +6,7 @@ from webapp.corpus.storage.workspace import Workspace
 
 
 def model_bytes(space: Workspace) -> bytes:
-    """With all that the latest decisions teach, whether or not a worker runs."""
+    """The model file's content. It first learns from any decisions that the worker has not reached."""
     if learning_report.is_behind(space):
         learning.learn(space)
     with space.db.snapshot():

@@ -21,6 +21,7 @@ DEFAULT = "default"
 
 
 def names(db: Database) -> list[str]:
+    """The projects' names, the default first."""
     return sorted(
         {DEFAULT, *db.column("SELECT name FROM projects")}, key=lambda name: (name != DEFAULT, name)
     )
@@ -34,6 +35,7 @@ def id_of(db: Database, name: str) -> int | None:
 
 
 def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) -> Workspace:
+    """The project as this person works in it. The default project is made on first use."""
     project = id_of(db, name)
     if project is None and name == DEFAULT:
         with db.write():
@@ -44,7 +46,7 @@ def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) 
 
 
 def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | None = None) -> Workspace:
-    """With a model, the project starts from its method, affix lists, levels and weights."""
+    """Makes a project. With a model, it starts from that model's method, affix lists, levels and weights."""
     name = checked(name)
     if name.lower() == DEFAULT:
         name = DEFAULT
@@ -59,7 +61,7 @@ def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | N
 
 
 def starting_settings(model: Model) -> Settings:
-    """Those under which a project cuts as the model does."""
+    """The settings under which a project cuts as the model does."""
     lists = model.affixes.lists
     # A model that cuts no suffixes lists none, which would leave "Cut suffixes" nothing to turn on.
     suffixes = lists["suffixes"] or shipped_lists()["suffixes"]
@@ -76,7 +78,7 @@ def _store_model(db: Database, model: Model) -> str:
 
 
 def configure(space: Workspace, settings: Settings) -> Workspace:
-    """Decisions name offsets and cuts, so no change here loses one."""
+    """Checks and stores new settings, and queues the work that they need. No decision is lost."""
     if settings.method not in METHODS:
         raise UserError(f"A project's method is one of {', '.join(METHODS)}.")
     settings = Settings(
@@ -112,6 +114,7 @@ def _try_out(space: Workspace, patterns: list[str]) -> None:
 
 
 def delete(space: Workspace) -> None:
+    """Erases a project, which must have no live documents or releases."""
     if space.name == DEFAULT:
         raise UserError("The default project always exists.")
     with space.db.shredding(), space.db.write():

@@ -21,11 +21,12 @@ Held = tuple[Header, int]
 
 
 def every_copy(space: Workspace, headers: Sequence[Header]) -> list[Held]:
+    """The names of all the documents' copies, shared and blind."""
     return [(header, annotator) for header in headers for annotator in documents.annotators(space.db, header)]
 
 
 def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
-    """The copies as the text and the log make them. Only their forms are stored."""
+    """Builds the copies from the text and the log. It stores their new forms, and nothing else."""
     with space.db.snapshot():
         sources = {
             (header, annotator): (
@@ -127,7 +128,7 @@ def outdated(space: Workspace) -> list[Header]:
 
 
 def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
-    """Yields the share done. An interrupted run goes on from its share, with what is still outdated."""
+    """The job that rebuilds the `outdated` documents. It resumes from the share `done`, and yields it."""
     for batch, share in in_batches(space, outdated(space), rescoring.BATCH_TOKENS):
         copies = rebuild(space, batch)
         rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
@@ -139,6 +140,7 @@ def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
 
 
 def prune_lexicon(space: Workspace) -> None:
+    """Drops the forms that no document has from the lexicon and the search dictionary."""
     with space.db.store.bulk_lock:
         space = space.reopened()
         stored = (

@@ -33,7 +33,10 @@ def submit_files(
     date: str = "",
     gold: bool = False,
 ) -> int:
-    """Returns the job. The category and date go to the documents that state none, whatever their folder."""
+    """Queues the import of (name, content) pairs, and returns the job's id.
+
+    The category and date go to the documents that state none, whatever their folder.
+    """
     if not files:
         raise UserError("Choose at least one file.")
     payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
@@ -41,6 +44,7 @@ def submit_files(
 
 
 def submit_text(space: Workspace, text: str, title: str = "", category: str = "", date: str = "") -> int:
+    """Queues the import of pasted text, and returns the job's id. The title defaults to its first words."""
     title = checked_name(title, "title") or " ".join(text[:200].split()[:6])[:60]
     try:
         document = checked(
@@ -53,11 +57,12 @@ def submit_text(space: Workspace, text: str, title: str = "", category: str = ""
 
 
 def submit_sample(space: Workspace) -> int:
+    """Queues the import of the sample corpus, and returns the job's id."""
     return jobs.enqueue(space, "import", {"sample": True})
 
 
 def _submit(space: Workspace, files: Sequence[tuple[str, IO[bytes]]], payload: dict[str, Any]) -> int:
-    """All files go into one, since each flush to disk takes its time."""
+    """Saves all the files as one, since each flush to disk takes time, and queues the job."""
     path = _spool(space.db) / secrets.token_hex(8)
     try:
         with space.db.store.faults():
@@ -81,6 +86,7 @@ def _spool(db: Database) -> Path:
 
 
 def run(space: Workspace, job: Job) -> Iterator[float]:
+    """The import job. It resumes where its stored report ends, and yields the share done."""
     report = Report(**job.result)
 
     def remember() -> None:
@@ -115,6 +121,7 @@ def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
 
 
 def discard(db: Database, job: Job) -> None:
+    """Removes a finished job's upload from the disk, if it had one."""
     if "spool" in job.payload:
         _remove(_spool(db) / job.payload["spool"])
 

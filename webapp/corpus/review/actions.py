@@ -41,7 +41,10 @@ class Change:
 def commit(
     space: Workspace, changes: Sequence[Change], request: Request = NO_REQUEST, binned: Sequence[Draft] = ()
 ) -> int:
-    """Returns the action's id, once it is on disk. `binned` is its part in documents that are in the bin."""
+    """Logs the changes as one action, updates all that follows, and returns its id once it is on disk.
+
+    A stale request raises `Conflict`. `binned` is the action's part in documents that are in the bin.
+    """
     with space.db.write():
         if repeated := log.action_with_key(space, request.key):
             return repeated
@@ -73,7 +76,7 @@ def _refuse_if_stale(space: Workspace, change: Change, request: Request) -> None
 
 
 def _has_stored_tokens(db: Database, copy: Copy) -> bool:
-    """The worker's new scores make a new version of a token table too, which is no reason to refuse."""
+    """Whether the store still has the copy's tokens. A new version that only changes scores is fine."""
     stamp = token_tables.stamp(db, copy.id, copy.annotator)
     if stamp is None:
         return False

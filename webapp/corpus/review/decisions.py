@@ -28,6 +28,8 @@ REMARK_KINDS = ("unsure", "typo", "note")
 
 
 class Choice(NamedTuple):
+    """The pieces that someone chose for one token."""
+
     document: int
     span: Span
     pieces: Sequence[str]

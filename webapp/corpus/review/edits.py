@@ -66,6 +66,7 @@ def edit(
 
 
 def reshape(space: Workspace, copy: Copy, drafts: Sequence[Draft], request: Request = NO_REQUEST) -> int:
+    """Commits drafts that may change the copy's tokens or exclusions, and returns the action's id."""
     table = revising.with_drafts(space, copy, drafts)
     tokens = copy.tokens_touched(drafts)
     return commit(space, [Change(copy, drafts, tokens, table=table)], request)

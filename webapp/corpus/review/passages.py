@@ -26,6 +26,8 @@ _RECENT_ENTRIES = 200
 
 
 class ShownToken(NamedTuple):
+    """A token as Read and Sweep draw it."""
+
     start: int
     end: int
     gap: str
@@ -55,6 +57,8 @@ Sentence = list[ShownToken]
 
 @dataclass(frozen=True)
 class Passage:
+    """One part of a document, by paragraph and sentence. Its `number` counts from 0."""
+
     number: int
     offsets: list[int]
     """Where each of the document's parts starts in its text."""
@@ -72,12 +76,13 @@ def _part_starts(copy: Copy) -> Ints:
 
 
 def offset_of_part(copy: Copy, number: int) -> int:
-    """Parts are numbered from 1."""
+    """Where a part starts in the text. Here parts are numbered from 1, as in URLs."""
     starts = _part_starts(copy)
     return int(copy.table.tokens.starts[starts[min(number, len(starts)) - 1]])
 
 
 def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
+    """The part of the document that holds this offset."""
     starts = _part_starts(copy)
     number = int(np.searchsorted(starts, copy.token_near(offset), "right")) - 1
     tokens = range(starts[number], starts[number + 1] if number + 1 < len(starts) else len(copy))
@@ -147,6 +152,7 @@ def file_reading(space: Workspace, copy: Copy, token: int) -> file_cuts.FileRead
 
 
 def gold_tokens(space: Workspace, copy: Copy) -> int:
+    """How many of the copy's tokens are decided, and neither unsure nor disputed."""
     sql = "SELECT total(tokens) FROM document_votes WHERE document = ? AND annotator = ?"
     return int(space.db.value(sql, copy.id, copy.annotator))
 
@@ -161,7 +167,7 @@ def first_unswept(space: Workspace, copy: Copy) -> int:
 
 
 def tokens_per_hour(space: Workspace) -> int | None:
-    """This person's pace over the last hour's decisions, with pauses left out."""
+    """This person's speed over the last hour, without pauses. None after too little work."""
     rows = space.db.rows(
         "SELECT time, json_array_length(body, '$.tokens') FROM standing"
         " WHERE project = ? AND person = ? AND kind = 'choice' AND how != 'imported'"

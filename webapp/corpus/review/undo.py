@@ -47,7 +47,10 @@ def undo_last(space: Workspace, document: int | None = None, request: Request = 
 
 
 def undo_by_key(space: Workspace, key: str, request: Request = NO_REQUEST) -> list[Entry]:
-    """A page names what it means, so that undoing a refused action never takes back an earlier one."""
+    """Takes back the action that was sent with this key.
+
+    Unlike `undo_last`, it cannot take back an earlier action when the intended one was refused.
+    """
     action = log.action_with_key(space, key)
     if action is None:
         raise NotFound("That action was never saved, so there was nothing to undo.")

@@ -26,6 +26,8 @@ _SCORED_AT_ONCE = 2_000
 
 @dataclass(frozen=True)
 class Line:
+    """One hit, with the text around it."""
+
     document: Header
     span: Span
     before: str
@@ -40,6 +42,7 @@ class Line:
 
 
 def lines(hits: Hits, places: Ints) -> list[Line]:
+    """The hits at these places, in the order given."""
     ascending = np.sort(places)
     found: list[Line] = []
     for part in slices(len(places), _SCORED_AT_ONCE):

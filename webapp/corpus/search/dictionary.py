@@ -34,6 +34,8 @@ class Sides(NamedTuple):
 
 
 class Columns(NamedTuple):
+    """The dictionary's arrays, as they are stored."""
+
     keys: Ints
     """For each form, as are `heads`, `sizes` and `is_word`."""
     stems: Keys
@@ -51,7 +53,7 @@ _NOTHING = Columns(*(np.zeros(1, dtype) for dtype in _TYPES))._replace(sizes=np.
 
 @dataclass(frozen=True, eq=False)
 class Dictionary:
-    """Analyses are numbered form by form: those of form f are `first[f]:first[f + 1]`."""
+    """Every analysis (a form cut one way) by number. Those of form f are `first[f]:first[f + 1]`."""
 
     id: int
     columns: Columns
@@ -73,7 +75,7 @@ class Dictionary:
         return np.where(at < 0, 0, order[at])
 
     def with_analyses(self, forms: Sequence[int], analyses: Sequence[Candidate]) -> "Dictionary":
-        """With further analyses of these forms, which no candidate has, numbered after all others."""
+        """A dictionary that also has these analyses of these forms, numbered after all others."""
         if not forms:
             return self
         sides = {each: number for number, each in enumerate(self.sides)}
@@ -87,6 +89,7 @@ class Dictionary:
 
 
 def stem_keys(stems: list[str]) -> Keys:
+    """A hash of each stem that ignores the shape of its last letter."""
     return Spellings(stems).keys(np.arange(len(stems)))
 
 
@@ -116,7 +119,7 @@ def _load(space: Workspace, parts: tuple[tuple[int, int], ...]) -> Dictionary:
 
 
 def covering(space: Workspace, copies: Sequence[Copy]) -> Dictionary:
-    """The dictionary, once it has every form of the copies."""
+    """The project's dictionary, after adding any forms of the copies that it lacks."""
     while True:
         with space.db.snapshot():
             parts, known = _parts(space), load(space)
@@ -170,7 +173,7 @@ def _side_numbers(affixes: Affixes) -> dict[Sides, int]:
 
 
 def forget(space: Workspace) -> None:
-    """Rescoring then builds the index anew."""
+    """Deletes the dictionary. Rescoring then builds the index anew."""
     space.db.run("DELETE FROM search_dictionary WHERE project = ?", space.project)
 
 

@@ -17,6 +17,8 @@ from webapp.corpus.text import lexicon
 
 
 class Entry(NamedTuple):
+    """A line of a frequency list."""
+
     text: str
     tokens: int
     gold: int
@@ -25,6 +27,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Frequencies:
+    """A page of a frequency list."""
+
     entries: list[Entry]
     """The run that was asked for, most frequent first."""
     total: int
@@ -34,6 +38,7 @@ class Frequencies:
 
 
 def frequencies(hits: Hits, kind: str, offset: int = 0, limit: int | None = None) -> Frequencies:
+    """Counts the hits by one of `entries.KINDS`, and returns `limit` lines from `offset` on."""
     stream, known = hits.stream, hits.stream.dictionary
     tokens = tally(stream.analyses, len(known.form), hits.mask)
     gold = tally(stream.analyses, len(known.form), hits.mask & (stream.marks == MARKS["gold"].start))

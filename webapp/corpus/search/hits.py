@@ -25,7 +25,7 @@ _OTHER, _NOW = 1, 2
 
 
 class Hits:
-    """Make and use it in one snapshot."""
+    """The tokens that a query finds. Make and use it within one snapshot."""
 
     def __init__(self, space: Workspace, query: Query) -> None:
         self.space, self.query = space, query

@@ -57,6 +57,7 @@ class Query:
 
     @property
     def names_a_cut(self) -> bool:
+        """Whether it asks for a stem or an affix, and so depends on how tokens are cut."""
         return bool(self.stem or self.prefix or self.suffix)
 
     @cached_property
@@ -126,7 +127,10 @@ class Query:
 
 
 def analysis_of(affixes: Affixes, word: str, cuts: Cuts, precedes_host: bool = False) -> Candidate:
-    """`precedes_host` says that the next token could take this one's letters as its prefixes."""
+    """The prefixes, stem and suffix of a word that is cut this way.
+
+    `precedes_host` says that the next token could take this one's letters as its prefixes.
+    """
     analysis = affixes.analyse(form_of(word), form_cuts(word, cuts))
     return as_prefixes(affixes, analysis) if precedes_host else analysis
 

@@ -35,6 +35,8 @@ _COLUMNS = "dictionary, table_version, logged, free, analyses, marks, pointed, g
 
 @dataclass
 class Row:
+    """A row of `search_rows`, true of one dictionary and one token table up to the log entry `logged`."""
+
     dictionary: int
     table_version: int
     logged: int
@@ -84,9 +86,10 @@ def rescored(
     unlisted: dict[int, tuple[str, str]],
     whole: bool,
 ) -> Row | None:
-    """The copy's row with new scores for these tokens, which are all that need a choice if `whole`.
+    """The copy's row with new scores for these tokens, or None if the row does not fit the copy.
 
-    `unlisted` has, as in `Row.free`, the guesses that the affix lists do not allow.
+    With `whole`, the tokens are all that need a choice, and the row is made anew. `unlisted` has, as in
+    `Row.free`, the guesses that the affix lists do not allow.
     """
     row = _unscored(space, dictionary, copy) if whole else load(space.db, copy.id)
     fitting = (dictionary.id, copy.table.version, len(copy))
@@ -121,6 +124,7 @@ def _unscored(space: Workspace, dictionary: Dictionary, copy: Copy) -> Row:
 
 
 def parse_free(text: str) -> dict[int, tuple[str, str]]:
+    """`Row.free` from its stored JSON."""
     return {int(token): (form, cuts) for token, (form, cuts) in json.loads(text).items()}
 
 

@@ -24,7 +24,7 @@ _SCOPE = "project = ?1 AND state = 'live' AND coalesce(category = ?2, 1)"
 
 @dataclass(frozen=True)
 class Stream:
-    """A *place* is an index into `analyses` and `marks`."""
+    """The tokens of all searched documents. A *place* is an index into `analyses` and `marks`."""
 
     dictionary: Dictionary
     analyses: Ints
@@ -46,11 +46,12 @@ class Stream:
 
 
 def slices(length: int, size: int = _SLICE) -> Iterator[slice]:
-    """NumPy widens indices to 64 bits, which is fast and takes no memory only a little at a time."""
+    """Slices that cover a length. NumPy widens indices to 64 bits, so whole arrays would take much memory."""
     return (slice(start, start + size) for start in range(0, length, size))
 
 
 def look_up(table: NDArray[Any], indices: Ints) -> NDArray[Any]:
+    """`table[indices]`, a slice at a time."""
     found = np.empty(len(indices), table.dtype)
     for part in slices(len(indices)):
         table.take(indices[part], out=found[part], mode="clip")
@@ -58,6 +59,7 @@ def look_up(table: NDArray[Any], indices: Ints) -> NDArray[Any]:
 
 
 def places_where(mask: Mask) -> Ints:
+    """`np.flatnonzero` in 32 bits, a slice at a time."""
     parts = (np.flatnonzero(mask[part]).astype(np.int32) + part.start for part in slices(len(mask)))
     return np.concatenate([np.zeros(0, np.int32), *parts])
 
@@ -71,7 +73,7 @@ def tally(values: Ints, size: int, where: Mask | None = None) -> Ints:
 
 
 def read(space: Workspace, category: str | None) -> Stream:
-    """Call it in a snapshot."""
+    """Reads the index of the project, or of one category. Call it in a snapshot."""
     db, known = space.db, dictionary.load(space)
     total, blind = db.row(
         f"SELECT count(*), total(blind) FROM documents WHERE {_SCOPE}", space.project, category

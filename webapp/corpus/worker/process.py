@@ -67,6 +67,7 @@ def _die_with_the_server() -> None:
 
 
 def main(folder: Path) -> None:
+    """Works on the data folder until the server ends."""
     memory.share_between_threads()
     _die_with_the_server()
     from webapp.corpus.worker.runner import Worker
