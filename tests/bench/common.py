@@ -72,15 +72,16 @@ def median_and_p95(values):
     return statistics.median(values), statistics.quantiles(values, n=20)[-1]
 
 
-def review_times(client, steps, pause=0.05, where=""):
+def review_times(client, steps, pause=0.05, where="", overrule_every=0):
     """Milliseconds to save a choice and get the next item, and the choices made."""
     times, made = [], []
     [item] = client.get(f"queue?limit=1{where}")["items"]
-    for _ in range(steps):
+    for step in range(1, steps + 1):
+        overrules = overrule_every and step % overrule_every == 0
         body = {
             "document": item["document"],
             "spans": item["spans"],
-            "pieces": item["candidates"][0]["pieces"],
+            "pieces": item["candidates"][: 2 if overrules else 1][-1]["pieces"],
         }
         start = time.perf_counter()
         client.post("decisions", body)
