@@ -17,6 +17,7 @@ _View = TypeVar("_View", bound=Callable[..., object])
 
 
 def install(app: Flask) -> None:
+    """Makes every request pass the check of who is asking and what they may do."""
     sessions.install(app)
     throttle.install(app)
     app.before_request(_admit)
@@ -24,7 +25,10 @@ def install(app: Flask) -> None:
 
 
 def needs(need: Need) -> Callable[[_View], _View]:
-    """Goes under the route's decorator. Outside a project, a role means that role in some project."""
+    """Declares who may use a view. It goes under the route's decorator.
+
+    Outside a project, a role means that role in some project.
+    """
 
     def mark(view: _View) -> _View:
         view.__dict__["needs"] = need
@@ -52,7 +56,7 @@ def can(need: Need) -> bool:
 
 
 def only_for_teams() -> None:
-    """For a blueprint's `before_request`."""
+    """Answers 404 until there are accounts. Give it to a blueprint's `before_request`."""
     if not has_accounts():
         raise NotFound("This page is for teams. To start one, see “Work with others” in Settings.")
 
@@ -65,6 +69,7 @@ def enter_own_project() -> None:
 
 
 def need_of(endpoint: str | None) -> Need:
+    """What the endpoint's view declared with `needs`, by default an annotator."""
     if endpoint == "static":
         return "nothing"
     if endpoint is None:
@@ -73,6 +78,7 @@ def need_of(endpoint: str | None) -> Need:
 
 
 def require(need: Need) -> None:
+    """Raises `Forbidden` unless the person `can`."""
     if can(need):
         return
     if need == "administrator":

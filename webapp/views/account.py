@@ -20,6 +20,7 @@ _LARGEST_FORM = 20_000
 
 @blueprint.before_request
 def prepare() -> None:
+    """Limits the size of these forms, and hides the account's pages until there are accounts."""
     request.max_content_length = _LARGEST_FORM
     if request.path.startswith("/account"):
         only_for_teams()

@@ -94,6 +94,7 @@ def get_document(document: int) -> Response:
 
 
 def queue_filter() -> ordering.Filter:
+    """The part of the queue that the query string asks for."""
     only = request.args.get("only", "")
     if only not in ordering.ONLY:
         raise UserError("`only` is `unknown` or `unsure`.")
@@ -103,6 +104,7 @@ def queue_filter() -> ordering.Filter:
 
 @blueprint.get("/queue")
 def get_queue() -> Json:
+    """The next items, or with `again` the one that an undo returns to, or with `tokens` one shown before."""
     revision = log.head(db())
     if again := _places("again"):
         items = queue.item_at(space(), *again[0])

@@ -20,6 +20,8 @@ class NewDocument(Struct):
 
 
 class Action(Struct, kw_only=True):
+    """The fields that every action may carry. See `log.Request`."""
+
     key: Key | None = None
     revision: Number | None = None
     tab: Key | None = None
@@ -70,6 +72,8 @@ class Edit(Action):
 
 
 class UndoLast(Struct):
+    """Undoes the action that was sent with the key `of`, or else the latest, in `document` if given."""
+
     key: Key | None = None
     tab: Key | None = None
     of: Key | None = None

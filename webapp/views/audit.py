@@ -13,6 +13,7 @@ blueprint = project_blueprint("audit")
 
 @blueprint.get("/audit")
 def index() -> str:
+    """The next question of the audit under way, or else the results."""
     with db().snapshot():
         audit = audits.under_way(space())
         return _results() if audit is None else _question(audit)
@@ -47,6 +48,7 @@ def _results() -> str:
 
 @blueprint.get("/audit/drawing")
 def drawing() -> str | Response:
+    """Polled while the sample is drawn. It then leads to the audit."""
     drawing = running("audit")
     return render_template("audit/_drawing.html", running=drawing) if drawing else go_to(url_for(".index"))
 

@@ -27,6 +27,7 @@ def db() -> Database:
 
 
 def person() -> int:
+    """The id of whoever is signed in, or of the local person when there are no accounts."""
     return int(g.get("person", LOCAL_PERSON))
 
 
@@ -39,7 +40,7 @@ def space() -> Workspace:
 
 
 def project_blueprint(name: str, prefix: str = "/projects") -> Blueprint:
-    """Its URLs start with a project's name, which its views and `url_for` never have to pass."""
+    """A blueprint whose URLs start with a project's name, which views and `url_for` never pass."""
     blueprint = Blueprint(name, f"webapp.views.{name}", url_prefix=f"{prefix}/<project>")
 
     @blueprint.url_value_preprocessor
@@ -54,15 +55,17 @@ def project_blueprint(name: str, prefix: str = "/projects") -> Blueprint:
 
 
 def running(*kinds: str) -> list[jobs.Job]:
+    """The project's jobs of these kinds that are under way."""
     return [job for job in jobs.under_way(space()) if job.kind in kinds]
 
 
 def is_fragment() -> bool:
+    """Whether htmx is asking, and so wants part of a page."""
     return "HX-Request" in request.headers
 
 
 def wants_json() -> bool:
-    """A browser that follows a download link into the API is better served by a page."""
+    """Whether this is a call to the API. A browser that follows a download link there gets pages."""
     return request.path.startswith("/api/") and request.headers.get("Sec-Fetch-Mode") != "navigate"
 
 
@@ -72,6 +75,7 @@ def go_to(url: str) -> BaseResponse:
 
 
 def json_body(shape: type[_Body]) -> _Body:
+    """The request's JSON as this type, or a `UserError` that says what does not fit."""
     try:
         return msgspec.json.decode(request.get_data(), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -79,7 +83,7 @@ def json_body(shape: type[_Body]) -> _Body:
 
 
 def typed(name: str) -> str:
-    """A text box's content. A form sends every line break as CRLF, whatever was typed."""
+    """A text box's content with plain line feeds. A form sends every line break as CRLF."""
     return request.form.get(name, "").replace("\r\n", "\n")
 
 
@@ -94,7 +98,7 @@ def number(name: str, default: int = 0, least: int = 0, most: int = 2**62) -> in
 
 
 def download(content: Iterable[str] | Iterable[bytes] | bytes, name: str, media_type: str) -> Response:
-    """Unlike `send_file`, it can stream. The name is percent-encoded, since headers cannot hold Hebrew."""
+    """A file to save. Unlike `send_file` it can stream. Its name is percent-encoded, to allow Hebrew."""
     name = name.replace('"', "״")  # Windows allows no quotation mark in a file's name.
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, mimetype=media_type, headers={"Content-Disposition": disposition})

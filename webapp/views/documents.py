@@ -71,6 +71,7 @@ def sample() -> Response:
 @blueprint.get("/jobs/<int:job>")
 @needs("owner")
 def job(job: int) -> Response:
+    """An import's progress or report, which the page polls."""
     found = jobs.get(space(), job)
     response = make_response(render_template("documents/_job.html", job=found))
     if found.finished:

@@ -92,7 +92,7 @@ def exceptions_csv() -> Response:
 
 @blueprint.get("/effect/accuracy")
 def accuracy() -> str:
-    """Scoring a project's gold can take seconds, so the page comes first and asks for its figures."""
+    """Accuracy by level. Scoring can take seconds, so the page comes first and then asks for its figures."""
     if not (is_fragment() or _wants_shipped()):
         return render_template("effect/accuracy.html", name=space().name)
     found, is_shipped = _accuracy()
@@ -126,6 +126,7 @@ def accuracy_csv() -> Response:
 
 @blueprint.get("/effect/ladder")
 def ladder() -> str:
+    """The ladder of the token at `at`, or of the next occurrence of `word`."""
     document, offset = (
         (number("document"), number("at")) if "document" in request.args else last_worked_on(space())
     )
@@ -185,6 +186,7 @@ def ladder_csv() -> Response:
 
 @blueprint.get("/effect/playground")
 def play() -> str:
+    """The playground with its prepared texts."""
     space()  # A project that does not exist has no pages.
     word, examples = playground.examples()
     return render_template(
@@ -199,7 +201,7 @@ def play() -> str:
 
 @blueprint.post("/effect/playground")
 def replay() -> str:
-    """A POST only because texts outgrow a URL: nothing is stored."""
+    """Scores the playground's texts. It is a POST only because they outgrow a URL: nothing is stored."""
     form = request.form
     texts = [typed("text1"), typed("text2")]
     word = form.get("word", "")

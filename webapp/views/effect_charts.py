@@ -24,6 +24,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def spanning(cls, low: float, high: float) -> "Axis":
+        """An axis with round ticks that covers the two values."""
         step = next((each for each in _STEPS if (high - low) / each <= _MOST_STEPS), _STEPS[-1])
         first = floor(low / step)
         return cls([round(n * step, 3) for n in range(first, max(ceil(high / step), first + 1) + 1)])
@@ -34,12 +35,15 @@ class Axis(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One series of a chart. `intervals` is empty if it has no error bars."""
+
     name: str
     values: list[float]
     intervals: list[tuple[float, float]]
 
 
 def level_label(level: str) -> str:
+    """What a chart calls the step that adds this level."""
     return "No context" if level == NO_CONTEXT else f"+ {level}"
 
 
@@ -80,7 +84,7 @@ def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
 
 
 def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
-    """`baseline` names the model that has learnt nothing."""
+    """The learning curve, beside that of the model before learning, which `baseline` names."""
     lines = [
         Line("This project", [point.right for point in curve], []),
         Line(baseline, [point.right_without_learning for point in curve], []),

@@ -38,6 +38,7 @@ _FOR_TEAMS = {*WORK_TABS.values(), "agreement.index", "adjudication.index"}
 
 
 def install(app: Flask) -> None:
+    """Gives the templates their globals and filters."""
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     app.jinja_env.globals.update(
@@ -76,30 +77,36 @@ def thousands(number: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds a doubt away."""
+    """A share in whole percent, never rounded to 0% or 100%."""
     if 0 < share < 0.005 or 0.995 <= share < 1:
         return "<1%" if share < 0.5 else ">99%"
     return f"{share:.0%}"
 
 
 def outwards(ends: tuple[float, float]) -> tuple[int, int]:
-    """A range in whole numbers that is no narrower."""
+    """A range rounded outwards to whole numbers."""
     return floor(ends[0]), ceil(ends[1])
 
 
 def weight(value: float) -> str:
+    """A weight to three decimals, with a true minus sign."""
     return f"{value:z.3f}".replace("-", "−")
 
 
 def isolate_names(message: str) -> Markup:
-    """A Hebrew file name at the head of a message would otherwise drag its ending to the wrong side."""
+    """Isolates the direction of the name before a message's colon.
+
+    A Hebrew file name would otherwise drag its ending to the wrong side.
+    """
     name, colon, cause = message.partition(": ")
     return Markup("<bdi>{}</bdi>: {}").format(name, cause) if colon else escape(message)
 
 
 def mark_breaks(text: str) -> str:
+    """The text on one line, with ¶ at its line breaks."""
     return re.sub(r"\s*[\r\n]\s*", " ¶ ", text)
 
 
 def when(timestamp: float) -> str:
+    """A time to the minute, in the server's time zone."""
     return datetime.fromtimestamp(timestamp).strftime("%Y-%m-%d %H:%M")

@@ -18,6 +18,7 @@ blueprint = project_blueprint("read")
 
 @blueprint.get("/read")
 def resume() -> Response | str:
+    """Opens Read where this person last worked."""
     document, offset = last_worked_on(space())
     return redirect(url_for(".read", document=document, at=offset or None)) if document else no_text("Read")
 
@@ -29,6 +30,7 @@ def resume_sweep() -> Response | str:
 
 
 def no_text(screen: str) -> str:
+    """The page that a screen shows while the project has no documents."""
     return render_template("read/empty.html", current=screen)
 
 
@@ -66,6 +68,7 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
 
 @blueprint.get("/documents/<int:document>/evidence")
 def evidence(document: int) -> str:
+    """The panel for the token at `at`: its witnesses, its ruling and its file's cuts."""
     copy = open_copy(space(), document)
     token = copy.token_near(number("at"))
     return render_template(

@@ -18,7 +18,7 @@ _FIELDS = {"forms": "form", "stems": "stem"}
 
 
 def warm_up(app: Flask, served: Workspace) -> None:
-    """Does ahead what would double the time of the first search."""
+    """Loads the templates and the dictionary, which would double the time of the first search."""
     for name in ("search/_frame.html", "search/index.html", "search/frequencies.html", "_panel.html"):
         app.jinja_env.get_template(name)
     dictionary.load(served)

@@ -31,6 +31,7 @@ def choice(name: str, allowed: Collection[str]) -> str:
 
 
 def asked() -> Query:
+    """The search that the query string describes."""
     form, stem, prefix, suffix = (
         request.args.get(name, "").strip() for name in ("form", "stem", "prefix", "suffix")
     )

@@ -64,6 +64,7 @@ def _user_with_token(request: Request) -> _User | None:
 
 
 def signed_in() -> Bearer | None:
+    """Who is asking, or None without a valid session or token."""
     return getattr(current_user, "bearer", None)
 
 

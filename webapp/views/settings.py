@@ -58,6 +58,7 @@ def save() -> Response:
 @blueprint.post("/settings/preview")
 @needs("owner")
 def preview() -> str:
+    """The lines that the form's patterns would exclude. Nothing is saved."""
     lines = edits.lines_excluded_by(space(), _patterns())
     return render_template("settings/_preview.html", lines=lines.most_common(), total=lines.total())
 

@@ -29,7 +29,10 @@ def install(app: Flask) -> None:
 
 
 def account_with(name: str, password: str) -> people.Account | None:
-    """A browser that has signed in under the name before is counted apart, so no stranger can lock it out."""
+    """`people.with_password` under the limits on attempts.
+
+    A browser that has signed in under the name before is counted apart, so no stranger can lock it out.
+    """
     limiter = current_app.extensions["throttle"]
     key, address = normalized(name).lower()[:100], request.remote_addr or ""
     is_known = session.get("known_as", "").lower() == key != ""

@@ -37,12 +37,14 @@ def index() -> str:
 
 @blueprint.get("/work/<int:document>")
 def resume(document: int) -> Response:
+    """Opens the document where this person last worked in it."""
     _, offset = last_worked_on(space(), documents.find(space(), document).id)
     return redirect(url_for("read.read", document=document, at=offset or None))
 
 
 @blueprint.post("/work/<int:document>")
 def mark(document: int) -> Response:
+    """Marks this person's assignment finished, or not."""
     assignments.set_finished(space(), document, request.form.get("finished") == "1")
     return go_to(url_for(".index"))
 
@@ -50,6 +52,7 @@ def mark(document: int) -> Response:
 @blueprint.get("/assignments")
 @needs("adjudicator")
 def overview() -> str:
+    """The Assignments tab."""
     return render_template(
         "work/assignments.html",
         members=roles.members(space()),
@@ -83,6 +86,7 @@ def assign() -> Response:
 @blueprint.post("/assignments/<int:document>/open")
 @needs("adjudicator")
 def lift(document: int) -> Response:
+    """Opens a blind document now."""
     blindness.lift_soon(space(), [documents.find(space(), document).id])
     return go_to(url_for(".overview"))
 

@@ -36,6 +36,8 @@ _LIVE_ITEMS = "audit_items CROSS JOIN documents ON documents.id = document WHERE
 
 @dataclass(frozen=True)
 class Result:
+    """What a finished audit found: the counts and accuracy by stratum, for the gold and for the corpus."""
+
     strata: dict[str, Tally]
     by_stratum: dict[str, Estimate]
     gold: Estimate | None
@@ -64,6 +66,8 @@ class Question(NamedTuple):
 
 
 class Disagreement(NamedTuple):
+    """A sampled token whose auditor's `answer` differs from the `label` that it had at the draw."""
+
     document: int
     title: str
     start: int
@@ -73,6 +77,7 @@ class Disagreement(NamedTuple):
 
 
 def is_gold(stratum: str) -> bool:
+    """Whether the tokens of this stratum are gold."""
     return stratum in (*GOLD_STRATA, "short gold")
 
 
@@ -88,6 +93,7 @@ def start(space: Workspace, size: int, machine: bool = True, seed: int | None = 
 
 
 def under_way(space: Workspace) -> int | None:
+    """The id of the project's unfinished audit, if there is one."""
     audit: int | None = space.db.value(
         "SELECT id FROM audits WHERE project = ? AND result IS NULL", space.project
     )
@@ -95,7 +101,7 @@ def under_way(space: Workspace) -> int | None:
 
 
 def finished(space: Workspace) -> list[Audit]:
-    """Newest first."""
+    """The project's finished audits, newest first."""
     rows = space.db.rows(
         "SELECT id, time, result FROM audits WHERE project = ? AND result IS NOT NULL ORDER BY id DESC",
         space.project,
@@ -110,6 +116,7 @@ def progress(space: Workspace, audit: int) -> tuple[int, int]:
 
 
 def next_question(space: Workspace, audit: int) -> Question | None:
+    """An unanswered token for this person, or None when all are answered."""
     # Each auditor goes through the sample in an order of their own, so that two seldom meet on a token.
     row = space.db.row(
         f"SELECT position, document, start, end FROM {_LIVE_ITEMS} AND answer IS NULL"
@@ -131,6 +138,7 @@ def next_question(space: Workspace, audit: int) -> Question | None:
 
 
 def last_answered(space: Workspace, audit: int) -> int | None:
+    """The position in the sample of this person's latest answer."""
     position: int | None = space.db.value(
         f"SELECT position FROM {_LIVE_ITEMS} AND person = ? ORDER BY time DESC LIMIT 1", audit, space.person
     )
@@ -138,7 +146,7 @@ def last_answered(space: Workspace, audit: int) -> int | None:
 
 
 def answer(space: Workspace, audit: int, position: int, pieces: Sequence[str] | None) -> None:
-    """None takes this person's answer back."""
+    """Records this person's pieces for a sampled token. None takes their answer back."""
     with space.db.write():
         _require_open(space, audit)
         row = space.db.row(
@@ -194,7 +202,7 @@ def finish(space: Workspace, audit: int) -> None:
 
 
 def discard(space: Workspace, audit: int) -> None:
-    """Only before its result is known, so that no one can keep the best of several."""
+    """Drops an unfinished audit. A finished one stays, so that no one can keep the best of several."""
     with space.db.write():
         _require_open(space, audit)
         space.db.run("DELETE FROM audits WHERE id = ?", audit)

@@ -12,6 +12,8 @@ _FEW_ERRORS = 3.5
 
 
 class Tally(NamedTuple):
+    """One stratum of an audit: its size, how many of its tokens were asked, and how many were wrong."""
+
     tokens: int
     """The size of the stratum."""
     asked: int
@@ -32,15 +34,17 @@ class Estimate(NamedTuple):
 
     @property
     def point(self) -> str:
+        """The accuracy, written as a percentage."""
         return self._written(self.accuracy)
 
     @property
     def interval(self) -> str:
+        """The interval, written as percentages."""
         return f"{self._written(self.low)} to {self._written(self.high)}" if self.low < self.high else "exact"
 
 
 def allocate(sizes: Mapping[str, int], sample: int) -> dict[str, int]:
-    """In proportion to size, after a few for every stratum so that none goes unseen."""
+    """Shares a sample among strata in proportion to size, after a few for each so that none goes unseen."""
     least = min(_LEAST_IN_A_STRATUM, max(1, sample // max(len(sizes), 1)))
     shares = {stratum: min(size, least) for stratum, size in sizes.items()}
     for _ in range(min(sample, sum(sizes.values())) - sum(shares.values())):

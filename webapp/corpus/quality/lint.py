@@ -63,12 +63,15 @@ class Finding:
 
 
 class Lint:
+    """The project's findings, for one request."""
+
     def __init__(self, space: Workspace) -> None:
         self.space = space
         self.rulings = {ruling.form: ruling for ruling in rulings.listed(space)}
 
     @cached_property
     def findings(self) -> list[Finding]:
+        """All of them, in the order of their keys."""
         found: dict[tuple[int, int], Finding] = {}
         for finding in (*self.against_rulings(), *self._inconsistent(), *self._rejected()):
             if finding.tokens and (finding.kind == "ruling" or finding.key.form not in self.rulings):
@@ -87,7 +90,7 @@ class Lint:
         ]
 
     def key_at(self, document: int, offset: int) -> Key | None:
-        """Of the finding on the form at this offset, if there is one: where an undo returns to."""
+        """The key of the finding on the form at this offset, if any. An undo returns there."""
         form = open_copy(self.space, document).form_near(offset)
         return next((each.key for each in self.findings if each.key[1:] == (document, form)), None)
 
@@ -143,6 +146,7 @@ class Lint:
         return Counter(form for form, cuts in ruled if cuts != self.rulings[form].cuts)
 
     def against_rulings(self) -> Iterator[Finding]:
+        """A finding for each document with gold of a form whose ruling is broken anywhere."""
         broken = self.space.db.column(
             "SELECT form FROM rulings CROSS JOIN corpus_votes USING (project, form)"
             " WHERE project = ? AND corpus_votes.cuts != rulings.cuts",

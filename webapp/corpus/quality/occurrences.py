@@ -18,6 +18,8 @@ _MOST_FOR_COMPARISON = 4
 
 
 class Occurrence(NamedTuple):
+    """One gold token in its context, with the cuts that the lint proposes for it."""
+
     span: Span
     before: str
     after: str
@@ -31,6 +33,8 @@ class Occurrence(NamedTuple):
 
 @dataclass(frozen=True)
 class Shown:
+    """All that the Lint page shows of one finding."""
+
     copy: Copy
     letters: str
     occurrences: list[Occurrence]
@@ -40,7 +44,10 @@ class Shown:
 
 
 def show(lint: Lint, finding: Finding) -> Shown | None:
-    """None if new settings exclude its tokens, and the worker has not yet taken their gold away."""
+    """The finding with its occurrences.
+
+    None if new settings exclude its tokens, and the worker has not yet taken their gold away.
+    """
     space, copy = lint.space, open_copy(lint.space, finding.key.document)
     tokens = copy.table.occurrences([finding.key.form])
     verdicts = gold.verdicts(space.db, copy, tokens)

@@ -1,4 +1,4 @@
-"""Gold that the shipped model confidently rejects. A job finds it, since scoring all gold takes seconds."""
+"""Gold that the project's starting model confidently rejects. A job finds it, since that takes seconds."""
 
 from collections.abc import Iterator, Sequence
 
@@ -49,7 +49,7 @@ def request_check(space: Workspace) -> bool:
 
 
 def check(space: Workspace) -> Iterator[float]:
-    """Yields the share done."""
+    """The job that scores the unchecked gold and stores the rejections. It yields the share done."""
     db, unchecked, done = space.db, _unchecked(space), 0
     for batch in copies_in_batches(space, documents.live_among(space, unchecked), only_shared=True):
         found = list(_rejected(space, batch))

@@ -16,6 +16,8 @@ LONGEST_TEXT = 2_000
 
 
 class Ruling(NamedTuple):
+    """The cuts that one form should have, as `cuts_text` writes them, with the reason and who ruled."""
+
     form: int
     letters: str
     cuts: str
@@ -52,7 +54,7 @@ def for_token(space: Workspace, copy: Copy, token: int) -> Ruling | None:
 
 
 def rule(space: Workspace, cut: str, reason: str, example: str = "", replaces: str = "") -> None:
-    """`cut` is the word with | at its cuts. To change a form's ruling, give the word as `replaces`."""
+    """Stores a ruling. `cut` is the word with | at its cuts. To change one, give its word as `replaces`."""
     pieces = [piece.strip() for piece in checked_name(cut, "ruling's word").split("|")]
     word = "".join(pieces)
     if " " in word or not has_hebrew(word):
@@ -87,4 +89,5 @@ def withdraw(space: Workspace, word: str) -> None:
 
 
 def key_of(word: str) -> int:
+    """The key of the word's form."""
     return int(form_keys([form_of(word)])[0])

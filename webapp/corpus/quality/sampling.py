@@ -26,6 +26,7 @@ _OUTSIDE = len(_NAMES)
 
 
 def draw(space: Workspace, job: Job) -> Iterator[float]:
+    """The job that draws a stratified sample and stores it as a new audit. It yields the share done."""
     if audits.under_way(space):
         return  # A crash came between drawing the sample and recording that.
     with space.frozen() as frozen:
@@ -79,7 +80,7 @@ def _strata(space: Workspace, copy: Copy) -> Ints:
 
 
 def share_out(sizes: dict[str, int], sample: int) -> dict[str, int]:
-    """Gold gets half of the sample at least: it has a figure of its own, however small a part it is."""
+    """How many tokens to draw from each stratum. Gold has a figure of its own, so it gets half at least."""
     of_gold = {name: size for name, size in sizes.items() if name in GOLD_STRATA}
     rest = {name: size for name, size in sizes.items() if name in STRATA and name not in GOLD_STRATA}
     in_proportion = sample * sum(of_gold.values()) // max(1, sum((of_gold | rest).values()))

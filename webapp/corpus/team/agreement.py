@@ -22,6 +22,8 @@ _FORMS_SHOWN = 5
 
 
 class Estimate(NamedTuple):
+    """A measure of agreement with its confidence interval."""
+
     value: float | None
     """None where it is undefined."""
     interval: tuple[float, float] | None
@@ -29,6 +31,8 @@ class Estimate(NamedTuple):
 
 
 class Figures(NamedTuple):
+    """Two people's agreement on one scope of tokens."""
+
     tokens: int
     observed: Estimate
     """The share of tokens on which the two agree exactly."""
@@ -38,6 +42,8 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True)
 class Pair:
+    """Two annotators, and their agreement on the documents that both did blind."""
+
     names: tuple[str, str]
     documents: int
     figures: dict[str, Figures]
@@ -47,6 +53,8 @@ class Pair:
 
 
 class Kind(NamedTuple):
+    """A kind of disagreement, with how many tokens have it and its commonest forms."""
+
     name: str
     """prefix, suffix, stem, token or sentence."""
     affix: str
@@ -56,6 +64,8 @@ class Kind(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """All that the Agreement page shows."""
+
     pairs: list[Pair]
     """Empty until a doubly annotated document has been opened."""
     kinds: list[Kind]
@@ -93,7 +103,10 @@ def _pair(names: tuple[str, str], tallies: Sequence[Tally]) -> Pair:
 
 @lru_cache(256)
 def figures(documents: tuple[tuple[int, ...], ...]) -> Figures:
-    """Each document gives its tokens, those agreed, and then its table of boundaries row by row."""
+    """Observed agreement and kappa, bootstrapped by document.
+
+    Each document gives its number of tokens, the number agreed, and then its table of boundaries row by row.
+    """
     counts = np.array(documents)
     total, size = counts.sum(axis=0), len(counts)
     draws = np.random.default_rng(0).multinomial(size, np.full(size, 1 / size), RESAMPLES if size > 1 else 0)

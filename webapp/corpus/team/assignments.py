@@ -21,6 +21,8 @@ _IN_PROJECT = "document IN (SELECT id FROM documents WHERE project = ? AND state
 
 @dataclass(frozen=True)
 class Order:
+    """A request to assign documents: to whom, how many blind, and which by category, title and number."""
+
     people: Sequence[int]
     double_share: float = 0
     """The share of the documents that go to two people, blind."""
@@ -32,6 +34,8 @@ class Order:
 
 
 class Handout(NamedTuple):
+    """One document, and the one or two people who get it."""
+
     document: int
     people: list[int]
     """The suggestion is hidden from the first `hidden_from` of two."""
@@ -56,6 +60,7 @@ def assign(space: Workspace, order: Order) -> int:
 
 
 def unassigned(space: Workspace, category: str | None = None, title: str = "") -> list[Listing]:
+    """The documents with undecided tokens that nobody has been given, oldest first."""
     taken = set(space.db.column(f"SELECT document FROM assignments WHERE {_IN_PROJECT}", space.project))
     listings = DocumentList(space, category, title).page("oldest", -1)
     return [each for each in listings if each.id not in taken and each.open and not each.blind]
@@ -64,7 +69,7 @@ def unassigned(space: Workspace, category: str | None = None, title: str = "") -
 def plan(
     waiting: Sequence[Listing], untouched: set[int], order: Order, chance: random.Random
 ) -> list[Handout]:
-    """Draws the double documents at random, evens out the load, and has every pair meet."""
+    """Who gets which document. It draws the double ones at random, evens the load and rotates the pairs."""
     wanted = max(round(order.double_share * len(waiting)), order.double_share > 0)
     eligible = [each.id for each in waiting if each.id in untouched]
     if len(eligible) < wanted:
@@ -88,7 +93,7 @@ def plan(
 
 
 def run(space: Workspace, job: Job) -> Iterator[float]:
-    """After a crash it starts over, and passes by what is assigned already."""
+    """The job that carries out a plan. After a crash it starts over, and skips what is assigned already."""
     handouts = job.payload["handouts"]
     for done, (document, people) in enumerate(handouts, 1):
         try:
@@ -100,7 +105,7 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
 
 
 def hand_out(space: Workspace, document: int, people: Sequence[int], hidden_from: int = 0) -> None:
-    """To one person, or blind to two."""
+    """Assigns a document to one person, or blind to two, unless it is assigned already."""
     with space.db.write():
         documents.find(space, document)
         if space.db.value("SELECT 1 FROM assignments WHERE document = ?", document):
@@ -115,7 +120,7 @@ def hand_out(space: Workspace, document: int, people: Sequence[int], hidden_from
 
 
 def set_finished(space: Workspace, document: int, finished: bool) -> None:
-    """A blind document opens once both people have finished it."""
+    """Marks this person's assignment finished or not. A blind document opens once both have finished."""
     db = space.db
     with db.write():
         header = documents.find(space, document)
@@ -127,7 +132,7 @@ def set_finished(space: Workspace, document: int, finished: bool) -> None:
 
 
 def take_back(space: Workspace, wanted: Sequence[int]) -> None:
-    """The decisions stay, and blind documents are opened."""
+    """Ends these documents' assignments. The decisions stay, and blind documents are opened."""
     with space.db.write():
         headers = documents.live_among(space, wanted)
         space.db.run_many("DELETE FROM assignments WHERE document = ?", [(each.id,) for each in headers])
@@ -136,6 +141,7 @@ def take_back(space: Workspace, wanted: Sequence[int]) -> None:
 
 
 def unstarted(space: Workspace) -> list[int]:
+    """The ids of the assigned documents in which nobody has done anything."""
     return space.db.column(
         f"SELECT id FROM documents WHERE project = ? AND state = 'live' AND {blindness.UNTOUCHED}"
         " AND id IN (SELECT document FROM assignments)",

@@ -28,7 +28,7 @@ _COPIED_COLUMNS = {
 
 
 def can_start(db: Database, document: int) -> bool:
-    """Earlier decisions would already have been seen, and would have taught the model."""
+    """Whether a document can go blind. Earlier work in it would have been seen, and taught the model."""
     return bool(db.value(f"SELECT 1 FROM documents WHERE id = ? AND NOT blind AND {UNTOUCHED}", document))
 
 
@@ -53,17 +53,19 @@ def start(space: Workspace, document: int, hides_suggestion: Mapping[int, bool])
 
 
 def lift_soon(space: Workspace, wanted: Sequence[int]) -> None:
+    """Queues a job that opens these blind documents."""
     jobs.enqueue(space, "lift", {"documents": wanted})
 
 
 def run(space: Workspace, job: Job) -> Iterator[float]:
+    """The job that opens blind documents. It yields the share done."""
     for done, document in enumerate(job.payload["documents"], 1):
         lift(space, document)
         yield done / len(job.payload["documents"])
 
 
 def lift(space: Workspace, document: int) -> None:
-    """Merges the two copies: what nobody contests becomes gold, and the rest waits for an adjudicator."""
+    """Opens a blind document: what nobody contests becomes gold, and the rest waits for an adjudicator."""
     while headers := [each for each in documents.live_among(space, [document]) if each.blind]:
         if merged := _try_to_lift(space.reopened(), headers[0]):
             rescoring.rescore(space.reopened(), [(merged, None)])

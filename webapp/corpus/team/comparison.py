@@ -53,13 +53,14 @@ class Stretch(NamedTuple):
 
     @property
     def differs_in_tokens(self) -> bool:
+        """Whether the two people differ on token edges or sentence starts here."""
         first, second = ([(word.start, word.end, word.opens) for word in side] for side in self)
         return first != second
 
 
 @dataclass
 class Tally:
-    """One document's counts. Those by scope follow `SCOPES`."""
+    """The agreement counts of one document. Lists by scope follow `SCOPES`."""
 
     tokens: list[int] = field(default_factory=lambda: [0] * len(SCOPES))
     agreed: list[int] = field(default_factory=lambda: [0] * len(SCOPES))
@@ -73,7 +74,10 @@ class Tally:
 
 
 def words_of(space: Workspace, copy: Copy) -> list[Word]:
-    """A token with one candidate counts as answered only in a sentence that the person has dealt with."""
+    """The copy's tokens with this person's answers, without the excluded ones.
+
+    An undecided token with one candidate counts as answered only in a sentence that they have dealt with.
+    """
     table, verdicts = copy.table, gold.verdicts(space.db, copy)
     spans, ambiguous = table.tokens.spans(), table.ambiguous.tolist()
     opens = (table.tokens.breaks >= Break.SENTENCE).tolist()
@@ -96,7 +100,7 @@ def words_of(space: Workspace, copy: Copy) -> list[Word]:
 
 
 def stretches(first: Sequence[Word], second: Sequence[Word]) -> Iterator[Stretch]:
-    """Text that either person excluded is left out."""
+    """Aligns two people's tokens. Text that either excluded is left out."""
     ordered = sorted(
         [(word, 0) for word in first] + [(word, 1) for word in second], key=lambda pair: pair[0].start
     )
@@ -110,6 +114,7 @@ def stretches(first: Sequence[Word], second: Sequence[Word]) -> Iterator[Stretch
 
 
 def tally(space: Workspace, copies: Sequence[Copy], shared: Sequence[Stretch]) -> Tally:
+    """Counts the agreement of two copies over their aligned stretches."""
     text, counted = copies[0].text, Tally(pull=[_pull(space, copy) for copy in copies])
     cells = Counter[tuple[int, int, int]]()
     for stretch in shared:

@@ -14,23 +14,29 @@ Kind = Literal["token", "session"]
 
 
 class Bearer(NamedTuple):
+    """The person who presented a valid secret, and the id of that credential."""
+
     person: int
     name: str
     credential: int
 
 
 class Token(NamedTuple):
+    """An API token as it is listed, without its secret."""
+
     id: int
     label: str
     time: float
 
 
 def cookie_key(db: Database) -> str:
+    """The key that signs session cookies."""
     key: str = db.value("SELECT key FROM secret")
     return key
 
 
 def issue(db: Database, person: int, kind: Kind, label: str = "") -> str:
+    """Makes a token or a session, and returns its secret, which cannot be read again."""
     secret = f"duck_{secrets.token_urlsafe(32)}"
     with db.write():
         db.run("DELETE FROM credentials WHERE kind = 'session' AND time < ?", _oldest_session())
@@ -41,6 +47,7 @@ def issue(db: Database, person: int, kind: Kind, label: str = "") -> str:
 
 
 def bearer_of(db: Database, kind: Kind, secret: str) -> Bearer | None:
+    """Whose secret this is. None if it is unknown, expired or of a removed account."""
     row = db.row(
         "SELECT person, name, credentials.id FROM credentials JOIN people ON people.id = person"
         " WHERE digest = ? AND kind = ? AND time >= ? AND password NOT NULL",
@@ -62,6 +69,7 @@ def revoke(db: Database, person: int, credential: int) -> None:
 
 
 def revoke_all(db: Database, person: int) -> None:
+    """Ends all of a person's tokens and sessions."""
     db.run("DELETE FROM credentials WHERE person = ?", person)
 
 

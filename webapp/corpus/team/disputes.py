@@ -21,6 +21,8 @@ _CONTEXT_TOKENS = 14
 
 @dataclass(frozen=True)
 class Dispute:
+    """A stretch of text that waits for an adjudicator, with all that its page shows."""
+
     copy: Copy
     span: Span
     context: tuple[str, str]
@@ -43,7 +45,7 @@ def waiting(space: Workspace) -> dict[str, int]:
 
 
 def page(space: Workspace, limit: int, place: tuple[int, int] = (0, 0)) -> list[Dispute]:
-    """In reading order from a document and an offset. Blind documents have none until they are opened."""
+    """Disputes in reading order from a (document, offset). A blind document has none until it opens."""
     rows = space.db.rows(
         f"SELECT document, start, end {_WAITING} AND (document, end) > (?, ?)"
         " ORDER BY document, start LIMIT ?",

@@ -7,15 +7,17 @@ LONGEST = 100_000
 
 
 def text(space: Workspace) -> str:
-    """Empty until someone writes them."""
+    """The guidelines' Markdown, which is empty until someone writes it."""
     return space.db.value("SELECT text FROM guidelines WHERE project = ?", space.project) or ""
 
 
 def version(space: Workspace) -> int:
+    """A number that changes with each save."""
     return space.db.value("SELECT id FROM guidelines WHERE project = ?", space.project) or 0
 
 
 def save(space: Workspace, new: str, seen_version: int) -> None:
+    """Stores new guidelines, unless someone else has saved since `seen_version`."""
     if len(new) > LONGEST:
         raise TooLarge(f"The guidelines have at most {LONGEST:,} characters.")
     with space.db.write():

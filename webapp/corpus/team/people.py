@@ -28,13 +28,14 @@ def have_accounts(db: Database) -> bool:
 
 
 def accounts(db: Database) -> list[Account]:
+    """Those who can sign in, by name."""
     return list(
         map(Account._make, db.rows("SELECT id, name FROM people WHERE password NOT NULL ORDER BY name"))
     )
 
 
 def names(db: Database) -> dict[int, str]:
-    """Of everyone who ever worked here."""
+    """By id, the name of everyone who ever worked here, removed accounts included."""
     return dict(db.rows("SELECT id, name FROM people"))
 
 
@@ -46,7 +47,10 @@ def find(db: Database, name: str) -> Account:
 
 
 def check_new_name(db: Database, name: str) -> str:
-    """A removed account keeps its name, or a newcomer would be credited with its work."""
+    """The normalized name, if it is allowed and free.
+
+    A removed account keeps its name, or a newcomer would be credited with its work.
+    """
     name = checked(name)
     if db.value("SELECT 1 FROM people WHERE name = ? AND password NOT NULL", name):
         raise Conflict(f"There is already an account '{name}'.")
@@ -59,7 +63,7 @@ def check_new_name(db: Database, name: str) -> str:
 
 
 def add(db: Database, name: str, password: str) -> Account:
-    """The first account takes over all that was done without one."""
+    """Makes an account. The first one takes over all that was done without one."""
     hashed = _hashed(password)
     with db.write():
         name = check_new_name(db, name)
@@ -86,7 +90,7 @@ def restore(db: Database, name: str, password: str) -> Account:
 
 
 def set_password(db: Database, person: int, password: str) -> None:
-    """Signs the person out everywhere and revokes their tokens, in case the old password was known."""
+    """Sets a password, and ends the person's sessions and tokens in case the old one was known."""
     hashed = _hashed(password)
     with db.write():
         db.run("UPDATE people SET password = ? WHERE id = ? AND password NOT NULL", hashed, person)
@@ -94,6 +98,7 @@ def set_password(db: Database, person: int, password: str) -> None:
 
 
 def remove(db: Database, person: int) -> None:
+    """Ends a person's access and roles. Their name and decisions stay."""
     if person == ADMINISTRATOR:
         raise UserError("The first account cannot be removed. To hand it over, change its password.")
     with db.write():
@@ -103,7 +108,7 @@ def remove(db: Database, person: int) -> None:
 
 
 def with_password(db: Database, name: str, password: str) -> Account | None:
-    """Takes as long for an unknown name as for a wrong password."""
+    """The account, if the password is right. An unknown name takes as long as a wrong password."""
     row = db.row(
         "SELECT id, name, password FROM people WHERE name = ? AND password NOT NULL", normalized(name)
     )

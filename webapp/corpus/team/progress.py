@@ -29,6 +29,8 @@ _CACHED_TASKS = 100_000
 
 
 class Task(NamedTuple):
+    """One person's assignment to one document. `ambiguous` counts the tokens that need a choice."""
+
     document: int
     title: str
     blind: bool
@@ -39,6 +41,8 @@ class Task(NamedTuple):
 
 
 class Load(NamedTuple):
+    """The sums of one person's tasks."""
+
     person: int
     documents: int
     finished: int
@@ -82,14 +86,14 @@ def _decided_by(db: Database, document: int, person: int) -> int:
 
 
 def own_tasks(space: Workspace, limit: int, offset: int = 0) -> list[Task]:
-    """The unfinished first, and of those the one last worked on."""
+    """This person's tasks: the unfinished first, and of those the one last worked on."""
     latest = "(SELECT max(id) FROM log WHERE log.document = documents.id AND +log.person = ?2)"
     order = f"ORDER BY finished, {latest} DESC, documents.id"
     return _tasks(space, f"AND person = ?2 {order} LIMIT ? OFFSET ?", space.person, limit, offset)
 
 
 def tasks_by_document(space: Workspace, limit: int, offset: int = 0) -> list[list[Task]]:
-    """Of the documents that are blind, unfinished or have undecided tokens, those nearest to done first."""
+    """The tasks of each document that is blind, unfinished or undecided, nearest to done first."""
     wanted = space.db.column(
         "SELECT id FROM assignments CROSS JOIN documents ON id = document"
         " WHERE project = ? AND state = 'live' GROUP BY id HAVING blind OR NOT min(finished)"
@@ -103,6 +107,7 @@ def tasks_by_document(space: Workspace, limit: int, offset: int = 0) -> list[lis
 
 
 def loads(space: Workspace, person: int | None = None) -> list[Load]:
+    """The load of everyone who has assignments, or of one person."""
     tasks = _tasks(space, "AND coalesce(person = ?, 1) ORDER BY person", person)
     counts = map_reduce(
         tasks, lambda task: task.person, lambda task: (1, task.finished, task.ambiguous, task.decided)
@@ -111,6 +116,7 @@ def loads(space: Workspace, person: int | None = None) -> list[Load]:
 
 
 def is_to_do(space: Workspace, document: int) -> bool:
+    """Whether the document is assigned to this person and not finished."""
     sql = "SELECT NOT finished FROM assignments WHERE document = ? AND person = ?"
     return bool(space.db.value(sql, document, space.person))
 

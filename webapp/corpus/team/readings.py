@@ -36,6 +36,8 @@ class Reading(NamedTuple):
 
 @dataclass
 class Option:
+    """A reading that an adjudicator can pick, with who gave it and the model's probability."""
+
     reading: Reading
     people: list[str] = field(default_factory=list)
     """Those who gave the whole of it."""
@@ -57,7 +59,7 @@ class Statement:
     """False if they only kept the text as it came."""
 
     def pieces(self, text: str) -> list[list[str]]:
-        """Of each token that they cut, or chose to leave whole."""
+        """The pieces of each token that they cut, or chose to leave whole."""
         return [pieces_of(text[slice(*span)], cuts) for span, cuts in self.cuts.items()]
 
 
@@ -70,7 +72,7 @@ def edges_by_letter(span: Span, labels: Sequence[Label]) -> list[list[Label]]:
 def statements(
     copy: Copy, shown: Sequence[Span], labels: Sequence[Label], names: dict[int, str]
 ) -> list[Statement]:
-    """Given the stretch's tokens as they are shown, and the labels on it."""
+    """What each person said of a stretch, given its tokens as they are shown and the labels on it."""
     first, last = shown[0][0], shown[-1][1]
     found: dict[int, Statement] = {}
 

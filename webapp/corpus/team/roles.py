@@ -29,11 +29,12 @@ def role_in(db: Database, project: str, person: int) -> Role | None:
 
 
 def roles_of(db: Database, person: int) -> dict[str, Role]:
-    """By the project's name."""
+    """A person's role in each of their projects, by the project's name."""
     return {name: role for name in projects.names(db) if (role := role_in(db, name, person))}
 
 
 def members(space: Workspace) -> list[Member]:
+    """The accounts that have a role in the project."""
     return [
         Member(*account, role)
         for account in accounts(space.db)
@@ -47,7 +48,7 @@ def check_role(role: str) -> None:
 
 
 def grant(space: Workspace, person: int, role: str | None) -> None:
-    """None takes the person out of the project. Their decisions stay."""
+    """Sets a person's role. None takes them out of the project, and their decisions stay."""
     if person == ADMINISTRATOR:
         if role != "owner":
             raise UserError("The first account owns every project.")

@@ -21,6 +21,8 @@ class Period(NamedTuple):
 
 
 class Withdrawal(NamedTuple):
+    """A withdrawal as it is listed. `by` made it, `whose` work it took, and it `stands` unless undone."""
+
     action: int
     time: float
     by: int
@@ -33,7 +35,7 @@ class Withdrawal(NamedTuple):
 
 
 def actions_in(space: Workspace, period: Period) -> list[int]:
-    """Decisions, marks and edits that still stand. Imported gold is no one's decision."""
+    """The period's decisions, marks and edits that still stand, without imported gold."""
     return space.db.column(
         "SELECT DISTINCT action FROM standing CROSS JOIN documents ON documents.id = document"
         " WHERE standing.project = ? AND person = ? AND time >= ? AND time < ?"
@@ -43,7 +45,7 @@ def actions_in(space: Workspace, period: Period) -> list[int]:
 
 
 def withdraw(space: Workspace, period: Period, request: Request = NO_REQUEST) -> int:
-    """Returns how many actions were taken back. Undoing the withdrawal makes them stand again."""
+    """Takes back the period's actions, and returns how many. Undoing the withdrawal restores them."""
     actions = actions_in(space, period)
     if not actions:
         raise UserError("That person has no standing decision in that time.")
@@ -67,7 +69,7 @@ def _kept_with(space: Workspace, person: int, actions: list[int]) -> list[int]:
 
 
 def listed(space: Workspace) -> list[Withdrawal]:
-    """The newest first, undone ones too."""
+    """The project's withdrawals, newest first, undone ones too."""
     rows = space.db.rows(
         f"""
         SELECT undo.action, undo.time, undo.person, taken.person, count(*), min(taken.time), max(taken.time),

@@ -18,6 +18,8 @@ _is_name = re.compile(r"\w(?:[\w.-]{0,58}\w)?").fullmatch
 
 
 class Size(NamedTuple):
+    """The size of one split."""
+
     documents: int = 0
     sentences: int = 0
     tokens: int = 0
@@ -34,7 +36,7 @@ class Release(NamedTuple):
 
 
 def start(space: Workspace, name: str) -> int:
-    """Returns the job that makes the release."""
+    """Queues the making of a release under an unused name, and returns the job's id."""
     if not _is_name(name):
         raise UserError("A release's name has up to 60 letters, digits, dots and hyphens, such as v1.0.")
     with space.db.write():
@@ -54,6 +56,7 @@ def _select(space: Workspace, clauses: str, *parameters: object) -> list[Release
 
 
 def listed(space: Workspace) -> list[Release]:
+    """The project's releases, newest first."""
     return _select(space, "ORDER BY id DESC")
 
 
@@ -64,6 +67,7 @@ def find(space: Workspace, name: str) -> Release:
 
 
 def content(space: Workspace, release: Release) -> Iterator[bytes]:
+    """The release's zip, a part at a time."""
     sql = "SELECT content FROM release_parts WHERE release = ? AND number = ?"
     for number in count():
         if (part := space.db.value(sql, release.id, number)) is None:
@@ -72,6 +76,7 @@ def content(space: Workspace, release: Release) -> Iterator[bytes]:
 
 
 def is_made_by(space: Workspace, job: int) -> bool:
+    """Whether this job has already stored its release."""
     return bool(space.db.value("SELECT 1 FROM releases WHERE job = ? AND state != 'staged'", job))
 
 

@@ -15,7 +15,7 @@ from webapp.corpus.text.opinions import on_cuts
 
 
 def completed(space: Workspace, headers: Sequence[Header]) -> Iterator[tuple[Header, Segmented]]:
-    """Each document with every sentence excluded that has a machine's cut, an open question or no gold."""
+    """Each document with its incomplete sentences marked as excluded."""
     by_name = {header.name: header for header in headers}
     for segmented in exporting.segmented(space, headers, "nothing"):
         incomplete = filterfalse(segmented.is_complete, segmented.tokens.sentences())
@@ -40,13 +40,14 @@ def credited(space: Workspace, header: Header, segmented: Segmented) -> Segmente
 
 
 def own_sentence_ids(segmented: Segmented) -> list[str]:
+    """The sentence ids that the document's treebank brought."""
     sentences = (segmented.document.treebank or {}).get("sentences", ())
     comments = (comment_parts(comment) for sentence in sentences for comment in sentence["comments"])
     return [value for key, value in comments if key == "sent_id"]
 
 
 def seated(segmented: Segmented, seat: Seat) -> Segmented:
-    """Under its name in releases, and without the sentence ids that belong to another document."""
+    """The document under its name in releases, without the sentence ids that another document has."""
     treebank = segmented.document.treebank
     lost = {("sent_id", id) for id in set(own_sentence_ids(segmented)) - seat.sentence_ids}
 

@@ -30,6 +30,7 @@ _STEP_SECONDS = 0.2
 
 
 def make(space: Workspace, job: Job) -> Iterator[float]:
+    """Writes the archive and stores it, yielding the share done."""
     if archives.is_made_by(space, job.id):
         return  # A crash came between keeping the release and recording that.
     with TemporaryFile(dir=space.db.store.folder) as file:

@@ -22,6 +22,8 @@ class Entrant(NamedTuple):
 
 
 class Seat(NamedTuple):
+    """What a document keeps in every release: its name, its split and its sentence ids."""
+
     name: str
     split: str
     sentence_ids: set[str]
@@ -48,7 +50,7 @@ def deal(new: Mapping[bytes, int], held: Mapping[str, int]) -> dict[bytes, str]:
 
 
 def seat(space: Workspace, entrants: Mapping[int, Entrant]) -> dict[int, Seat]:
-    """By document id. Records the seats of those that are released for the first time."""
+    """Each document's seat, by id. It records those of documents that are released for the first time."""
     db = space.db
     rows = db.rows("SELECT digest, name, split FROM released_documents WHERE project = ?", space.project)
     names, splits = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}

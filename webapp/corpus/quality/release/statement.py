@@ -17,7 +17,7 @@ _FILES = """\
 |---|---|
 | `train`, `dev`, `test` `.conllu` | The gold. Trees are placeholders, unless imported |
 | `train`, `dev`, `test` `.tsv` | The same: a token, its pieces, its status and its provenance |
-| `weights.json` | The project's prefix weights, blend and settings |
+| `weights.json` | The project's prefix weights, its reranker's numeric weights and its settings |
 | `rulings.csv`, `guidelines.md` | What the annotators went by |
 
 Splits are by document, and a document keeps its split and its sentence ids from release to release.
