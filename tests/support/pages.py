@@ -45,7 +45,7 @@ def assert_accessible(page):
 
 
 def press_in_hebrew(page, code, key):
-    """The key at `code` as a Hebrew token table reports it: `key` is the Hebrew letter."""
+    """The key at `code` as a Hebrew keyboard layout reports it: `key` is the Hebrew letter."""
     session = page.context.new_cdp_session(page)
     for kind in ("keyDown", "keyUp"):
         session.send("Input.dispatchKeyEvent", {"type": kind, "code": code, "key": key, "text": key})

@@ -60,7 +60,7 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
             passage=passages.passage_at(space(), copy, offset),
             listing=DocumentList(space(), document=copy.id).page("oldest", 1)[0],
             gold=passages.gold_tokens(space(), copy),
-            pace=passages.tokens_per_hour(space()) if screen == "sweep" else None,
+            speed=passages.tokens_per_hour(space()) if screen == "sweep" else None,
             is_to_do=progress.is_to_do(space(), copy.id),
             speaker_labels=SPEAKER_LABELS,
         )

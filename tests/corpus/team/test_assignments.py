@@ -16,7 +16,7 @@ from webapp.corpus.worker.runner import Worker
 
 
 @pytest.fixture
-def listing(team):
+def document_ids(team):
     return [add(team.owner, f"{ONION} {number}", f"number {number}") for number in range(4)]
 
 
@@ -33,7 +33,7 @@ def test_a_plan_keeps_the_share_evens_the_load_and_has_all_pairs_meet():
     assert max(loads) < 1.02 * min(loads)
 
 
-def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, listing):
+def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, document_ids):
     job = assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 0.5))
     list(assignments.run(team.judge, jobs.get(team.judge, job)))
     Worker(team.owner.db).finish()
@@ -43,47 +43,47 @@ def test_the_job_assigns_each_document_once_even_if_it_runs_again(team, listing)
         assignments.assign(team.judge, Order([team.avi.person]))
 
 
-def test_a_share_that_cannot_be_blind_is_refused(team, listing):
+def test_a_share_that_cannot_be_blind_is_refused(team, document_ids):
     with pytest.raises(UserError, match="two people"):
         assignments.assign(team.judge, Order([team.avi.person], 0.5))
-    choose(team.owner, listing[0], "בצל")
+    choose(team.owner, document_ids[0], "בצל")
     with pytest.raises(UserError, match="needs 4 documents"):
         assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 1))
 
 
-def test_a_document_decided_before_the_job_reaches_it_is_reported(team, listing):
+def test_a_document_decided_before_the_job_reaches_it_is_reported(team, document_ids):
     job = assignments.assign(team.judge, Order([team.avi.person, team.bat.person], 1))
-    choose(team.owner, listing[0], "בצל")
+    choose(team.owner, document_ids[0], "בצל")
     Worker(team.owner.db).finish()
     assert "number 0" in jobs.get(team.judge, job).result["notes"][0]
-    assert [each.id for each in assignments.unassigned(team.judge)] == listing[:1]
+    assert [each.id for each in assignments.unassigned(team.judge)] == document_ids[:1]
 
 
-def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, listing):
-    for document in listing[:3]:
+def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, document_ids):
+    for document in document_ids[:3]:
         assignments.hand_out(team.judge, document, [team.avi.person])
-    choose(team.avi, listing[1], "ב|שוק")
-    choose(team.avi, listing[0], "בצל")
-    assignments.set_finished(team.avi, listing[0], True)
+    choose(team.avi, document_ids[1], "ב|שוק")
+    choose(team.avi, document_ids[0], "בצל")
+    assignments.set_finished(team.avi, document_ids[0], True)
     assert [task.document for task in progress.own_tasks(team.avi, 10)] == [
-        listing[1],
-        listing[2],
-        listing[0],
+        document_ids[1],
+        document_ids[2],
+        document_ids[0],
     ]
-    assert last_worked_on(team.avi, listing[1]) == (listing[1], 10)
+    assert last_worked_on(team.avi, document_ids[1]) == (document_ids[1], 10)
     assert {item.copy.id for item in queue.next_items(team.avi, 99, ordering.Filter(mine=True))} == {
-        *listing[1:3]
+        *document_ids[1:3]
     }
 
 
-def test_taking_back_the_unstarted_leaves_them_free_to_go_blind_again(team, listing):
-    for document in listing[:2]:
+def test_taking_back_the_unstarted_leaves_them_free_to_go_blind_again(team, document_ids):
+    for document in document_ids[:2]:
         team.make_blind(document)
-    choose(team.avi, listing[0], "בצל")
+    choose(team.avi, document_ids[0], "בצל")
     assignments.take_back(team.judge, assignments.unstarted(team.judge))
     Worker(team.owner.db).finish()
     assert [bool(header.blind) for header in documents.live(team.owner)] == [True, False, False, False]
-    assert documents.find(team.owner, team.make_blind(listing[1])).blind
+    assert documents.find(team.owner, team.make_blind(document_ids[1])).blind
 
 
 def test_an_opened_document_credits_each_with_their_own_work_and_stays_in_sight_while_unfinished(team):

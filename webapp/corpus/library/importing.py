@@ -5,8 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from more_itertools import constrained_batches
-
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem
 from duckseg.text.document import Document
@@ -14,7 +12,7 @@ from webapp.corpus.library import imported_gold
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, file_cuts, lexicon, line_patterns, token_tables
+from webapp.corpus.text import batches, counts, documents, file_cuts, lexicon, line_patterns, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED, Header
 
@@ -54,7 +52,7 @@ def import_items(
 
     `on_publish` runs in the transaction that makes a batch visible.
     """
-    for batch in constrained_batches(items, batch_size, get_len=_characters, strict=False):
+    for batch in batches.by_size(items, _characters, batch_size, overhead=500):
         with space.db.store.bulk_lock:
             sweep_staged(space)
             space = space.reopened()
@@ -91,7 +89,7 @@ def _queue_learning(space: Workspace, sources: Sequence[Document]) -> None:
 
 
 def _characters(item: Document | Problem) -> int:
-    return 500 + (len(item.text) if isinstance(item, Document) else 0)
+    return len(item.text) if isinstance(item, Document) else 0
 
 
 def sweep_staged(space: Workspace) -> None:
@@ -159,12 +157,12 @@ def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
     derived, vocabulary = token_tables.derive(space, [(source, ()) for source in sources])
     lexicon.register(space, vocabulary)
     copies: list[Copy] = []
-    for batch in rescoring.in_batches([len(table.type) for table in derived]):
+    for batch in batches.for_writing(zip(sources, derived, strict=True), lambda pair: len(pair[1].type)):
         with space.db.write():
-            for index in batch:
-                header = _insert(space, sources[index])
-                token_tables.save(space, header.id, SHARED, derived[index])
-                copies.append(Copy(header, SHARED, sources[index].text, derived[index]))
+            for source, table in batch:
+                header = _insert(space, source)
+                token_tables.save(space, header.id, SHARED, table)
+                copies.append(Copy(header, SHARED, source.text, table))
     for source, copy in zip(sources, copies, strict=True):
         file_cuts.store(space.db, copy.id, source)
         if source.gold:

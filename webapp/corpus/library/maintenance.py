@@ -78,7 +78,7 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
         weights.recompute(space)
         lexicon.forget_forms(space)
         dictionary.forget(space)
-        for batch, share in rebuilding.in_batches(space, documents.live(space), _LONG_BATCH):
+        for batch, share in rebuilding.headers_in_batches(space, documents.live(space), _LONG_BATCH):
             rebuilding.rebuild(space, batch)
             on_progress(share * 0.6)
         _mend_tallies(space)

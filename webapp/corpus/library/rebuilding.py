@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from more_itertools import constrained_batches
 
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.mending import mend
@@ -12,20 +11,20 @@ from webapp.corpus.review import rescoring
 from webapp.corpus.search import dictionary
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, lexicon, token_tables
+from webapp.corpus.text import batches, counts, documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy, shaping_entries
 from webapp.corpus.text.documents import SHARED, Header
 
-Held = tuple[Header, int]
-"""A document and an annotator: what names a copy."""
+CopyKey = tuple[Header, int]
+"""A document and an annotator, which together identify a copy."""
 
 
-def every_copy(space: Workspace, headers: Sequence[Header]) -> list[Held]:
-    """The names of all the documents' copies, shared and blind."""
+def every_copy(space: Workspace, headers: Sequence[Header]) -> list[CopyKey]:
+    """The keys of all the documents' copies, shared and blind."""
     return [(header, annotator) for header in headers for annotator in documents.annotators(space.db, header)]
 
 
-def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
+def derive(space: Workspace, wanted: Sequence[CopyKey]) -> list[Copy]:
     """Builds the copies from the text and the log. It stores their new forms, and nothing else."""
     with space.db.snapshot():
         sources = {
@@ -48,17 +47,16 @@ def derive(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
     return copies
 
 
-def renew(space: Workspace, wanted: Sequence[Held]) -> list[Copy]:
+def renew(space: Workspace, wanted: Sequence[CopyKey]) -> list[Copy]:
     """Derives the copies again and stores them. Decisions may go on meanwhile. Returns those stored."""
     db, renewed = space.db, []
     stamps = {
         (header.id, annotator): token_tables.stamp(db, header.id, annotator) for header, annotator in wanted
     }
-    copies = derive(space, wanted)
-    for batch in rescoring.in_batches([len(copy) for copy in copies]):
+    for batch in batches.for_writing(derive(space, wanted), len):
         with db.write():
             added, removed = [], []
-            for copy in (copies[index] for index in batch):
+            for copy in batch:
                 stamp, live = (
                     token_tables.stamp(db, copy.id, copy.annotator),
                     documents.live_among(space, [copy.id]),
@@ -93,18 +91,16 @@ def rebuild(space: Workspace, headers: Sequence[Header]) -> list[Copy]:
     return copies
 
 
-def in_batches(
+def headers_in_batches(
     space: Workspace, headers: Sequence[Header], tokens: int
 ) -> Iterator[tuple[list[Header], float]]:
     """Runs of about that many tokens, each with the share done after it. Deleted documents drop out."""
 
     def size(document: int) -> int:
-        return 100 + (
-            space.db.value("SELECT max(tokens) FROM token_tables WHERE document = ?", document) or 0
-        )
+        return space.db.value("SELECT max(tokens) FROM token_tables WHERE document = ?", document) or 0
 
     done = 0
-    for batch in constrained_batches([each.id for each in headers], tokens, get_len=size, strict=False):
+    for batch in batches.by_size([each.id for each in headers], size, tokens):
         done += len(batch)
         yield documents.live_among(space, batch), done / len(headers)
 
@@ -129,7 +125,7 @@ def outdated(space: Workspace) -> list[Header]:
 
 def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
     """The job that rebuilds the `outdated` documents. It resumes from the share `done`, and yields it."""
-    for batch, share in in_batches(space, outdated(space), rescoring.BATCH_TOKENS):
+    for batch, share in headers_in_batches(space, outdated(space), rescoring.BATCH_TOKENS):
         copies = rebuild(space, batch)
         rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
         yield done + (1 - done) * share * 0.9  # Short of 1, so that a resumed run can still gain.

@@ -20,7 +20,7 @@ from webapp.corpus.text.copies import Copy
 _PART = 400
 _SHADES = (0.01, 0.1, 0.3)
 _SHORTEST_RUN = 10
-"""Seconds of work before a pace means anything."""
+"""Seconds of work before a speed means anything."""
 _LONGEST_PAUSE = 120
 _RECENT_ENTRIES = 200
 

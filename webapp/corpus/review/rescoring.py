@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from more_itertools import constrained_batches
 
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
@@ -14,13 +13,12 @@ from webapp.corpus.scoring.scored import Scored, score_in_parts
 from webapp.corpus.search import dictionary, rows
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, token_tables
+from webapp.corpus.text import batches, counts, documents, token_tables
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import SHARED, Header
 
 BATCH_TOKENS = 150_000
 """Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
-_WRITE_BATCH = 15_000
 _REFRESHED_TOKENS = 30_000
 _REFRESHED_DOCUMENTS = 300
 
@@ -31,37 +29,32 @@ Work = tuple[Copy, Ints | None]
 def copies_in_batches(
     space: Workspace, headers: Iterable[Header], only_shared: bool = False, batch: int = BATCH_TOKENS
 ) -> Iterator[Sequence[Copy]]:
+    """The documents' stored copies, loaded about `batch` tokens at a time."""
     copies = (
         copy_of(space, header, annotator)
         for header in headers
         for annotator in ([SHARED] if only_shared else documents.annotators(space.db, header))
         if token_tables.stamp(space.db, header.id, annotator)
     )
-    return constrained_batches(copies, batch, get_len=lambda copy: len(copy) + 100, strict=False)
-
-
-def in_batches(sizes: Sequence[int]) -> Iterator[Sequence[int]]:
-    """Runs of indices of documents, given their sizes in tokens, that one short transaction can write."""
-    return constrained_batches(
-        range(len(sizes)), _WRITE_BATCH, get_len=lambda n: sizes[n] + 200, strict=False
-    )
+    return batches.by_size(copies, len, batch)
 
 
 def rescore(space: Workspace, work: Sequence[Work]) -> None:
+    """Scores these forms of these copies again, and stores their queue and search rows."""
     plans = {copy: _Plan(space, copy, forms) for copy, forms in work}
     for scored in score_in_parts(space, [(copy, plan.tokens) for copy, plan in plans.items()]):
         predictors = scored.risk_predictors(scored.doubt)
         for (copy, _), places in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
             plans[copy].take(scored, slice(*places), predictors)
-    ordered, corpus = list(plans.values()), counts.load(space, "corpus")
+    corpus = counts.load(space, "corpus")
     known = dictionary.covering(
         space, [copy for copy, forms in work if forms is None and copy.annotator == SHARED]
     )
-    for batch in in_batches([len(copy) for copy in plans]):
-        fresh = [(*ordered[index].open_groups(corpus), ordered[index].search_row(known)) for index in batch]
+    for batch in batches.for_writing(plans.values(), lambda plan: len(plan.copy)):
+        fresh = [(*plan.open_groups(corpus), plan.search_row(known)) for plan in batch]
         with space.db.write():
-            for index, found in zip(batch, fresh, strict=True):
-                ordered[index].save(*found)
+            for plan, found in zip(batch, fresh, strict=True):
+                plan.save(*found)
 
 
 class _Plan:

@@ -175,13 +175,13 @@ def rank(
     ]
     readings = ranker.two_word_readings(space.model.ranker, corpus, np.arange(len(corpus)))
     lost_spaces = dict(zip(form_keys(list(readings)).tolist(), readings.values(), strict=True))
-    token_tables = []
+    tables = []
     for index, own in enumerate(tokens):
         places, types = np.unique(
             place[corpus.form[corpus.first[index] : corpus.first[index + 1]]], return_inverse=True
         )
         forms = by_key[places]
-        token_tables.append(
+        tables.append(
             TokenTable(
                 forms=keys[forms],
                 tokens=own,
@@ -194,7 +194,7 @@ def rank(
                 lost_spaces=among(lost_spaces, keys[forms]),
             )
         )
-    return token_tables, vocabulary
+    return tables, vocabulary
 
 
 def among(lost_spaces: dict[int, tuple[Cuts, float]], forms: Ints) -> dict[int, tuple[Cuts, float]]:
