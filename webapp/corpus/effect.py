@@ -80,13 +80,6 @@ def _complete(space: Workspace, header: Header) -> Copy | None:
 
     Bulk labels are mostly the model's own cuts. The rest of such a document is no fair sample either.
     """
-    might_be = space.db.value(
-        "SELECT ambiguous BETWEEN 1 AND (SELECT count(*) FROM gold WHERE document = ?1)"
-        " FROM token_tables WHERE document = ?1 AND annotator = 0",
-        header.id,
-    )
-    if not might_be:
-        return None
     copy = copy_of(space, header)
     tokens = np.flatnonzero(copy.table.ambiguous)
     verdicts = gold.verdicts(space.db, copy, tokens).values()

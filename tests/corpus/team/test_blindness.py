@@ -214,3 +214,10 @@ def test_random_work_opens_to_uncontested_gold_and_disputes_that_can_all_be_reso
         resolve(team.judge.reopened(), blind, dispute.span, *chance.choice(dispute.options).reading)
     assert not disputes.waiting(owner)
     assert not maintenance.rebuild_project(owner.reopened(), lambda _: None)
+
+
+def test_a_blind_copy_has_the_settled_tokens_and_lost_spaces_of_its_text(team):
+    document = team.make_blind(add(team.owner, "ירושליםהיא עיר ."))
+    shared, own = (token_tables.load(team.owner.db, document, each) for each in (0, team.avi.person))
+    assert own.needs_choice.tolist() == [True, True, False]
+    assert own.lost_spaces == shared.lost_spaces != {}

@@ -22,8 +22,8 @@ from webapp.corpus.text.documents import SHARED, Header
 
 UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id AND kind != 'undo')"
 _COPIED_COLUMNS = {
-    "token_tables": "version, fingerprint, tokens, ambiguous, arrays",
-    "queue": "project, top, top_unknown, errors, open, arrays",
+    "token_tables": "version, fingerprint, tokens, ambiguous, arrays, settled, lost_spaces",
+    "queue": "project, top, top_unknown, errors, open, spread, arrays",
 }
 
 
