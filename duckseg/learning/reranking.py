@@ -35,6 +35,8 @@ _GENERAL = {
 }
 _SURPRISE_TO_GENERALISE = 30
 """A policy: at this `_excess_surprise`, general weights have half the variance that they end with."""
+_PER_UNFAMILIAR_FORM = 0.5
+"""A policy: in unfamiliar text the model is unsure, so even answers that it half expected teach it."""
 _MOST_SURPRISE = 6
 """A policy: one word, which may be a slip, counts for no more."""
 _NEGLIGIBLE = 0.01
@@ -47,6 +49,7 @@ def fit(
     choices: Ints,
     importance: Floats,
     deviations: Mapping[str, float] | None = None,
+    unfamiliarity: float = 0.0,
 ) -> Reranker:
     """The reranker that best explains the choices, held towards `start`.
 
@@ -66,6 +69,7 @@ def fit(
     if deviations is None:
         # A model that errs no more than it expects to has nothing general to learn, and would only fit noise.
         surprise = _excess_surprise(batch, softmax(scores, batch.first), choices)
+        surprise += _PER_UNFAMILIAR_FORM * unfamiliarity * len(np.unique(batch.form[is_gold]))
         trust = np.sqrt(surprise / (surprise + _SURPRISE_TO_GENERALISE))
         deviations = {name: trust * each for name, each in _GENERAL.items()} | _OF_ONE_WORD
 

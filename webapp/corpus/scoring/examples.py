@@ -20,10 +20,11 @@ _MOST_ANSWERS = 3000
 _BY_HAND = ("adjudicated", "single", "group")
 # Policies, set by hand from trials on the dev files.
 _ANCHORS = 500
-_ANCHOR_IMPORTANCE = 30
+_ANCHOR_IMPORTANCE = 30, 10
+"""Of all anchors together, in familiar text and in unfamiliar text."""
 _PER_CORRECTION = 5
 """A reader who mends an error has passed over right tokens, so the anchors count this much more for each."""
-_CORRELATION = 0.5
+_CORRELATION = 0.75
 """n tokens of one word in one document count as n to this power."""
 
 
@@ -47,9 +48,12 @@ class Examples:
         self.gold: dict[int, Cuts | None] = {}
         chosen, importance, corrections = _chosen(verdicts), [np.zeros(0)], _corrections(space)
         anchors, _ = undecided_sample({copy: verdicts[copy] for copy in chosen}, _ANCHORS)
-        each_anchor = (_ANCHOR_IMPORTANCE + _PER_CORRECTION * corrections) / max(
-            _ANCHORS / 2, sum(map(len, anchors.values()))
+        self.unfamiliarity = sum(copy.table.unfamiliarity * len(own) for copy, own in chosen.items()) / max(
+            1, sum(map(len, chosen.values()))
         )
+        each_anchor = (
+            np.interp(self.unfamiliarity, (0, 1), _ANCHOR_IMPORTANCE) + _PER_CORRECTION * corrections
+        ) / max(_ANCHORS / 2, sum(map(len, anchors.values())))
         first = 0
         for copy, labelled in chosen.items():
             tokens = np.union1d(labelled, anchors[copy])

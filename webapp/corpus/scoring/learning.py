@@ -86,7 +86,11 @@ def _fitted_reranker(
     report.gold_tokens = len(places)
     report.affix_departures = affix_departures(space.affixes, judgements)
     report.word_departures = word_departures(judgements)
-    return reranking.fit(start, scored, choices, importance) if len(places) else start
+    return (
+        reranking.fit(start, scored, choices, importance, unfamiliarity=examples.unfamiliarity)
+        if len(places)
+        else start
+    )
 
 
 def _rankers_choices(scored: Scored) -> Ints:
