@@ -1,80 +1,142 @@
-"""The weights' learning curve, and the decisions needed for 99.5%. `python -m tests.bench.annotator`"""
+"""A simulated annotator, beside the released main. `python -m tests.bench.annotator [halves] [goal]`"""
 
+import json
+import subprocess
+import sys
 import tempfile
-from collections import Counter
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tests.bench import released
 from tests.bench.common import DATA, print_table
-from tests.support.simulation import Treebank, by_the_queue, in_reading_order, weight_curve
-from webapp.corpus.learned import weights
-from webapp.corpus.library import projects
-from webapp.corpus.review import queue
-from webapp.corpus.storage.database import Store
+from tests.support.annotator import HALVES, Annotator, documents_of, unpointed
 
-GOAL = 99.5
-RATES = (0, 5, 10, 15, 20, 25, 30, 45, 60, 100)
-"""Decisions per 1,000 tokens."""
+OLDER = ("bible-test", "bible-dev-own-scheme", "mishnaic-test", "medieval-test")
+MODERN = ("wiki-test", "knesset-test")
+STOPS = (0, 100, 200, 300, 600)
+GOAL = 0.995
 
 
-def curve_of(treebank, steps, accuracy):
-    """The accuracy at each rate, and the rate at which it first reached the goal."""
-    curve, reached, made = {0: accuracy()}, None, 0
-    for taken in steps:
-        made += taken
-        rate = 1000 * made / treebank.size
-        due = [each for each in RATES if each <= rate and each not in curve]
-        # Beyond the table, looking less often only rounds the result up.
-        if due or (reached is None and (rate <= RATES[-1] or made % 10 == 0)):
-            now = accuracy()
-            curve.update(dict.fromkeys(due, now))
-            reached = reached or (rate if now >= GOAL else None)
-        if reached and len(curve) == len(RATES):
-            break
-    return [*(f"{curve[rate]:.2f}" for rate in RATES), f"{reached:.1f}" if reached else "never"]
+def halves(annotator):
+    """The errors in each half at each stop, while only one half is reviewed."""
+    figures = []
+    for stop in STOPS:
+        annotator.review(stop, learn_every=10)
+        figures.append(annotator.errors())
+    return figures
 
 
-def without_learning(treebank):
-    """The queue as it stood at first, each decision mending only the tokens that it showed."""
-    right = {place: is_right for place, (is_right, _) in treebank.outcomes().items()}
+def goal(annotator):
+    """The decisions after which all of the text is right enough, between two looks by interpolation."""
+    made, excess = 0, None
+    while True:
+        counted = annotator.errors().values()
+        tokens = sum(each["tokens"] for each in counted)
+        now = sum(each["true"] for each in counted) - (1 - GOAL) * tokens
+        if now <= 0:
+            return made + (annotator.decisions - made) * (excess / (excess - now) if excess else 0), tokens
+        made, excess = annotator.decisions, now
+        annotator.review(made + max(20, made // 10), category="", learn_every=max(10, made // 20))
+        if annotator.decisions == made:
+            return None, tokens
 
-    def steps():
-        for item in queue.next_items(treebank.space, treebank.size):
-            answers = Counter(treebank.answer(item.copy.id, span) for span in item.spans)
-            right.update({(item.copy.id, span): True for span in item.spans if (item.copy.id, span) in right})
-            yield 1 + len(item.spans) - max(answers.values())
 
-    return curve_of(treebank, steps(), lambda: 100 * sum(right.values()) / len(right))
+def as_tsv(name):
+    if name in OLDER:
+        return unpointed((DATA / f"older/gold/{name}.tsv").read_text("utf-8"))
+    from duckseg.formats.reading import read_paths
+    from duckseg.text.document import pieces_of
+
+    lines = []
+    for document in read_paths([DATA / f"gold/{name}.conllu"], gold=True):
+        lines.append("# newdoc")
+        for span, before in zip(document.tokens.spans(), document.tokens.breaks, strict=True):
+            word = document.text[slice(*span)]
+            lines += [""] * bool(before > 0) + [f"{word}\t{'|'.join(pieces_of(word, document.gold[span]))}"]
+    return "\n".join(lines)
 
 
-def main(db):
-    space = projects.create(db, "weights")
-    space = projects.configure(space, replace(space.settings, method="duck"))
-    weights.reset(space, "untrained")
-    stops = (10, 30, 100, 300, 1000, 3000)
-    curve = weight_curve(space, DATA / "gold/wiki-dev.conllu", DATA / "gold/knesset-dev.conllu", stops)
+def run(trial, names, environment=None):
+    """Each file in a process of its own, so that it can be the released main's."""
+
+    def one(name):
+        command = [sys.executable, "-P", "-m", __spec__.name, "--child", trial]
+        done = subprocess.run(
+            command, input=as_tsv(name).encode(), env=environment, stdout=subprocess.PIPE, check=True
+        )
+        return json.loads(done.stdout)
+
+    with ThreadPoolExecutor(2) as pool:
+        return dict(zip(names, pool.map(one, names), strict=True))
+
+
+def print_halves(now, before):
+    rows, removed = [], {"now": [], "before": []}
+    for name in now:
+        row = [name]
+        for version, figures in (("before", before), ("now", now)):
+            errors = [each["untouched"]["true"] for each in figures[name]]
+            share = 100 - 100 * errors[STOPS.index(300)] / errors[0]
+            removed[version] += [share] * (name in OLDER)
+            row += [", ".join(map(str, errors)), f"{share:.1f}"]
+        rows.append(row)
+    rows.append(
+        [
+            "Mean of the older four",
+            *(c for each in ("before", "now") for c in ("", f"{sum(removed[each]) / 4:.1f}")),
+        ]
+    )
+    stops = ", ".join(map(str, STOPS))
     print_table(
-        ["Decisions on wiki-dev", *curve],
-        [["Right of knesset-dev's ambiguous", *(f"{each:.1f}" for each in curve.values())]],
+        [f"Untouched errors after {stops}", "Released", "% removed by 300", "Now", "% removed by 300"], rows
     )
 
+
+def print_estimates(now):
+    rows, checks = [], []
+    for name, stops in now.items():
+        for half in HALVES:
+            figures = [each[half] for each in stops]
+            cells = ("{true}: {shown:.0f} ({range[0]:.0f}–{range[1]:.0f})".format(**each) for each in figures)
+            rows.append([f"{name}, {half}", *cells])
+            for true, shown, (low, high) in (
+                (each["true"], each["shown"], each["range"]) for each in figures[1:]
+            ):
+                is_near = abs(true - shown) <= 15
+                within = (is_near or shown / factor <= true <= shown * factor for factor in (1.5, 1.2))
+                checks.append([*within, low <= true <= high])
+    print_table(["True: shown (range), after", *STOPS], rows)
+    totals = [f"{sum(column)} of {len(checks)}" for column in zip(*checks, strict=True)]
+    print_table(
+        ["From 100 on: within 1.5 times or 15 tokens", "Within 1.2 times or 15", "In the range"], [totals]
+    )
+
+
+def print_goal(now, before):
+    def cell(decisions, tokens):
+        return "never" if decisions is None else f"{decisions:.0f} ({1000 * decisions / tokens:.1f})"
+
     rows = []
-    for name in ("wiki-test", "knesset-test"):
-        for order, steps in (
-            ("queue", by_the_queue),
-            ("no learning", None),
-            ("reading order", in_reading_order),
-        ):
-            treebank = Treebank(projects.create(db, f"{name} {order}"), DATA / f"gold/{name}.conllu")
-            figures = (
-                curve_of(treebank, steps(treebank), treebank.accuracy)
-                if steps
-                else without_learning(treebank)
-            )
-            rows.append([f"{name}, {order}", *figures])
-    print_table(["Decisions per 1,000 tokens", *RATES, f"To {GOAL}%"], rows)
+    for name in now:
+        ratio = f"{now[name][0] / before[name][0]:.2f}" if now[name][0] and before[name][0] else ""
+        rows.append([name, cell(*before[name]), cell(*now[name]), ratio])
+    print_table([f"Decisions to {GOAL:.1%} (per 1,000 tokens)", "Released", "Now", "Now ÷ released"], rows)
+
+
+def main(trials):
+    for trial in trials:
+        now, before = (run(trial, (*OLDER, *MODERN), each) for each in (None, released.environment()))
+        if trial == "halves":
+            print_halves(now, before)
+            print_estimates(now)
+        else:
+            print_goal(now, before)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        main(Store(Path(folder)).db)
+    if sys.argv[1:2] == ["--child"]:
+        with tempfile.TemporaryDirectory() as folder:
+            annotator = Annotator(Path(folder), documents_of(sys.stdin.buffer.read().decode()))
+            print(json.dumps({"halves": halves, "goal": goal}[sys.argv[2]](annotator)))
+    else:
+        main(sys.argv[1:] or ["halves", "goal"])

@@ -9,10 +9,9 @@ from duckseg.formats.reading import read_paths
 from duckseg.text.document import pieces_of
 from tests.support.store import import_all
 from webapp.corpus.library import exporting
-from webapp.corpus.review import decisions, queue
+from webapp.corpus.review import decisions
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.text.copies import open_copy
-from webapp.corpus.worker.runner import Worker
 
 
 class Treebank:
@@ -76,20 +75,3 @@ def weight_curve(space, teacher, pupil, stops):
         if made in stops or made == len(spans):
             curve[made] = judged.accuracy(only_ambiguous=True)
     return curve
-
-
-def by_the_queue(treebank):
-    """Yields each step's number of decisions, letting the worker catch up between them."""
-    worker = Worker(treebank.space.db)
-    while items := queue.next_items(treebank.space.reopened(), 1):
-        yield treebank.decide(items[0].copy.id, items[0].spans)
-        worker.finish()
-
-
-def in_reading_order(treebank):
-    done = set()
-    for document, span in treebank.ambiguous_spans():
-        while (document, span) not in done:
-            [item] = queue.item_at(treebank.space.reopened(), document, span[0])
-            done.update((document, each) for each in item.spans)
-            yield treebank.decide(document, item.spans)

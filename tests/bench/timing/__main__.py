@@ -3,7 +3,7 @@
     python -m tests.bench.timing [--sample] [--train]
 
 It fails if a route or a command was left out. `--sample` takes that column alone. `--train` adds
-`duck train`, which takes ten minutes, on a copy of the package.
+`duck train`, which is slow.
 """
 
 import argparse

@@ -17,7 +17,7 @@ from webapp.corpus.quality import audits
 
 SCREENS = """
     / /static/duck.css ./ bin read sweep review documents/{long} documents/{long}/sweep
-    documents/{long}/evidence?at=9 documents/{long}/details weights weights.csv settings
+    documents/{long}/evidence?at=9 documents/{long}/details weights weights.csv model.duck settings
     search?stem=בית search?stem=מרגולינה search?prefix=ב search/frequencies?of=stems
     effect effect/recurrence-{kind}.svg?source=iahlt effect/recurrence.csv effect/exceptions.csv
     effect/accuracy effect/accuracy-ambiguous.svg effect/accuracy.csv effect/playground
@@ -25,7 +25,8 @@ SCREENS = """
     effect/ladder.csv?document={long}&at=9 guidelines guidelines/edit /first-account
 """
 CALLS = """
-    api/documents api/queue?limit=1 api/queue?limit=10 api/weights api/search?stem=בית api/search.csv?stem=בית
+    api/documents api/queue?limit=1 api/queue?limit=10 api/weights api/learning api/model.duck
+    api/search?stem=בית api/search.csv?stem=בית
     api/frequencies?of=stems api/frequencies.csv?of=stems api/documents/{long}
     api/export?format=tsv&document={long}
 """
@@ -126,6 +127,7 @@ def documents(me):
     me.names["job"] = me.post("api/documents", text=SHADE)["job"].rpartition("/")[2]
     me.look("jobs/{job}", "api/jobs/{job}")
     [me.names["short"]] = me.fetch("api/jobs/{job}")["documents"]
+    me.send("DELETE", "jobs/{job}")
     me.post("documents/{long}/details", title="The longest", category="long")
     me.send("DELETE", "documents/{long}")
     me.post("bin/{long}/restore")
@@ -166,6 +168,11 @@ def settings(me):
     me.post("guidelines", text="# Guidelines\n\nCut every prefix.", version=0)
     me.post("settings/preview", speaker_labels=1)
     me.post("settings", "unchanged", method="best", levels=list(LEVELS), shipped_lists=1, cut_suffixes=1)
+    document = added(me, "דלא דמלכא")
+    for span, pieces in (([0, 3], ["ד", "לא"]), ([4, 9], ["ד", "מלכא"])):
+        me.post("api/decisions", "a free cut", document=document, spans=[span], pieces=pieces)
+    me.post("weights/affixes", name="ד", ignored=1)
+    me.post("api/learning/affixes", name="ד", ignored=False)
     me.post("weights/reset", to="shipped")
     me.post("weights/refit")
     me.post("/projects", name="another")

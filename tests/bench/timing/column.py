@@ -8,6 +8,7 @@ import click
 from tests.bench.common import run_command
 from webapp.cli import duck
 from webapp.corpus.library.projects import open_project
+from webapp.corpus.scoring import learning_report
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Store
 
@@ -42,9 +43,9 @@ class Column:
         self._timed.add("duck serve")
 
     def wait_for_worker(self):
-        """Waits until the worker has no job left, and tells how many seconds that took."""
+        """Waits until the worker has no job left and has learnt, and tells how many seconds that took."""
         start = time.perf_counter()
-        while jobs.under_way(self.space):
+        while jobs.under_way(self.space) or learning_report.is_behind(self.space):
             time.sleep(0.02)
         return time.perf_counter() - start
 

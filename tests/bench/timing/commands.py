@@ -1,9 +1,5 @@
 """Each command as a whole process, with a terminal for its standard error."""
 
-import shutil
-from pathlib import Path
-
-import webapp
 from tests.bench.common import DATA
 from tests.support.team import PASSWORD
 
@@ -30,6 +26,8 @@ def measure(column):
     column.command("import --gold", TREEBANK, *with_gold)
     column.command("weights --refit", *with_gold)
     column.command("effect --json", *with_gold)
+    column.command("model export", column.folder / "own.duck", *with_gold)
+    column.command("segment --model", column.folder / "own.duck", column.texts)
 
 
 def measure_accounts(column):
@@ -40,11 +38,10 @@ def measure_accounts(column):
         ("password", "Noa"),
         ("token", "Noa"),
         ("remove", "Noa"),
+        ("restore", "Noa"),
     ):
         column.command(f"user {line}", *more, "--data", column.data, text=PASSWORD)
 
 
-def train(column, *options):
-    """Training rewrites the shipped models, so it runs from a copy."""
-    shutil.copytree(Path(webapp.__file__).parent, column.folder / "package/webapp")
-    column.command("train", DATA, *options, cwd=column.folder / "package")
+def train(column):
+    column.command("train", DATA, "--out", column.folder / "trained.duck")

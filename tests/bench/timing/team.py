@@ -53,6 +53,8 @@ def adjudicate(lead, disputed, person):
     period = {"person": person, "since": "2000-01-01T00:00", "until": "2100-01-01T00:00"}
     lead.post("withdrawal", **period)
     lead.post("withdrawal?confirmed", **period)
+    lead.names["action"] = lead.column.space.db.value("SELECT max(action) FROM log WHERE how = 'withdrawal'")
+    lead.post("withdrawals/{action}/undo")
 
 
 def accounts(lead, bat):
@@ -67,3 +69,4 @@ def accounts(lead, bat):
     lead.post("people/role", name="Avi", role="adjudicator")
     lead.post("people/password", name="Avi", password=PASSWORD)
     lead.post("people/remove", name="Avi")
+    lead.post("people/restore", name="Avi", password=PASSWORD)
