@@ -14,7 +14,7 @@ from duckseg.util.arrays import Floats, Ints, argmax, firsts
 _UNDECIDED = ("machine", "file")
 _MOST_JOINED_CANDIDATES = 32
 _KEPT_WHOLE = 0.16
-"""How often a file's own token is not cut where we would split it: 36 of 225 in the training and dev gold."""
+"""A policy: the chance that a file's own token is not cut where we would split it."""
 
 
 @dataclass

@@ -11,7 +11,7 @@ from duckseg.util.arrays import Floats, Ints, Keys, Mask, ranges, sums, take_row
 
 _CONTEXT_STEP = np.uint64(0xD6E8FEB86659FD93)
 _SCALING = 0.75
-"""Scaling all the way down would erase the rare witnesses that a large corpus is good for."""
+"""A policy: scaling all the way down would erase the rare witnesses that a large corpus is good for."""
 
 
 def in_context(cells: Keys, context: Ints) -> Keys:

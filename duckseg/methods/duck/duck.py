@@ -16,6 +16,7 @@ from duckseg.util.arrays import Floats, Ints, Mask, softmax, sums, take_rows
 ROWS = (*LEVELS, "bias")
 """Weights are a matrix with these rows and a column for each of `Affixes.slots`."""
 UNTRAINED = 0.5
+# Policies, set by hand.
 _FIRST_STEP = 0.15
 _LAST_STEP = 0.005
 _STEP_DECAY = 10.0

@@ -25,7 +25,7 @@ _LANGUAGE_WORDS = 1e7
 _ROUNDS = 5
 _CONFIDENT = 0.75
 
-# The rule's constants, chosen on the dev files.
+# Policies: the rule's constants, set by hand from trials on the dev files.
 _BASE = 3.0
 _BASE_PER_LETTER = 0.5
 _CUT_COST = 0.2

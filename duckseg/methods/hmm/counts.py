@@ -18,6 +18,7 @@ from duckseg.text.forms import has_hebrew
 from duckseg.util.arrays import Floats
 from duckseg.util.files import Files, json_file
 
+# Policies, set by hand.
 _OWN_CLASS = 100
 """A stem seen this often is a class of its own; the others go by their ending."""
 _ENDINGS = ("ים", "ות", "ית", "ת", "ה", "י", "ו", "")

@@ -17,7 +17,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
-from webapp.corpus.text.token_tables import TokenTable
+from webapp.corpus.text.token_table import TokenTable
 
 
 @dataclass(frozen=True)

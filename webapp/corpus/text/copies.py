@@ -16,7 +16,7 @@ from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, token_tables
 from webapp.corpus.text.documents import SHARED, Header
-from webapp.corpus.text.token_tables import TokenTable
+from webapp.corpus.text.token_table import TokenTable
 
 _CACHED_TOKENS = 3_000_000
 _MOST_AROUND = 400

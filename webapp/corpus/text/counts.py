@@ -13,7 +13,7 @@ from duckseg.util.arrays import Ints, sums
 from webapp.corpus.storage.packing import new_version, pack, positions_in, unpack
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import Header
-from webapp.corpus.text.token_tables import TokenTable
+from webapp.corpus.text.token_table import TokenTable
 
 WIDE_LEVELS = ("category", "period", "corpus")
 _TYPES = ("<i8", "<i4")

@@ -19,7 +19,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents, lexicon, token_tables
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.replay import replay_exclusions, replay_tokens
-from webapp.corpus.text.token_tables import TokenTable
+from webapp.corpus.text.token_table import TokenTable, places_among
 
 _NEIGHBOURS = np.arange(-5, 6)
 
@@ -44,7 +44,7 @@ def _unedited(space: Workspace, document: int, source: Document) -> Tokens:
 def _revised(
     space: Workspace, source: Document, old: TokenTable, tokens: Tokens, entries: Sequence[Entry]
 ) -> TokenTable:
-    at = token_tables.places_among(old.tokens, tokens)
+    at = places_among(old.tokens, tokens)
     new = np.flatnonzero(at < 0)
     known = [old]
     if len(new):
