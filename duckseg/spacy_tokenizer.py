@@ -41,6 +41,8 @@ class Tokenizer:
 
     def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
         """Segments each batch as one corpus. `nlp.pipe` does not call this, but takes what it yields."""
+        if batch_size < 1:
+            raise ValueError("batch_size must be at least 1.")
         for batch in chunked(texts, batch_size):
             yield from map(self._doc, self.segmenter.segment_all(batch))
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from duckseg.text.forms import LETTERS, form_of
 
 _letters_of = re.compile(f"[{LETTERS}]").findall
+_goes_on = re.compile(rf"[{LETTERS}].*?\w").search
 _PREFIX_LETTERS, _SUFFIX_LETTERS = "ובלכמשהד", "והיךםן"
 
 
@@ -13,10 +14,11 @@ _PREFIX_LETTERS, _SUFFIX_LETTERS = "ובלכמשהד", "והיךםן"
 def may_hide_a_cut(word: str) -> bool:
     """Whether some scheme could cut it, whatever the affix lists say: דלא has one candidate, and is ד|לא.
 
-    That leaves out tokens of one Hebrew letter or none, and of two that no period uses as affixes, as in על.
+    That leaves out tokens with no Hebrew, single letters, and two that no period uses as affixes, as in על.
     With one candidate, those are *settled*.
     """
-    letters = _letters_of(form_of(word))
-    if len(letters) == 2:
-        return letters[0] in _PREFIX_LETTERS or letters[1] in _SUFFIX_LETTERS
-    return len(letters) > 2
+    form = form_of(word)
+    letters = _letters_of(form)
+    if letters and letters[0] in _PREFIX_LETTERS and _goes_on(form):
+        return True
+    return len(letters) > 2 or (len(letters) == 2 and letters[1] in _SUFFIX_LETTERS)

@@ -16,12 +16,12 @@ from duckseg.util.arrays import Floats, Ints, Keys, Mask, softmax, sums
 _OF_ONE_WORD = {"reading": 2.5, "pointed_reading": 2.5}
 _GENERAL = {
     "prior": 0.3,
-    "unlisted": 2.0,
+    "learnt_affix": 2.0,
     "duck": 0.3,
     "host_witnesses": 0.5,
     "stem_witnesses": 0.5,
     "bare_stem": 0.5,
-    "unlisted_host_frequency": 0.5,
+    "learnt_host_frequency": 0.5,
     **dict.fromkeys(("suffix", "stem_length", "prefix_and_letter"), 1.5),
     **dict.fromkeys(("stem", "prefix_and_stem", "stem_consonants"), 1.5),
     **dict.fromkeys(("host_start3", "ending", "stem_pattern", "pointed_stem"), 1.2),

@@ -49,7 +49,13 @@ function resolve(reading, side) {
   const revision = Number(find("#disputes").dataset.revision);
   const saved = outbox.send("adjudications", { ...reading, document: Number(document), span: JSON.parse(span), revision });
   saved.then((answer) => side && !answer && (side.ariaPressed = false));
+  saved.then((answer) => answer && recount());
   step(1);
+}
+
+async function recount() {
+  const fresh = await fetchFragment("?").catch(() => null);
+  if (fresh) find("#waiting")?.replaceChildren(find("#waiting", fresh)?.textContent ?? "Nothing is left to resolve.");
 }
 
 // Where the sentence start is in dispute too, the adjudicator's own cut becomes two sides to choose from.

@@ -204,3 +204,9 @@ def test_real_files(shared, path, lines):
     text = only("a.docx", (shared / path).read_bytes()).text
     assert f"\n{lines}\n" in f"\n{text}\n"
     assert "<<" not in text
+
+
+def test_a_field_that_never_ends_hides_no_text():
+    instruction = "<w:r><w:instrText>PAGE</w:instrText></w:r>"
+    whole = mark("begin") + instruction + mark("separate") + run(" 7 ") + mark("end")
+    assert between(mark("begin") + instruction + whole).text == "לפני 7 אחרי"

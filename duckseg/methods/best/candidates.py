@@ -9,7 +9,7 @@ from duckseg.candidates.affixes import Affixes, Candidate, Pattern, affixes_for
 from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best.reranker import Reranker
 from duckseg.text.document import Cuts
-from duckseg.util.arrays import Floats, sums
+from duckseg.util.arrays import Floats, Mask, sums
 
 LostSpaces = Mapping[str, tuple[Cuts, float]]
 """By form: its cuts if it is two words, and how likely that is."""
@@ -33,12 +33,24 @@ def patterns_with_unlisted(
         if form in lost_spaces or form in reranker.cuts or form in given:
             own = {*reranker.cuts.get(form, ()), *given.get(form, ())} - set(patterns[number].cuts)
             shares = dict.fromkeys(sorted(own), _GIVEN_CUTS / max(1, len(own)))
-            if form in lost_spaces and lost_spaces[form][0] not in patterns[number].cuts:
+            if form in lost_spaces and not _is_explained(lost_spaces[form][0], patterns[number]):
                 shares |= [lost_spaces[form]]
             if shares:
                 unlisted = {affixes.analyse(form, cuts): share for cuts, share in shares.items()}
                 patterns[number] = affixes.pattern_with(form, learnt.candidates(form) | unlisted)
     return patterns
+
+
+def _is_explained(lost_space: Cuts, pattern: Pattern) -> bool:
+    """Once ד is a prefix, דבנולד is ד|ב|נולד and not the two words דב and נולד."""
+    learnt = pattern.cuts[len(pattern.cuts) - len(pattern.unlisted) :]
+    return lost_space in pattern.cuts or any(set(lost_space) <= set(cuts) for cuts in learnt)
+
+
+def has_learnt_affix(batch: Batch) -> Mask:
+    """For each candidate. A lost space and a person's own cut both start out likelier."""
+    mask: Mask = batch.vocabulary.unlisted[batch.candidate] == _LEARNT_AFFIX
+    return mask
 
 
 def prior_with_unlisted(batch: Batch, listed_prior: Floats) -> Floats:

@@ -13,6 +13,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
+from duckseg.methods.best.candidates import has_learnt_affix
 from duckseg.methods.duck.duck import Duck
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters, joined, key_of
@@ -21,8 +22,8 @@ from duckseg.text.forms import form_of, letter_offsets
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
 from duckseg.util.hashing import SPREAD, Substrings
 
-PRIOR_FEATURES = ("prior", "unlisted")
-COUNT_FEATURES = ("host_witnesses", "stem_witnesses", "bare_stem", "unlisted_host_frequency")
+PRIOR_FEATURES = ("prior", "learnt_affix")
+COUNT_FEATURES = ("host_witnesses", "stem_witnesses", "bare_stem", "learnt_host_frequency")
 WITNESS_FEATURES = ("duck", *COUNT_FEATURES)
 DUCK_FLOOR = 0.001
 """A policy: it bounds DUCK's say, so that untrained weights, whose scores are far apart, do no harm."""
@@ -44,7 +45,7 @@ class Words:
 
 def prior_features(batch: Batch, prior: Floats) -> Floats:
     """A row for each of `PRIOR_FEATURES`."""
-    return np.array([np.maximum(prior, _LOWEST_PRIOR), batch.vocabulary.unlisted[batch.candidate] > 0])
+    return np.array([np.maximum(prior, _LOWEST_PRIOR), has_learnt_affix(batch)])
 
 
 def duck_feature(scores: Floats, first: Ints) -> Floats:
@@ -65,7 +66,7 @@ def count_features(duck: Duck) -> Floats:
     if (language := duck.evidence.get("language")) and vocabulary.unlisted_counts.any():
         frequency = np.log1p(np.maximum(language.totals(language.counts), 0))[language.host]
         gain = frequency - frequency[batch.first[:-1]][batch.token]
-        features[3] = gain * (vocabulary.unlisted[batch.candidate] > 0)
+        features[3] = gain * has_learnt_affix(batch)
     return features
 
 

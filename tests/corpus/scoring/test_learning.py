@@ -173,3 +173,15 @@ def test_mending_only_the_errors_does_no_harm(annotator):
                 annotator.decide(document, [span], pieces)
     annotator.worker.finish()
     assert annotator.errors()["untouched"]["true"] < before
+
+
+def test_a_learnt_prefix_does_not_pass_for_a_lost_space(space):
+    taught, other = add(space, ARAMAIC, "a"), add(space, "אמרו דבנולד אסור", "b")
+    before = probability(space, other, "דב|נולד")
+    for reading in ("ד|לא", "ד|מלכא", "ד|אמר", "ד|רבנן"):
+        choose(space, taught, reading)
+    space = learn(space)
+    assert (1, 2) in readings(space, other, "דבנולד")
+    assert (2,) not in readings(space, other, "דבנולד")
+    space = learn(projects.configure(space, replace(space.settings, ignored_affixes=["ד"])))
+    assert probability(space, other, "דב|נולד") < max(2 * before, 0.5)

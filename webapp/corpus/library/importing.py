@@ -122,7 +122,9 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
                 report.updated.append(stored.id)
                 report.notes += [f"{stored.title}: {each}" for each in (note, *item.notes)]
             else:
-                raise UserError(f"a duplicate of “{twin.title}”, which is already in the project")
+                # One file may hold many documents.
+                which = "" if item.title in item.origin or not item.origin else f"“{item.title}” is "
+                raise UserError(f"{which}a duplicate of “{twin.title}”, which is already in the project")
         except UserError as error:
             report.errors.append(str(Problem(item.origin or item.title, str(error))))
     return list(fresh.values())

@@ -21,8 +21,9 @@ from webapp.corpus.scoring.scorers import Scorer, unadapted_scorer
 from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 
-_HALF_LIFE = 200
-"""A policy: the model improves, so an answer this many decisions old says half as much of its error rates."""
+_HALF_LIFE = 20, 200
+"""A policy: the model improves, fastest at first, so old answers say less of its error rates. They count half
+at a third of all the decisions made, within these bounds."""
 
 
 def learn(space: Workspace) -> None:
@@ -113,5 +114,5 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
     report.curve = learning_report.curve(
         order, importance, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
     )
-    importance *= 0.5 ** ((order.max() - order) / _HALF_LIFE)
+    importance *= 0.5 ** ((order.max() - order) / np.clip(order.max() / 3, *_HALF_LIFE))
     return ErrorRates.fit(scored.risk_predictors(doubt), is_wrong, importance)

@@ -134,7 +134,9 @@ def options(space: Workspace, copy: Copy, tokens: Ints, said: Sequence[Statement
         for reading in stretch.readings(spans, cuts):
             if reading in found or len(found) < _MOST_OPTIONS:
                 option = found.setdefault(reading, Option(reading))
-                option.probability = stretch.candidates(spans[0]).get(cuts[0]) if len(spans) == 1 else None
+                # A lone candidate's 100% would claim more than the model knows.
+                rivals = stretch.candidates(spans[0]) if len(spans) == 1 else {}
+                option.probability = rivals.get(cuts[0]) if len(rivals) > 1 else None
     order = {own.name: place for place, own in enumerate(said)}
     return sorted(
         found.values(), key=lambda option: min(map(order.__getitem__, option.people), default=len(said))

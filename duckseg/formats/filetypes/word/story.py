@@ -42,9 +42,21 @@ class Findings:
 
 def text_of(story: Element, findings: Findings) -> str:
     """A line for each paragraph. A text box follows the paragraph that holds it."""
-    walk = _Walk(findings)
+    walk = _Walk(findings, _unended_fields(story))
     walk.enter(story)
     return "".join(walk.parts)
+
+
+def _unended_fields(story: Element) -> set[Element]:
+    """Their opening marks, in a damaged file. All that follows one would pass for its instruction."""
+    begun: list[Element] = []
+    for mark in story.iter("{*}fldChar"):
+        kind = attribute(mark, "fldCharType")
+        if kind == "begin":
+            begun.append(mark)
+        elif kind == "end" and begun:
+            begun.pop()
+    return set(begun)
 
 
 def _text_boxes(parent: Element) -> Iterator[Element]:
@@ -54,8 +66,9 @@ def _text_boxes(parent: Element) -> Iterator[Element]:
 
 
 class _Walk:
-    def __init__(self, findings: Findings) -> None:
+    def __init__(self, findings: Findings, unended: set[Element]) -> None:
         self.parts: list[str] = []
+        self._unended = unended
         self._findings, self._styles, self._leave_out = findings, findings.styles, findings.left_out.add
         self._boxes: list[str] = []
         self._fields: list[bool] = []
@@ -135,6 +148,8 @@ class _Walk:
 
     def _field_mark(self, mark: Element) -> None:
         kind = attribute(mark, "fldCharType")
+        if mark in self._unended:
+            return
         if kind == "begin":
             self._fields.append(True)
             self._instructions += 1
