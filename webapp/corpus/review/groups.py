@@ -20,8 +20,10 @@ from webapp.corpus.text.counts import Counts
 MOST_SHOWN = 12
 _TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
 _NOTHING = -1.0
+# Policies, set by hand from trials on the dev files.
 _REACH = 0.5
-"""A policy: the power to which a word's occurrences elsewhere count in unfamiliar text."""
+"""The power to which a word's occurrences in other documents count."""
+_IF_TAUGHT = 0.4
 
 
 @dataclass(frozen=True)
@@ -74,13 +76,16 @@ def from_risks(copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0) -> 
     )
 
 
-def with_reach(groups: Groups, copy: Copy, corpus: Counts) -> Groups:
-    """A decision also teaches the word's occurrences in other documents, so a common word is worth more."""
+def by_what_they_teach(groups: Groups, copy: Copy, corpus: Counts, taught: Ints) -> Groups:
+    """In unfamiliar text, a word's first decision also mends it in other documents, and later ones seldom do.
+
+    `taught` are the sorted keys of the forms that have gold.
+    """
     here = copy.table.counts[positions_in(copy.table.forms, groups.forms)]
-    everywhere = np.append(corpus.counts, 0)[positions_in(corpus.forms, groups.forms)]
-    return replace(
-        groups, worth=groups.worth * np.maximum(everywhere / here, 1) ** (_REACH * copy.table.unfamiliarity)
-    )
+    at = positions_in(corpus.forms, groups.forms)
+    reach = np.maximum(np.where(at < 0, 0, corpus.counts[at]) / here, 1) ** _REACH if corpus.size else 1
+    factor = np.where(positions_in(taught, groups.forms) < 0, reach, _IF_TAUGHT)
+    return replace(groups, worth=groups.worth * factor**copy.table.unfamiliarity)
 
 
 def load(db: Database, document: int, annotator: int) -> Groups | None:

@@ -47,11 +47,13 @@ def rescore(space: Workspace, work: Sequence[Work]) -> None:
         for (copy, _), places in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
             plans[copy].take(scored, slice(*places), predictors)
     corpus = counts.load(space, "corpus")
+    with_gold = "SELECT DISTINCT form FROM corpus_votes WHERE project = ? ORDER BY 1"
+    taught = np.array(space.db.column(with_gold, space.project), np.int64)
     known = dictionary.covering(
         space, [copy for copy, forms in work if forms is None and copy.annotator == SHARED]
     )
     for batch in batches.for_writing(plans.values(), lambda plan: len(plan.copy)):
-        fresh = [(*plan.open_groups(corpus), plan.search_row(known)) for plan in batch]
+        fresh = [(*plan.open_groups(corpus, taught), plan.search_row(known)) for plan in batch]
         with space.db.write():
             for plan, found in zip(batch, fresh, strict=True):
                 plan.save(*found)
@@ -84,13 +86,14 @@ class _Plan:
             cuts = vocabulary.patterns[form].cuts[best[index]]
             self.unlisted[int(tokens[index])] = vocabulary.forms[form], cuts_text(cuts)
 
-    def open_groups(self, corpus: counts.Counts) -> tuple[groups.Groups, float]:
+    def open_groups(self, corpus: counts.Counts, taught: Ints) -> tuple[groups.Groups, float]:
         """The undecided groups, and the spread of the errors expected in them."""
         decided = gold.verdicts(self.space.db, self.copy, None if self.forms is None else self.tokens)
         waiting = ~np.isin(self.tokens, list(decided)) if decided else slice(None)
         rates, predictors = self.adaptation.error_rates, self.predictors[waiting]
         found = groups.from_risks(self.copy, self.tokens[waiting], rates.risk(predictors), self.best[waiting])
-        return groups.with_reach(found, self.copy, corpus), rates.spread(predictors)
+        taught = taught if self.copy.annotator == SHARED else taught[:0]
+        return groups.by_what_they_teach(found, self.copy, corpus, taught), rates.spread(predictors)
 
     def search_row(self, known: dictionary.Dictionary) -> rows.Row | None:
         if self.copy.annotator != SHARED:
