@@ -41,6 +41,7 @@ def test_the_text_has_the_paper_the_exceptions_and_the_levels(gold):
 def test_an_empty_project_gets_the_shipped_figures_with_their_credit(tmp_path):
     text = run("effect", "--data", tmp_path).stdout
     assert "as shipped" in text and report.CREDIT in text
+    assert "The Bible, as shipped" in text and report.OLDER_CREDIT in text
 
 
 def test_a_bad_file_fails_alone(gold, tmp_path):

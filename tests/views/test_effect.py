@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from duckseg.evaluation.effect import report
 from tests.support.gold import gold_document
 from tests.support.store import ONION, add, import_all
 
@@ -104,3 +105,17 @@ def test_bad_addresses(client, path, status):
 )
 def test_bad_playground_forms(client, form, status):
     assert client.post(f"{EFFECT}/playground", data=form).status_code == status
+
+
+@pytest.mark.parametrize("path", ["", "/accuracy"])
+def test_older_hebrew_stands_beside_the_shipped_figures_alone(client, labelled, path):
+    assert "Open Scriptures" not in client.get(EFFECT + path, headers=FRAGMENT).text
+    page = client.get(f"{EFFECT}{path}?source=iahlt").text
+    assert "Mishnaic Hebrew" in page and "Open Scriptures" in page and "ETCBC" in page
+
+
+@pytest.mark.parametrize("name", ["recurrence", "accuracy"])
+def test_each_older_table_downloads_with_its_credit(client, name):
+    bible, mishnaic = (table(client.get(f"{EFFECT}/{name}.csv?source={each}"))[0] for each in report.OLDER)
+    assert bible["source"] == mishnaic["source"] == report.OLDER_CREDIT
+    assert bible["percent"] != mishnaic["percent"]

@@ -9,10 +9,11 @@ import msgspec
 
 from duckseg.errors import UserError
 from duckseg.evaluation.effect import report
-from duckseg.evaluation.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy, accuracy_on
+from duckseg.evaluation.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy, Curve, accuracy_on
 from duckseg.evaluation.effect.recurrence import PAPER
-from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, Counts
+from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, OLDER, OLDER_CREDIT, Counts, Figures
 from duckseg.evaluation.effect.shares import Share
+from duckseg.text.document import Document
 from webapp.cli import batch
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
@@ -20,6 +21,8 @@ from webapp.corpus import effect
 
 _MOST_EXCEPTIONS = 20
 _TREEBANKS = ("knesset", "wiki")
+_OLDER_FILES = {"bible": ("bible-dev", "bible-test"), "mishnaic": ("mishnaic-train", "mishnaic-test")}
+"""Both are counted, and accuracy is measured on the first."""
 _SOURCES = {"files": "the given files", "project": "this project", "iahlt": "the IAHLT treebanks, as shipped"}
 
 
@@ -30,7 +33,7 @@ _SOURCES = {"files": "the given files", "project": "this project", "iahlt": "the
     "--rebuild-shipped",
     "treebanks",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Rewrite the shipped figures from the IAHLT dev and test files in this folder.",
+    help="Rewrite the shipped figures from the IAHLT files in this folder, and older/gold beside it.",
 )
 @store_options
 def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data: Path, project: str) -> None:
@@ -63,10 +66,12 @@ def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data:
     credit = CREDIT if "iahlt" in sources.values() else None
     if as_json:
         figures = {"sources": sources, "credit": credit, "paper": PAPER, **vars(counts), "accuracy": accuracy}
+        if credit:
+            figures |= {"older": report.shipped().older, "older_credit": OLDER_CREDIT}
         click.echo(msgspec.json.format(msgspec.json.encode(figures)).decode())
     else:
         lines = [*_recurrence(counts, sources["counts"]), *_accuracy(accuracy, sources["accuracy"])]
-        click.echo("\n".join([*lines, "", credit] if credit else lines))
+        click.echo("\n".join([*lines, "", credit, *_older()] if credit else lines))
     reader.exit_if_failed()
 
 
@@ -75,15 +80,40 @@ def _rebuild(reader: batch.Reader, folder: Path) -> None:
         {name: reader.read([folder / f"{name}-{part}.conllu"], gold=True) for name in _TREEBANKS}
         for part in ("dev", "test")
     )
+    older_folder = folder.resolve().parent / "older/gold"
+    older = {
+        name: [reader.read([older_folder / f"{file}.tsv"], gold=True) for file in files]
+        for name, files in _OLDER_FILES.items()
+    }
     reader.exit_if_failed()
-    accuracy = accuracy_on(list(chain(*dev.values())))
-    if accuracy is None:
-        raise UserError(f"{folder}: no document in the dev files is fully labelled.")
-    figures = report.to_ship({name: dev[name] + test[name] for name in _TREEBANKS}, accuracy)
+    figures = report.to_ship(
+        {name: dev[name] + test[name] for name in _TREEBANKS},
+        _measured(list(chain(*dev.values())), folder),
+        {
+            name: Figures(report.count_files(scored + rest), _measured(scored, older_folder))
+            for name, (scored, rest) in older.items()
+        },
+    )
     try:
         report.SHIPPED.write_bytes(figures)
     except OSError as error:
         raise UserError(f"Cannot write to {report.SHIPPED}: {error.strerror}.") from None
+
+
+def _measured(documents: list[Document], folder: Path) -> Accuracy:
+    if accuracy := accuracy_on(documents):
+        return accuracy
+    raise UserError(f"{folder}: no document in the dev files is fully labelled.")
+
+
+def _older() -> Iterator[str]:
+    for name, figures in report.shipped().older.items():
+        rates = figures.counts.recurrence["independent"].types["all"]
+        yield f"\n{OLDER[name]}, as shipped"
+        yield _line("Types with two segmentations", rates.observed)
+        yield _line("  shuffled among documents", rates.shuffled)
+        yield from _gains(figures.accuracy.tokens["ambiguous"])
+    yield f"\n{OLDER_CREDIT}"
 
 
 def _recurrence(counts: Counts, source: str) -> Iterator[str]:
@@ -115,11 +145,15 @@ def _accuracy(accuracy: Accuracy | None, source: str) -> Iterator[str]:
     for kind, curve in accuracy.tokens.items():
         yield f"\n{KINDS_OF_TOKEN[kind]}"
         yield from (_line(level, share) for level, share in curve.right.items())
-        for name, gain in curve.document.items():
-            yield (
-                f"  The document, {COMPARISONS[name].lower()}: {gain.points:+.1f} points, "
-                f"{gain.fixed:,} fixed and {gain.broken:,} broken: {gain.verdict}"
-            )
+        yield from _gains(curve)
+
+
+def _gains(curve: Curve) -> Iterator[str]:
+    for name, gain in curve.document.items():
+        yield (
+            f"  The document, {COMPARISONS[name].lower()}: {gain.points:+.1f} points, "
+            f"{gain.fixed:,} fixed and {gain.broken:,} broken: {gain.verdict}"
+        )
 
 
 def _line(name: str, share: Share) -> str:

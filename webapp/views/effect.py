@@ -12,7 +12,7 @@ from duckseg.evaluation.effect import playground, report
 from duckseg.evaluation.effect.accuracy import COMPARISONS, KINDS_OF_TOKEN, Accuracy
 from duckseg.evaluation.effect.ladder import Ladder
 from duckseg.evaluation.effect.recurrence import PAPER, SHUFFLES
-from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, Counts
+from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, OLDER, OLDER_CREDIT, Counts, Figures
 from duckseg.formats import effect_tables
 from duckseg.text.forms import form_of
 from webapp.corpus import effect
@@ -29,6 +29,16 @@ _SENTENCE_REACH = 25
 
 def _wants_shipped() -> bool:
     return request.args.get("source") == "iahlt"
+
+
+def _older() -> Figures | None:
+    """The older Hebrew that a download asks for."""
+    return report.shipped().older.get(request.args.get("source", ""))
+
+
+@blueprint.context_processor
+def _older_figures() -> dict[str, object]:
+    return {"older": report.shipped().older, "older_titles": OLDER, "older_credit": OLDER_CREDIT}
 
 
 def _counts() -> tuple[Counts, bool]:
@@ -80,8 +90,12 @@ def recurrence_svg(kind: str) -> Response:
 
 @blueprint.get("/effect/recurrence.csv")
 def recurrence_csv() -> Response:
-    counts, is_shipped = _counts()
-    return download(effect_tables.recurrence_csv(counts, _source(is_shipped)), "recurrence.csv", "text/csv")
+    if older := _older():
+        table = effect_tables.recurrence_csv(older.counts, OLDER_CREDIT)
+    else:
+        counts, is_shipped = _counts()
+        table = effect_tables.recurrence_csv(counts, _source(is_shipped))
+    return download(table, "recurrence.csv", "text/csv")
 
 
 @blueprint.get("/effect/exceptions.csv")
@@ -120,8 +134,12 @@ def accuracy_svg(kind: str) -> Response:
 
 @blueprint.get("/effect/accuracy.csv")
 def accuracy_csv() -> Response:
-    found, is_shipped = _accuracy()
-    return download(effect_tables.accuracy_csv(found, _source(is_shipped)), "accuracy.csv", "text/csv")
+    if older := _older():
+        table = effect_tables.accuracy_csv(older.accuracy, OLDER_CREDIT)
+    else:
+        found, is_shipped = _accuracy()
+        table = effect_tables.accuracy_csv(found, _source(is_shipped))
+    return download(table, "accuracy.csv", "text/csv")
 
 
 @blueprint.get("/effect/ladder")

@@ -1,4 +1,4 @@
-"""All the figures for one body of gold, and the shipped ones for the IAHLT treebanks."""
+"""All the figures for one body of gold, and the shipped ones for the IAHLT treebanks and older Hebrew."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +17,12 @@ CREDIT = (
     "Counted on the Universal Dependencies treebanks Hebrew-IAHLTwiki and Hebrew-IAHLTknesset, labelled "
     "by the people of IAHLT (CC BY-SA 4.0; Zeldes, Howell, Ordan and Ben Moshe, 2022)."
 )
+OLDER_CREDIT = (
+    "The Bible: original work of the Open Scriptures Hebrew Bible, available at "
+    "https://github.com/openscriptures/morphhb (CC BY 4.0). Mishnaic Hebrew: labelled by the ETCBC, "
+    "VU Amsterdam (MIT). A script brought both closer to the IAHLT scheme."
+)
+OLDER = {"bible": "The Bible", "mishnaic": "Mishnaic Hebrew"}
 KINDS_OF_LABEL = {"independent": "Single and imported labels", "swept": "Swept labels"}
 SHIPPED = HEBREW / "effect.json"
 
@@ -43,11 +49,17 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Shipped:
-    """The figures for the IAHLT treebanks, which come with the package."""
-
+class Figures:
     counts: Counts
     accuracy: Accuracy
+
+
+@dataclass(frozen=True)
+class Shipped(Figures):
+    """The figures for the IAHLT treebanks, which come with the package."""
+
+    older: dict[str, Figures]
+    """By the keys of `OLDER`. DUCK's weights have seen neither."""
 
 
 def count(labels: dict[str, int], gold: Mapping[str, Sequence[Document]], affixes: Affixes) -> Counts:
@@ -74,7 +86,9 @@ def shipped() -> Shipped:
     return msgspec.json.decode(SHIPPED.read_bytes(), type=Shipped)
 
 
-def to_ship(treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy) -> bytes:
+def to_ship(
+    treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy, older: Mapping[str, Figures]
+) -> bytes:
     """The figures to store in the package. Numbers only: the treebanks' words stay out."""
     counts = replace(
         count_files(list(chain(*treebanks.values()))),
@@ -83,4 +97,7 @@ def to_ship(treebanks: Mapping[str, Sequence[Document]], accuracy: Accuracy) -> 
             name: GoldByForm(each).recurrence(affixes_for()).types["all"] for name, each in treebanks.items()
         },
     )
-    return msgspec.json.format(msgspec.json.encode(Shipped(counts, accuracy)), indent=1) + b"\n"
+    numbers = {
+        name: replace(each, counts=replace(each.counts, exceptions={})) for name, each in older.items()
+    }
+    return msgspec.json.format(msgspec.json.encode(Shipped(counts, accuracy, numbers)), indent=1) + b"\n"
