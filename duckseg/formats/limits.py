@@ -19,10 +19,15 @@ MAX_ARCHIVE_FILES = 50_000
 MAX_PACKING_RATIO = 200
 """Beyond MAX_UPLOAD_BYTES. Prose packs to a fifth; only a file made to exhaust a machine comes near this."""
 
-# An HTML page, or the XML inside a Word file.
+# An HTML page, an XML or RTF file, or the XML inside a Word file or an e-book.
 MAX_MARKUP_BYTES = 50 * MEGABYTE
 MAX_TAGS = 1_000_000
 MAX_NESTING = 2_000
+
+# An .xlsx file.
+MAX_WORKBOOK_BYTES = 200 * MEGABYTE
+MAX_WORKBOOK_TAGS = 20_000_000
+MAX_CELLS = 5_000_000
 
 MAX_JSON_CONTAINERS = 8_000_000
 MAX_PDF_PAGES = 5_000

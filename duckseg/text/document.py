@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from duckseg.text.references import Reference
 from duckseg.util.arrays import Ints
 
 Span = tuple[int, int]
@@ -77,6 +78,10 @@ class Document:
     """Partial labels from wiki-links, never gold: how many of a token's characters precede the title."""
     treebank: dict[str, Any] | None = None
     """What a CoNLL-U file holds besides text, tokens and cuts, as JSON, for its writer alone."""
+    references: list[Reference] = field(default_factory=list)
+    """Where each stretch of the text stands in its source, by ascending offset."""
+    markup: bytes | None = field(default=None, repr=False)
+    """The TEI file that it came from, for that format's writer alone."""
     origin: str = field(default="", compare=False)
     """The file that it came from, for messages."""
     notes: list[str] = field(default_factory=list)

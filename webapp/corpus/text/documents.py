@@ -9,6 +9,7 @@ from duckseg.text.document import Document, Tokens
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.packing import pack, unpack
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import references
 
 SHARED = 0
 """The annotator of the copy that everyone works in, unless the document is blind."""
@@ -91,7 +92,7 @@ def annotator_for(space: Workspace, header: Header) -> int:
 
 
 def store_text(db: Database, document: int, source: Document) -> None:
-    """Stores the text, with the tokens, links, exclusions and treebank columns that its file brought."""
+    """Stores the text, with all that its file brought but cuts."""
     tokens = source.tokens
     db.insert(
         "texts",
@@ -101,7 +102,9 @@ def store_text(db: Database, document: int, source: Document) -> None:
         links=to_json([[*span, length] for span, length in source.links.items()]) if source.links else None,
         excluded=to_json(source.excluded) if source.excluded else None,
         treebank=None if source.treebank is None else to_json(source.treebank),
+        markup=source.markup,
     )
+    references.store(db, document, source.references)
 
 
 def text_of(db: Database, document: int) -> str:
@@ -111,8 +114,8 @@ def text_of(db: Database, document: int) -> str:
 
 def source_of(db: Database, header: Header) -> Document:
     """The document as it was read, without its gold, which is in the log."""
-    text, tokens, excluded, links, treebank = db.row(
-        "SELECT text, own_tokens, excluded, links, treebank FROM texts WHERE document = ?", header.id
+    text, tokens, excluded, links, treebank, markup = db.row(
+        "SELECT text, own_tokens, excluded, links, treebank, markup FROM texts WHERE document = ?", header.id
     )
     return Document(
         id=header.name,
@@ -125,4 +128,6 @@ def source_of(db: Database, header: Header) -> Document:
         excluded=[(start, end) for start, end in json.loads(excluded or "[]")],
         links={(start, end): length for start, end, length in json.loads(links or "[]")},
         treebank=treebank and json.loads(treebank),
+        references=references.load(db, header.id),
+        markup=markup,
     )

@@ -69,6 +69,15 @@ def adaptations(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def references_and_markup(db: Database) -> None:
+    db.execute("ALTER TABLE texts ADD COLUMN markup BLOB")
+    db.execute(
+        "CREATE TABLE text_references (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,"
+        " start INTEGER NOT NULL, label TEXT NOT NULL, PRIMARY KEY (document, start)) WITHOUT ROWID"
+    )
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT

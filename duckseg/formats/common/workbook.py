@@ -1,0 +1,76 @@
+"""The sheets of an .xlsx file, as rows of text, read within the limits."""
+
+import datetime
+import re
+import warnings
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from openpyxl import load_workbook
+
+from duckseg.errors import TooLarge, UserError
+from duckseg.formats import limits
+from duckseg.formats.common.archive import open_zip, unpacked
+
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
+
+
+class Sheet(NamedTuple):
+    """One sheet. Its rows can be gone through once, and include the empty ones."""
+
+    name: str
+    is_hidden: bool
+    rows: Iterator[list[str]]
+
+
+def sheets(data: bytes) -> Iterator[Sheet]:
+    """Each cell is what a formula last gave, or else its value. A date is YYYY-MM-DD."""
+    if data.startswith(_OLD_OFFICE_SIGNATURE):
+        raise UserError("this is an old .xls or has a password; save it as an .xlsx without one")
+    _check_parts(data)
+    with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
+        workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    cells = 0
+
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        nonlocal cells
+        sheet.reset_dimensions()  # Some programs declare too few rows, and others a million empty ones.
+        for row in sheet.iter_rows(values_only=True):
+            cells += len(row) or 1
+            if cells > limits.MAX_CELLS:
+                raise TooLarge(f"the workbook has more than {limits.MAX_CELLS:,} cells; split it")
+            yield list(map(_text, row))
+
+    for sheet in workbook.worksheets:
+        yield Sheet(sheet.title, sheet.sheet_state != "visible", rows(sheet))
+
+
+def _check_parts(data: bytes) -> None:
+    """openpyxl sets no limits of its own."""
+    archive = open_zip(data)
+    entries = archive.infolist()
+    if sum(entry.file_size for entry in entries) > limits.MAX_WORKBOOK_BYTES:
+        raise TooLarge(
+            f"the workbook unpacks to more than {limits.megabytes(limits.MAX_WORKBOOK_BYTES)}; split it"
+        )
+    tags = 0
+    for entry in entries:
+        part = unpacked(archive, entry, limits.MAX_WORKBOOK_BYTES)
+        if b"<!ENTITY" in part.replace(b"\0", b""):
+            raise UserError("the workbook defines XML entities, which no spreadsheet writes")
+        tags += part.count(b"<")
+        if tags > limits.MAX_WORKBOOK_TAGS:
+            raise TooLarge(f"the workbook has more than {limits.MAX_WORKBOOK_TAGS:,} tags; split it")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, str):
+        # Excel writes a carriage return as _x000D_, and openpyxl leaves it so.
+        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), value)
+    if isinstance(value, datetime.datetime):
+        return value.date().isoformat()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)

@@ -1,0 +1,23 @@
+"""A stored document's references: chapter and verse, folio, and the like."""
+
+from duckseg.text.document import Span
+from duckseg.text.references import Reference
+from webapp.corpus.storage.database import Database
+
+
+def store(db: Database, document: int, references: list[Reference]) -> None:
+    if references:
+        sql = "INSERT INTO text_references (document, start, label) VALUES (?, ?, ?)"
+        db.run_many(sql, [(document, *each) for each in references])
+
+
+def load(db: Database, document: int, within: Span = (0, 2**31)) -> list[Reference]:
+    """Those that start within the span."""
+    sql = "SELECT start, label FROM text_references WHERE document = ? AND start >= ? AND start < ?"
+    return db.rows(f"{sql} ORDER BY start", document, *within)
+
+
+def at(db: Database, document: int, offset: int) -> str:
+    """The label in force at this offset; empty if there is none."""
+    sql = "SELECT label FROM text_references WHERE document = ? AND start <= ? ORDER BY start DESC LIMIT 1"
+    return db.value(sql, document, offset) or ""
