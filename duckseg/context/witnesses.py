@@ -1,5 +1,6 @@
 """Counts witnesses: other forms in a context that leave the same host, or stem, when stripped."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from duckseg.context.levels import REFERENCE_SIZE
 from duckseg.util.arrays import Floats, Ints, Keys, Mask, ranges, sums, take_rows
 
 _CONTEXT_STEP = np.uint64(0xD6E8FEB86659FD93)
+_NO_CELL = np.array([np.iinfo(np.uint64).max], np.uint64)
 _SCALING = 0.75
 """A policy: scaling all the way down would erase the rare witnesses that a large corpus is good for."""
 
@@ -49,6 +51,39 @@ class Witnesses:
         return cls(distinct, sums(index, counts, len(distinct)), context)
 
 
+class Lookup:
+    """The cells that a batch asks a level for. Levels that part its tokens alike share one."""
+
+    def __init__(self, batch: Batch, context: Ints) -> None:
+        vocabulary = batch.vocabulary
+        pairs, pair = np.unique(context.astype(np.int64) << 32 | batch.form, return_inverse=True)
+        forms = pairs & 0xFFFFFFFF
+        readings, lengths = take_rows(vocabulary.reading_first, forms)
+        asked = in_context(vocabulary.cells[readings], np.repeat(pairs >> 32, lengths))
+        # Sorted, they are found several times faster.
+        self.cells, reading = np.unique(asked, return_inverse=True)
+        hosts = self.cells & ~SLOT_MASK
+        opens_run = np.ones(len(hosts), bool)
+        np.not_equal(hosts[1:], hosts[:-1], out=opens_run[1:])
+        self.hosts, self.run = hosts[opens_run], opens_run.cumsum() - 1
+        shift = (np.cumsum(lengths) - lengths - vocabulary.reading_first[forms])[pair][batch.token]
+        self.host: Ints = reading[vocabulary.host_reading[batch.candidate] + shift]
+        self.stem: Ints = reading[vocabulary.stem_reading[batch.candidate] + shift]
+
+
+def evidence_for(batch: Batch, by_level: Mapping[str, Witnesses]) -> dict[str, "Evidence"]:
+    """Each level's evidence. What levels have in common is worked out once."""
+    lookups: dict[bytes, Lookup] = {}
+    found: dict[int, Evidence] = {}
+    for witnesses in by_level.values():
+        contexts = witnesses.context.astype(np.int64).tobytes()
+        if contexts not in lookups:
+            lookups[contexts] = Lookup(batch, witnesses.context)
+        if id(witnesses) not in found:
+            found[id(witnesses)] = Evidence(lookups[contexts], witnesses)
+    return {level: found[id(witnesses)] for level, witnesses in by_level.items()}
+
+
 class Evidence:
     """One level's witnesses for a batch, as a linear map from slot weights to candidate scores.
 
@@ -56,32 +91,21 @@ class Evidence:
     without its own row, since a word is not its own witness.
     """
 
-    def __init__(self, batch: Batch, witnesses: Witnesses) -> None:
-        vocabulary = batch.vocabulary
-        pairs, pair = np.unique(witnesses.context.astype(np.int64) << 32 | batch.form, return_inverse=True)
-        forms = pairs & 0xFFFFFFFF
-        readings, lengths = take_rows(vocabulary.reading_first, forms)
-        asked = in_context(vocabulary.cells[readings], np.repeat(pairs >> 32, lengths))
-        # Sorted, the look-ups below run several times faster.
-        asked, reading = np.unique(asked, return_inverse=True)
-        hosts = asked & ~SLOT_MASK
-        opens_run = np.ones(len(hosts), bool)
-        np.not_equal(hosts[1:], hosts[:-1], out=opens_run[1:])
-        hosts, self._run = hosts[opens_run], opens_run.cumsum() - 1
-        starts = np.searchsorted(witnesses.cells, hosts)
-        sizes = np.searchsorted(witnesses.cells, hosts | SLOT_MASK, "right") - starts
+    def __init__(self, lookup: Lookup, witnesses: Witnesses) -> None:
+        hosts, asked, self._run = lookup.hosts, lookup.cells, lookup.run
+        self.host, self.stem = lookup.host, lookup.stem
+        starts = witnesses.cells.searchsorted(hosts)
+        sizes = witnesses.cells.searchsorted(hosts | SLOT_MASK, "right") - starts
         rows = ranges(starts, sizes)
         # A last, empty row stands for the own row of a form that the level has never seen.
-        cells = np.append(witnesses.cells[rows], np.iinfo(np.uint64).max)
-        self.counts: Floats = np.append(witnesses.counts[rows], 0)
+        cells = np.concatenate([witnesses.cells[rows], _NO_CELL])
+        self.counts: Floats = np.concatenate([witnesses.counts[rows], [0]])
         self.strengths: Floats = np.log1p(self.counts)
-        self.slots = np.append(cells[:-1] & SLOT_MASK, np.uint64(0)).astype(np.intp)
-        self._row_run = np.append(np.repeat(np.arange(len(hosts)), sizes), len(hosts))
-        own = np.searchsorted(cells, asked)
+        self.slots = (cells & SLOT_MASK).astype(np.intp)
+        self.slots[-1] = 0
+        self._row_run = np.arange(len(hosts) + 1).repeat(np.concatenate([sizes, [1]]))
+        own = cells.searchsorted(asked)
         self._own = np.where(cells[own] == asked, own, len(rows))
-        shift = (np.cumsum(lengths) - lengths - vocabulary.reading_first[forms])[pair][batch.token]
-        self.host: Ints = reading[vocabulary.host_reading[batch.candidate] + shift]
-        self.stem: Ints = reading[vocabulary.stem_reading[batch.candidate] + shift]
 
     def take(self, positions: Ints) -> "Evidence":
         """The same evidence for only these of the batch's scores."""

@@ -14,14 +14,14 @@ Keys = NDArray[np.uint64]
 def firsts(lengths: Ints) -> Ints:
     """Where each row starts, and then the total length."""
     first = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=first[1:])
+    lengths.cumsum(out=first[1:])
     return first
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of range(start, start + length) for each row."""
     first = firsts(lengths)
-    flat: Ints = np.repeat(starts - first[:-1], lengths) + np.arange(first[-1])
+    flat: Ints = (starts - first[:-1]).repeat(lengths) + np.arange(first[-1])
     return flat
 
 

@@ -4,6 +4,7 @@ Data folders and the shipped models are stored under these keys, so they must ne
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from duckseg.util.final_letters import FINALS
 BASE = 0x9E3779B97F4A7C15
 SPREAD = np.uint64(0xBF58476D1CE4E5B9)
 """Multiplying a key by this makes its high bits depend on all of it."""
+_FEW = 4096
 _INVERSE = pow(BASE, -1, 1 << 64)
 # Each final letter precedes its ordinary shape in Unicode, and דרך must meet דרכ|ו.
 _IS_FINAL = np.zeros(0x600, np.uint32)
@@ -31,7 +33,7 @@ class Substrings:
     def __init__(self, codes: Ints) -> None:
         self.powers, self._inverses = _powers(BASE, len(codes)), _powers(_INVERSE, len(codes))
         self._sums = np.zeros(len(codes) + 1, np.uint64)
-        np.cumsum(codes * self.powers[:-1], out=self._sums[1:])
+        (codes * self.powers[:-1]).cumsum(out=self._sums[1:])
 
     def keys(self, start: Ints, end: Ints) -> Keys:
         """The hash of `codes[start:end]` for each pair."""
@@ -54,6 +56,14 @@ class Spellings:
 
 
 def _powers(base: int, highest: int) -> Keys:
+    """Read only: those for a few words are shared."""
+    return _computed_powers(base, highest) if highest > _FEW else _few_powers(base, _FEW)[: highest + 1]
+
+
+def _computed_powers(base: int, highest: int) -> Keys:
     factors = np.full(highest + 1, base, np.uint64)
     factors[0] = 1
     return np.cumprod(factors)
+
+
+_few_powers = cache(_computed_powers)

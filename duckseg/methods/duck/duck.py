@@ -10,7 +10,7 @@ import numpy as np
 from duckseg.candidates.affixes import Affixes
 from duckseg.candidates.vocabulary import Batch
 from duckseg.context.levels import LEVELS
-from duckseg.context.witnesses import Evidence, Witnesses
+from duckseg.context.witnesses import Witnesses, evidence_for
 from duckseg.util.arrays import Floats, Ints, Mask, softmax, sums, take_rows
 
 ROWS = (*LEVELS, "bias")
@@ -51,7 +51,7 @@ class Duck:
 
     def __init__(self, batch: Batch, witnesses: Mapping[str, Witnesses]) -> None:
         self.batch = batch
-        self.evidence = {level: Evidence(batch, found) for level, found in witnesses.items()}
+        self.evidence = evidence_for(batch, witnesses)
         self._prefix = batch.vocabulary.prefix_slot[batch.candidate]
         self._suffix = batch.vocabulary.suffix_slot[batch.candidate]
 

@@ -8,7 +8,7 @@ import numpy as np
 from duckseg.candidates.affixes import Candidate
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import Levels
-from duckseg.context.witnesses import Evidence
+from duckseg.context.witnesses import Evidence, Lookup
 from duckseg.methods.duck.duck import UNTRAINED
 from duckseg.methods.duck.explanation import Witness
 from duckseg.util.arrays import Floats, Ints, normalised, sums
@@ -28,7 +28,8 @@ def published(corpus: Corpus, tokens: Ints, levels: Levels) -> Floats:
 def witness_counts(corpus: Corpus, tokens: Ints, level: str) -> Floats:
     """How often each candidate's host occurs under other prefixes. Candidates with a suffix get none."""
     batch = corpus.batch(tokens)
-    evidence = Evidence(batch, corpus.witnesses(level, tokens, scaled=False))
+    witnesses = corpus.witnesses(level, tokens, scaled=False)
+    evidence = Evidence(Lookup(batch, witnesses.context), witnesses)
     own = evidence.own_counts[evidence.host]
     # A longer chain can share the candidate's slot, as ומהגן does with מ|ה|גן. The uncut one has only itself.
     in_own_slot = own - own[batch.first[:-1]][batch.token]

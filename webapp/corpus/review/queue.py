@@ -17,7 +17,7 @@ from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_copy
 
-_MOST_SCORED = 48
+_MOST_SCORED = 24
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,17 @@ class Relatives:
         self._first = np.append(first, len(forms))
 
     def duck(self, levels: Levels) -> Duck:
-        return Duck(self._batch, {level: self._witnesses(level) for level in levels})
+        """The batch's evidence at these levels."""
+        # With one category or one period, as most projects have, that context is the corpus.
+        sources = {level: "corpus" if self._is_corpus(level) else level for level in levels}
+        found = {level: self._witnesses(level) for level in set(sources.values())}
+        return Duck(self._batch, {level: found[source] for level, source in sources.items()})
+
+    def _is_corpus(self, level: str) -> bool:
+        if level not in ("category", "period"):
+            return False
+        sql = "SELECT count(*) FROM (SELECT 1 FROM counts WHERE project = ? AND level = ? LIMIT 2)"
+        return bool(self._space.db.value(sql, self._space.project, level) == 1)
 
     def _witnesses(self, level: str) -> Witnesses:
         if level == "language":

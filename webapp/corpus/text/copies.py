@@ -106,10 +106,11 @@ class Copy:
 
     def _unwrapped(self, start: int, end: int) -> str:
         """A stretch of the text, with a space for each line break that ends no paragraph."""
+        tokens, last = self.table.tokens, len(self) - 1
 
         def shown(gap: re.Match[str]) -> str:
-            following = self.token_near(start + gap.end())
-            return gap[0] if self.table.tokens.breaks[following] == Break.PARAGRAPH else " "
+            following = min(tokens.ends.searchsorted(np.int32(start + gap.end()), "right"), last)
+            return gap[0] if tokens.breaks.item(following) == Break.PARAGRAPH else " "
 
         return _LINE_BREAK.sub(shown, self.text[start:end])
 

@@ -14,7 +14,7 @@ from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
 from webapp.corpus.scoring import refits
-from webapp.corpus.storage import jobs
+from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
@@ -25,6 +25,8 @@ _logger = logging.getLogger(__name__)
 _REST = 0.25
 """Seconds between two rounds of following the log. A quick run of decisions then shares one round, and
 seldom waits for its writes."""
+_REST_WHILE_PEOPLE_WORK, _LONGEST_REST = 4, 2.5
+"""If decisions came in during a round, the rest is this many times as long, up to these seconds."""
 
 Steps = Iterator[float]
 """A job as it runs, yielding the share done."""
@@ -62,6 +64,8 @@ class Worker:
         self._following: Iterator[None] | None = None
         self._followed_last = False
         self._rested_at = 0.0
+        self._round = 0.0, 0
+        """When the current round of following began, and the log's head then."""
         self._idle_at: tuple[int, int] | None = None
         self._recovered_at: int | None = None
 
@@ -135,6 +139,8 @@ class Worker:
         writes = self.db.value("PRAGMA data_version"), self.db.conn.total_changes
         if is_new and writes == self._idle_at:
             return False
+        if is_new:
+            self._round = time.time(), log.head(self.db)
         steps = steps or following.keep_up(self.db)
         if next(steps, StopIteration) is not StopIteration:
             self._following = steps
@@ -142,5 +148,7 @@ class Worker:
             self._idle_at = writes
             return False
         else:
-            self._rested_at = time.time() + _REST
+            began, head = self._round
+            rest = _REST_WHILE_PEOPLE_WORK * (time.time() - began) * (log.head(self.db) != head)
+            self._rested_at = time.time() + min(max(_REST, rest), _LONGEST_REST)
         return True
