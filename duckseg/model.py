@@ -17,7 +17,7 @@ from duckseg.languages import HEBREW
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
-from duckseg.methods.ranker.model import Ranker
+from duckseg.methods.ranker.model import Rankers
 from duckseg.model_checks import FORMAT, PARTS, check, unpacked
 from duckseg.util.arrays import Floats
 from duckseg.util.files import Files, json_file
@@ -47,9 +47,9 @@ class Model:
         return HmmCounts.read(self.files)
 
     @cached_property
-    def ranker(self) -> Ranker:
-        """The network of `best`, which only training changes."""
-        return Ranker.read(self.files)
+    def rankers(self) -> Rankers:
+        """The networks of `best`, one for each variety, which only training changes."""
+        return Rankers(self.files)
 
     @cached_property
     def reranker(self) -> Reranker:
@@ -69,8 +69,9 @@ class Model:
     @cached_property
     def ranker_version(self) -> str:
         """Changes whenever the ranker would give other priors, which makes stored ones stale."""
-        digest = hashlib.sha256(self.files["ranker.json"])
-        digest.update(self.files["ranker.npz"])
+        digest = hashlib.sha256()
+        for name in sorted(name for name in self.files if name.startswith("ranker-")):
+            digest.update(self.files[name])
         return digest.hexdigest()[:12]
 
     def with_files(self, files: Files) -> "Model":

@@ -14,15 +14,16 @@ from msgspec.json import decode
 from numpy.typing import NDArray
 
 from duckseg.candidates.affix_checks import checked_lists
-from duckseg.candidates.affixes import SUFFIX_MARK, AffixLists, shipped_lists
+from duckseg.candidates.affixes import SUFFIX_MARK, AffixLists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import TooLarge, UserError
 from duckseg.learning.affixes import MOST_AFFIXES, is_learnable_prefix, is_learnable_suffix
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
-from duckseg.methods.ranker.model import LostSpaceWeights
+from duckseg.methods.ranker.model import LostSpaceWeights, file_names
 from duckseg.methods.ranker.tables import DIGEST_BITS
+from duckseg.text.document import VARIETIES
 from duckseg.text.forms import has_hebrew
 from duckseg.util.files import Files, arrays_in
 
@@ -54,7 +55,7 @@ class _Hmm(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Ranker(TypedDict):
-    suffixes: list[str]
+    affixes: AffixLists
     lost_spaces: dict[str, _Weight]
     dev: list[dict[str, int]]
 
@@ -133,8 +134,7 @@ def _hmm(content: bytes, _: bytes) -> None:
 def _ranker(content: bytes, _: bytes) -> None:
     summary = decode(content, type=_Ranker)
     _require_names(summary["lost_spaces"], LostSpaceWeights._fields)
-    checked = checked_lists({**shipped_lists(), "suffixes": summary["suffixes"]})
-    _require(checked["suffixes"] == summary["suffixes"], "a suffix is blank or repeated")
+    _require(checked_lists(summary["affixes"]) == summary["affixes"], "an affix is blank or repeated")
 
 
 def _reranker(content: bytes, _: bytes) -> None:
@@ -201,8 +201,8 @@ PARTS: dict[str, Callable[[bytes, bytes], None]] = {
     OWN_WEIGHTS: _own_weights,
     "training-forms.npz": _training_forms,
     "hmm-counts.json": _hmm,
-    "ranker.json": _ranker,
-    "ranker.npz": _ranker_arrays,
+    **{file_names(variety)[0]: _ranker for variety in VARIETIES},
+    **{file_names(variety)[1]: _ranker_arrays for variety in VARIETIES},
     "reranker.json": _reranker,
     "reranker.npz": _reranker_arrays,
 }

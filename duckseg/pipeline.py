@@ -98,7 +98,9 @@ def segment(
         probabilities: Floats = np.zeros(0)
     elif method == "best":
         weights = model.duck.weights(affixes, levels)
-        inputs = CorpusInputs.ranked(model.ranker, model.reranker, corpus, len(tokens), levels, weights)
+        inputs = CorpusInputs.ranked(
+            model.rankers["modern"], model.reranker, corpus, len(tokens), levels, weights
+        )
         corpus, probabilities = inputs.corpus, scoring.probabilities(model.reranker, inputs)
     else:
         probabilities = _OVER_LISTED_CANDIDATES[method](model, corpus, tokens, levels)

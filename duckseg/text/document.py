@@ -14,6 +14,8 @@ from duckseg.util.arrays import Ints
 Span = tuple[int, int]
 Cuts = tuple[int, ...]
 """Ascending offsets inside a token, counted from its start."""
+VARIETIES = ("modern", "rabbinic", "biblical")
+"""The kinds of Hebrew that a model has a ranker for."""
 
 
 class Break(IntEnum):

@@ -69,14 +69,18 @@ def test_every_shipped_part_passes_its_check():
         ("hmm-counts.json", {"transitions": {}}, "length >= 1"),
         ("hmm-counts.json", {"analyses": {"ב\t\t": 1}}, "no stem"),
         ("hmm-counts.json", {"analyses": {"\tבית\t": -1}}, ">= 1"),
-        ("ranker.json", {"suffixes": ["ה" * 99]}, "longer than"),
-        ("ranker.json", {"lost_spaces": {}}, "'bias' is missing"),
-        ("ranker.npz", {"network/shapes": lambda old: old[:10]}, "wrong shape"),
-        ("ranker.npz", {"network/score.0": lambda old: old * NAN}, "NaN"),
-        ("ranker.npz", {"network/score.0": lambda old: old * 10_000}, "beyond"),
-        ("ranker.npz", {"usage/rows": lambda old: old[:, :3]}, "wrong shape"),
-        ("ranker.npz", {"usage/rows": lambda old: old[:3]}, "one row for each key"),
-        ("ranker.npz", {"usage/steps": lambda old: old * 9}, "not sorted"),
+        (
+            "ranker-modern.json",
+            {"affixes": {"prefixes": [["ו"]], "suffixes": ["ה" * 99], "pronoun_stems": []}},
+            "longer than",
+        ),
+        ("ranker-modern.json", {"lost_spaces": {}}, "'bias' is missing"),
+        ("ranker-modern.npz", {"network/shapes": lambda old: old[:10]}, "wrong shape"),
+        ("ranker-modern.npz", {"network/score.0": lambda old: old * NAN}, "NaN"),
+        ("ranker-modern.npz", {"network/score.0": lambda old: old * 10_000}, "beyond"),
+        ("ranker-modern.npz", {"usage/rows": lambda old: old[:, :3]}, "wrong shape"),
+        ("ranker-modern.npz", {"usage/rows": lambda old: old[:3]}, "one row for each key"),
+        ("ranker-modern.npz", {"usage/steps": lambda old: old * 9}, "not sorted"),
         ("reranker.json", {"weights": {"luck": 1}}, "'luck' is unknown"),
         ("reranker.json", {"prefixes": ["ד|"]}, "cannot be an affix"),
         ("reranker.json", {"suffixes": [""]}, "cannot be an affix"),
@@ -133,9 +137,11 @@ def test_other_files_in_the_archive_are_dropped():
 
 @pytest.mark.filterwarnings("error")
 def test_the_most_extreme_model_that_loads_still_works_in_a_project_too(space, tmp_path):
-    network = [name for name in arrays_in(SHIPPED["ranker.npz"]) if name.startswith("network/")]
+    network = [name for name in arrays_in(SHIPPED["ranker-modern.npz"]) if name.startswith("network/")]
     files = {
-        "ranker.npz": changed("ranker.npz", dict.fromkeys(network, lambda old: np.full_like(old, 50))),
+        "ranker-modern.npz": changed(
+            "ranker-modern.npz", dict.fromkeys(network, lambda old: np.full_like(old, 50))
+        ),
         "reranker.json": changed("reranker.json", {"weights": {"duck": 1000, "prior": -1000}}),
     }
     shipped_model().with_files(files).save(tmp_path / "extreme.duck")

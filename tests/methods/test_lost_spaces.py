@@ -43,10 +43,13 @@ def readings(ranker, text):
 
 
 def test_a_forms_reading_is_the_same_in_any_text():
-    ranker, forms = shipped_model().ranker, ["ספרשירים", "הממשלההחליטה", "ירושליםהיא", "שלוםרב"]
+    ranker, forms = shipped_model().rankers["modern"], ["ספרשירים", "הממשלההחליטה", "ירושליםהיא", "שלוםרב"]
     alone = {form: readings(ranker, form)[form] for form in forms}
     assert readings(ranker, " ושירים על הספר ".join(forms * 2)) == alone
 
 
 def test_the_weights_are_the_rankers_own():
-    assert readings(replace(shipped_model().ranker, lost_spaces=LostSpaceWeights()), "ירושליםהיא") == {}
+    assert (
+        readings(replace(shipped_model().rankers["modern"], lost_spaces=LostSpaceWeights()), "ירושליםהיא")
+        == {}
+    )

@@ -28,7 +28,9 @@ def corpus_of(*texts, affixes=None):
 
 def reading(text, affixes=None):
     corpus = corpus_of(text, affixes=affixes)
-    choices = argmax(ranker.prior(shipped_model().ranker, corpus), corpus.batch(np.arange(len(corpus))).first)
+    choices = argmax(
+        ranker.prior(shipped_model().rankers["modern"], corpus), corpus.batch(np.arange(len(corpus))).first
+    )
     pairs = zip(corpus.word, choices, strict=True)
     return " ".join("|".join(pieces_of(corpus.words[w], corpus.options[w][choice])) for w, choice in pairs)
 
@@ -60,7 +62,10 @@ def test_the_sentence_decides_between_two_good_readings(noun, verb):
 @given(st.lists(st.text("אבהוילמםשתן'\"-. \n7aְִַּ‏😀", max_size=30), max_size=3))
 def test_each_token_has_a_distribution(texts):
     corpus = corpus_of(*texts)
-    prior, first = ranker.prior(shipped_model().ranker, corpus), corpus.batch(np.arange(len(corpus))).first
+    prior, first = (
+        ranker.prior(shipped_model().rankers["modern"], corpus),
+        corpus.batch(np.arange(len(corpus))).first,
+    )
     assert prior.dtype == np.float32
     assert len(prior) == first[-1]
     assert np.add.reduceat(np.exp(prior), first[:-1]) == pytest.approx(1, abs=1e-3)
@@ -70,9 +75,14 @@ def test_each_token_has_a_distribution(texts):
 def test_other_documents_have_no_say(monkeypatch, run):
     monkeypatch.setattr(scoring, "_RUN", run)
     apart = np.concatenate(
-        [ranker.prior(shipped_model().ranker, corpus_of(text)) for text in (*TEXTS, TEXTS[0] * 3, TEXTS[1])]
+        [
+            ranker.prior(shipped_model().rankers["modern"], corpus_of(text))
+            for text in (*TEXTS, TEXTS[0] * 3, TEXTS[1])
+        ]
     )
-    together = ranker.prior(shipped_model().ranker, corpus_of(TEXTS[0], "", TEXTS[1], TEXTS[0] * 3, TEXTS[1]))
+    together = ranker.prior(
+        shipped_model().rankers["modern"], corpus_of(TEXTS[0], "", TEXTS[1], TEXTS[0] * 3, TEXTS[1])
+    )
     assert np.exp(together) == pytest.approx(np.exp(apart), abs=1e-4)
 
 
@@ -106,8 +116,8 @@ def test_each_invented_name_of_the_sample_is_one_piece_throughout_its_document(n
 def test_gold_in_the_document_is_not_read():
     with_gold = Corpus([Document("a", "בצל", gold={(0, 3): (1,)})])
     assert (
-        ranker.prior(shipped_model().ranker, with_gold).tolist()
-        == ranker.prior(shipped_model().ranker, corpus_of("בצל")).tolist()
+        ranker.prior(shipped_model().rankers["modern"], with_gold).tolist()
+        == ranker.prior(shipped_model().rankers["modern"], corpus_of("בצל")).tolist()
     )
 
 
@@ -120,7 +130,7 @@ def test_without_suffixes_the_stem_still_decides_the_prefix():
 def test_affixes_that_the_model_never_saw_get_a_share():
     lists = {**shipped_lists(), "prefixes": [["ד", "ו"], ["ב", "אד"]], "suffixes": ["ים", "ו"]}
     corpus = corpus_of("דבספרים", affixes=affixes_for(lists))
-    probabilities = np.exp(ranker.prior(shipped_model().ranker, corpus))
+    probabilities = np.exp(ranker.prior(shipped_model().rankers["modern"], corpus))
     assert len(probabilities) == 6
     assert probabilities.min() > 0
     assert probabilities.sum() == pytest.approx(1, abs=1e-3)
@@ -128,7 +138,7 @@ def test_affixes_that_the_model_never_saw_get_a_share():
 
 def test_a_token_of_a_million_letters():
     assert np.exp(
-        ranker.prior(shipped_model().ranker, corpus_of("וב" + "אבגד" * 250_000 + "ו"))
+        ranker.prior(shipped_model().rankers["modern"], corpus_of("וב" + "אבגד" * 250_000 + "ו"))
     ).sum() == pytest.approx(1, abs=1e-3)
 
 

@@ -55,16 +55,16 @@ def tokens(data):
 def test_training_writes_a_model_that_has_learnt(corpora, tmp_path):
     gold, raw = corpora
     shipped_model().with_files(train(gold, raw, shipped_model().duck, BRIEF, print)).save(tmp_path / "new")
-    ranker = Model.load(tmp_path / "new").ranker
+    ranker = Model.load(tmp_path / "new").rankers["modern"]
     assert all(each["errors"] < 0.15 * each["tokens"] for each in ranker.dev)
     first = gold.corpus.batch(np.arange(len(gold.corpus))).first
     assert (argmax(prior(ranker, gold.corpus), first) == gold.choices).mean() > 0.9
     shapes = {name: each.shape for name, each in ranker.parameters.items()}
-    assert shapes == {name: each.shape for name, each in shipped_model().ranker.parameters.items()}
+    assert shapes == {name: each.shape for name, each in shipped_model().rankers["modern"].parameters.items()}
 
 
 def test_numpy_and_pytorch_compute_the_same_network(dataset, tokens):
-    parameters = shipped_model().ranker.parameters
+    parameters = shipped_model().rankers["modern"].parameters
     expected = dataset.forward(NumpyBackend(parameters), tokens)
     found = dataset.forward(TorchBackend(parameters), tokens)
     assert expected.logits.std() > 1

@@ -21,13 +21,16 @@ def gold(shared):
 
 
 def test_the_shipped_lost_space_weights_are_those_that_train_and_dev_give(gold):
-    ranker = shipped_model().ranker
+    ranker = shipped_model().rankers["modern"]
     fitted = fit_lost_spaces(ranker.lexicon, gold, np.ones(len(gold.choices), bool))
     assert fitted == pytest.approx(ranker.lost_spaces, rel=0.05)
 
 
 def test_gold_with_no_lost_space_gives_weights_that_find_none(gold):
-    assert fit_lost_spaces(shipped_model().ranker.lexicon, gold, gold.choices >= 0) == LostSpaceWeights()
+    assert (
+        fit_lost_spaces(shipped_model().rankers["modern"].lexicon, gold, gold.choices >= 0)
+        == LostSpaceWeights()
+    )
 
 
 def test_the_model_labelled_list_has_no_form_of_the_dev_gold(shared):

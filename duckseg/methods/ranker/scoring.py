@@ -39,7 +39,7 @@ def prior(ranker: Ranker, corpus: Corpus, until: int | None = None) -> Floats:
     With `until`, the documents that start at that token or later are left out.
     """
     first = corpus.first if until is None else corpus.first[: np.searchsorted(corpus.first, until) + 1]
-    full = _with_suffixes(corpus, ranker.suffixes)
+    full = _with_suffixes(corpus, ranker.affixes.lists["suffixes"])
     projection = None if full is corpus else _projection(full.vocabulary, corpus.vocabulary)
     parts: list[Floats] = [np.zeros(0, np.float32)]
     for run in _runs(first):

@@ -65,13 +65,13 @@ def train(gold: Gold, raw: Corpus, weights: FittedWeights, config: TrainingConfi
     report("Fine-tuning on train and dev")
     everything = np.ones_like(is_known)
     final = _fine_tune(student, data.gold_dataset(everything), data.gold_tokens(everything), config)
-    suffixes = gold.corpus.vocabulary.affixes.lists["suffixes"]
+    affixes = gold.corpus.vocabulary.affixes
     lexicon = data.lexicon(everything)
     lost_spaces = fit_lost_spaces(lexicon, gold, everything)
     ranker = Ranker(
-        lexicon, network.scale_logits(final, scale), suffixes, lost_spaces, _dev_errors(gold, dev, prior)
+        lexicon, network.scale_logits(final, scale), affixes, lost_spaces, _dev_errors(gold, dev, prior)
     )
-    return {**ranker.files(), **reranker.files()}
+    return {**ranker.files("modern"), **reranker.files()}
 
 
 def self_train(

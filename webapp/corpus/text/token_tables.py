@@ -62,13 +62,13 @@ def rank(
     keys, unknown = form_keys(vocabulary.forms), ~space.model.duck.in_training(vocabulary.forms)
     by_key = np.argsort(keys)
     place = np.argsort(by_key)
-    prior = np.maximum(ranker.prior(space.model.ranker, corpus), -60).astype(np.float16)
+    prior = np.maximum(ranker.prior(space.model.rankers["modern"], corpus), -60).astype(np.float16)
     prior_first = firsts(vocabulary.sizes[corpus.form])[corpus.first]
     settled = vocabulary.sizes == 1
     settled[settled] = [
         not may_hide_a_cut(vocabulary.forms[form]) for form in np.flatnonzero(settled).tolist()
     ]
-    readings = ranker.two_word_readings(space.model.ranker, corpus, np.arange(len(corpus)))
+    readings = ranker.two_word_readings(space.model.rankers["modern"], corpus, np.arange(len(corpus)))
     lost_spaces = dict(zip(form_keys(list(readings)).tolist(), readings.values(), strict=True))
     tables = []
     for index, own in enumerate(tokens):
