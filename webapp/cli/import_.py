@@ -10,22 +10,30 @@ from webapp.cli.batch import PATH, is_typed, model_option
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
+from webapp.corpus.library.updating import Versions
 from webapp.corpus.scoring import refits
 
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
 @click.option("--gold", is_flag=True, help="Take the cuts in CoNLL-U, TSV or JSONL files as gold.")
+@click.option(
+    "--update",
+    is_flag=True,
+    help="Take a file as the new version of the document with its id, and keep the work.",
+)
 @model_option("Start a new project from this model file.")
 @store_options
-def command(paths: tuple[Path, ...], gold: bool, model: Model | None, data: Path, project: str) -> None:
+def command(
+    paths: tuple[Path, ...], gold: bool, update: bool, model: Model | None, data: Path, project: str
+) -> None:
     """Add files or folders to a project. A folder's subfolders are categories."""
     report = Report()
     with (
         Progress("Importing", is_typed(paths)) as progress,
         opened(data, project, create=True, model=model) as space,
     ):
-        for _ in import_items(space, read_paths(paths, gold), report):
+        for _ in import_items(space, read_paths(paths, gold), report, versions=Versions(update)):
             progress.stage = f"Importing: {len(report.documents):,} documents so far"
         if space.settings.method == "self-trained":
             progress.stage = "Training on the text"
@@ -33,10 +41,17 @@ def command(paths: tuple[Path, ...], gold: bool, model: Model | None, data: Path
     for kind, messages in (("Note", report.notes), ("Error", report.errors)):
         for message in messages:
             click.echo(f"{kind}: {message}", err=True)
-    count, updated = len(report.documents) - len(report.updated), len(report.updated)
-    if count or not updated:
+    updated, replaced = len(report.updated), len(report.replaced)
+    count = len(report.documents) - updated - replaced
+    if count or not (updated or replaced or report.unchanged):
         click.echo(f"Imported {count:,} document{'s' * (count != 1)} into '{space.name}'.")
     if updated:
         click.echo(f"Applied gold to {updated:,} document{'s' * (updated != 1)} already in '{space.name}'.")
+    if replaced:
+        click.echo(f"Gave {replaced:,} document{'s' * (replaced != 1)} in '{space.name}' a new version.")
+    if report.unchanged:
+        click.echo(f"Already in '{space.name}', and unchanged: {report.unchanged:,}.")
+    if report.held_back:
+        click.echo("To take changed files as new versions, add --update.", err=True)
     if report.errors:
         raise SystemExit(1)

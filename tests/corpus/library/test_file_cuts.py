@@ -105,7 +105,7 @@ def test_gold_on_a_second_import_leaves_what_people_decided(space):
     assert list(verdicts_of(space, document).values()) == expected
     maintenance.rebuild_project(space, lambda share: None)
     assert list(verdicts_of(space, document).values()) == expected
-    assert "a duplicate" in bring(space, "a.tsv", content, gold=True).errors[0]
+    assert bring(space, "a.tsv", content, gold=True).unchanged == 1
 
 
 def test_gold_finds_its_tokens_in_a_text_with_other_spacing(space):

@@ -9,7 +9,7 @@ from webapp.corpus.review import rescoring
 from webapp.corpus.scoring import learning
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import counts, documents, token_tables
+from webapp.corpus.text import counts, documents, token_tables, versions
 from webapp.corpus.text.documents import SHARED, Header
 
 _LONGEST_NAME = 300
@@ -54,7 +54,9 @@ def delete(space: Workspace, document: int) -> None:
 
 
 def binned(space: Workspace) -> list[Header]:
-    return documents.select(space.db, "project = ? AND state = 'binned' ORDER BY id", space.project)
+    """The documents in the bin. Earlier versions are out of use in the same way, but are not in it."""
+    clauses = "project = ? AND state = 'binned' AND id NOT IN (SELECT document FROM old_versions) ORDER BY id"
+    return documents.select(space.db, clauses, space.project)
 
 
 def restore(space: Workspace, document: int) -> None:
@@ -62,7 +64,8 @@ def restore(space: Workspace, document: int) -> None:
     db = space.db
     with db.store.bulk_lock:
         space = space.reopened()
-        header = documents.find(space, document, "binned")
+        header = documents.find(space, versions.current(db, document), "binned")
+        document = header.id
         if twin := importing.twin_of(space, db.value("SELECT digest FROM documents WHERE id = ?", document)):
             raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
         copies = rebuilding.derive(space, rebuilding.every_copy(space, [header]))
@@ -84,11 +87,16 @@ def _refit_if_absorbed(space: Workspace, document: int) -> None:
 
 
 def empty_bin(space: Workspace) -> None:
-    """Erases the binned documents and their decisions for good. A job then erases their traces."""
+    """Erases the binned documents, with their versions and decisions. A job then erases their traces."""
     with space.db.shredding():
         for header in binned(space):
             with space.db.write():
-                space.db.run("DELETE FROM documents WHERE id = ? AND state = 'binned'", header.id)
+                if not documents.live_among(space, [header.id]):  # It may have been restored meanwhile.
+                    space.db.run(
+                        "DELETE FROM documents WHERE id = ?1"
+                        " OR id IN (SELECT document FROM old_versions WHERE current = ?1)",
+                        header.id,
+                    )
                 jobs.enqueue_once(space, "erase")
 
 
@@ -97,5 +105,5 @@ def erase_traces(space: Workspace) -> None:
     with space.db.shredding():
         rebuilding.prune_lexicon(space)
         learning.learn(space)
-        finished_imports = f"project = ? AND kind = 'import' AND NOT {jobs.UNFINISHED}"
+        finished_imports = f"project = ? AND kind IN ('import', 'correct', 'sheet') AND NOT {jobs.UNFINISHED}"
         space.db.run(f"DELETE FROM jobs WHERE {finished_imports}", space.project)

@@ -37,8 +37,21 @@ class Report:
     documents: list[int] = field(default_factory=list)
     updated: list[int] = field(default_factory=list)
     """Those of the documents that were in the project before, and took a file's gold."""
+    replaced: list[int] = field(default_factory=list)
+    """Those of the documents that are new versions."""
+    unchanged: int = 0
+    """How many documents the project had already, under the same id."""
+    held_back: int = 0
+    """How many of the errors are files that an update would take as new versions."""
     errors: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def add_notes(self, notes: list[str]) -> None:
+        self.notes = list(dict.fromkeys(_capped(self.notes, notes)))
+
+
+VersionRule = Callable[[Workspace, Document, Report], bool]
+"""Deals with a document that is a version of one in the project, and says whether it did. See `updating`."""
 
 
 def import_items(
@@ -47,6 +60,7 @@ def import_items(
     report: Report,
     on_publish: Callable[[], None] = lambda: None,
     batch_size: int = LONG_BATCH,
+    versions: VersionRule | None = None,
 ) -> Iterator[None]:
     """Imports the documents and records the problems in `report`, yielding after each batch.
 
@@ -57,10 +71,11 @@ def import_items(
             sweep_staged(space)
             space = space.reopened()
             news = Report()
-            sources = _sort_out(space, batch, news)
-            copies = _stage(space, sources)
+            rest = _without_versions(space, batch, report, versions) if versions else batch
+            sources = _sort_out(space, rest, news)
+            copies = stage(space, sources)
             change = counts.change([(copy.header, copy.table) for copy in copies])
-            notes = list(dict.fromkeys(_notes(space, sources)))
+            notes = list(dict.fromkeys(notes_on(space, sources)))
             with space.db.write():
                 counts.apply(space, change)
                 space.db.run_many(
@@ -69,9 +84,10 @@ def import_items(
                 report.read += len(batch)
                 report.documents += [*(copy.id for copy in copies), *news.updated]
                 report.updated += news.updated
+                report.unchanged += news.unchanged
                 report.errors = _capped(report.errors, news.errors)
-                report.notes = list(dict.fromkeys(_capped(report.notes, [*news.notes, *notes])))
-                _queue_learning(space, sources)
+                report.add_notes([*news.notes, *notes])
+                queue_learning(space, bool(sources))
                 on_publish()
             rescoring.rescore(space, [(copy, None) for copy in copies])
         yield
@@ -82,8 +98,8 @@ def _capped(messages: list[str], more: list[str]) -> list[str]:
     return both if len(both) <= _MOST_MESSAGES else [*both[:_MOST_MESSAGES], "…and more."]
 
 
-def _queue_learning(space: Workspace, sources: Sequence[Document]) -> None:
-    if sources and space.settings.method == "self-trained":
+def queue_learning(space: Workspace, has_new_text: bool) -> None:
+    if has_new_text and space.settings.method == "self-trained":
         jobs.enqueue_once(space, "self-train")
     space.ask_to_learn()
 
@@ -105,6 +121,20 @@ def digest_of(text: str) -> bytes:
     return hashlib.sha256(" ".join(text.split()).encode()).digest()[:16]
 
 
+def _without_versions(
+    space: Workspace, batch: Sequence[Document | Problem], report: Report, rule: VersionRule
+) -> list[Document | Problem]:
+    rest = []
+    for item in batch:
+        try:
+            if isinstance(item, Problem) or not rule(space, item, report):
+                rest.append(item)
+        except UserError as error:
+            assert isinstance(item, Document)
+            rest.append(Problem(item.origin or item.title, str(error)))
+    return rest
+
+
 def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Report) -> list[Document]:
     """Returns the new documents. One that the project already has may still bring it gold."""
     fresh: dict[bytes, Document] = {}
@@ -113,7 +143,7 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
             report.errors.append(str(item))
             continue
         digest = digest_of(item.text)
-        stored = _with_digest(space, digest)
+        stored = with_digest(space, digest)
         twin = fresh.get(digest) or stored
         try:
             if twin is None:
@@ -121,6 +151,8 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
             elif stored and item.gold and (note := imported_gold.apply(space, item, stored)):
                 report.updated.append(stored.id)
                 report.notes += [f"{stored.title}: {each}" for each in (note, *item.notes)]
+            elif stored and name_for(item) in ids_of(stored.name):
+                report.unchanged += 1
             else:
                 # One file may hold many documents.
                 which = "" if item.title in item.origin or not item.origin else f"“{item.title}” is "
@@ -130,7 +162,7 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
     return list(fresh.values())
 
 
-def _notes(space: Workspace, sources: Sequence[Document]) -> list[str]:
+def notes_on(space: Workspace, sources: Sequence[Document]) -> list[str]:
     """The readers' notes, patterns that failed, and each file with cuts that did not become gold."""
     notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
     with_gold = {source.origin for source in sources if source.gold}
@@ -142,18 +174,18 @@ def _notes(space: Workspace, sources: Sequence[Document]) -> list[str]:
     return notes
 
 
-def _with_digest(space: Workspace, digest: bytes) -> Header | None:
+def with_digest(space: Workspace, digest: bytes) -> Header | None:
     clauses = "project = ? AND digest = ? AND +state = 'live'"
     return next(iter(documents.select(space.db, clauses, space.project, digest)), None)
 
 
 def twin_of(space: Workspace, digest: bytes) -> str | None:
     """The title of the live document with this digest, if there is one."""
-    twin = _with_digest(space, digest)
+    twin = with_digest(space, digest)
     return twin.title if twin else None
 
 
-def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
+def stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
     if not sources:
         return []
     derived, vocabulary = token_tables.derive(space, [(source, ()) for source in sources])
@@ -172,8 +204,19 @@ def _stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
     return copies
 
 
+def name_for(source: Document) -> str:
+    """The document's id in the project, unless another has it."""
+    return re.sub(r"\s+", "_", source.id or source.title) or "document"
+
+
+def ids_of(name: str) -> set[str]:
+    """The ids under which a document's file may come again: with or without its folder, or a `~2`."""
+    own = re.sub(r"~\d+$", "", name)
+    return {name, own, own.rpartition("/")[2]}
+
+
 def _insert(space: Workspace, source: Document) -> Header:
-    base = re.sub(r"\s+", "_", source.id or source.title) or "document"
+    base = name_for(source)
     name, number = base, 1
     while space.db.value("SELECT 1 FROM documents WHERE project = ? AND name = ?", space.project, name):
         number = max(number + 1, space.db.value("SELECT max(id) + 1 FROM documents"))

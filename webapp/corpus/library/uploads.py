@@ -16,6 +16,7 @@ from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
 from duckseg.languages import HEBREW
 from duckseg.text.document import Document
+from webapp.corpus.library import updating
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.library.importing import SHORT_BATCH, Report, import_items
 from webapp.corpus.storage import jobs
@@ -32,15 +33,17 @@ def submit_files(
     category: str = "",
     date: str = "",
     gold: bool = False,
+    update: bool = False,
 ) -> int:
     """Queues the import of (name, content) pairs, and returns the job's id.
 
     The category and date go to the documents that state none, whatever their folder.
+    With `update`, a file is the new version of the document with its id.
     """
     if not files:
         raise UserError("Choose at least one file.")
     payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
-    return _submit(space, files, payload)
+    return submit(space, "import", files, payload | {"update": update})
 
 
 def submit_text(space: Workspace, text: str, title: str = "", category: str = "", date: str = "") -> int:
@@ -53,7 +56,7 @@ def submit_text(space: Workspace, text: str, title: str = "", category: str = ""
     except UserError as error:
         raise type(error)(f"{title or 'The pasted text'}: {error}") from None
     payload = {"category": document.category, "date": document.date, "pasted": True}
-    return _submit(space, [(title, io.BytesIO(text.encode()))], payload)
+    return submit(space, "import", [(title, io.BytesIO(text.encode()))], payload)
 
 
 def submit_sample(space: Workspace) -> int:
@@ -61,7 +64,9 @@ def submit_sample(space: Workspace) -> int:
     return jobs.enqueue(space, "import", {"sample": True})
 
 
-def _submit(space: Workspace, files: Sequence[tuple[str, IO[bytes]]], payload: dict[str, Any]) -> int:
+def submit(
+    space: Workspace, kind: str, files: Sequence[tuple[str, IO[bytes]]], payload: dict[str, Any]
+) -> int:
     """Saves all the files as one, since each flush to disk takes time, and queues the job."""
     path = _spool(space.db) / secrets.token_hex(8)
     try:
@@ -75,7 +80,7 @@ def _submit(space: Workspace, files: Sequence[tuple[str, IO[bytes]]], payload: d
                     members.append((name, spool.tell() - start))
                 spool.flush()
                 os.fsync(spool.fileno())
-            return jobs.enqueue(space, "import", {**payload, "spool": path.name, "files": members})
+            return jobs.enqueue(space, kind, {**payload, "spool": path.name, "files": members})
     except BaseException:
         path.unlink(missing_ok=True)
         raise
@@ -83,6 +88,11 @@ def _submit(space: Workspace, files: Sequence[tuple[str, IO[bytes]]], payload: d
 
 def _spool(db: Database) -> Path:
     return db.store.folder / "uploads"
+
+
+def content(db: Database, job: Job) -> bytes:
+    """The upload of a job that has one file."""
+    return (_spool(db) / str(job.payload["spool"])).read_bytes()
 
 
 def run(space: Workspace, job: Job) -> Iterator[float]:
@@ -93,9 +103,9 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
         job.result = asdict(report)
         jobs.save(space.db, job)
 
-    for _ in import_items(
-        space, islice(_items(space.db, job), report.read, None), report, remember, SHORT_BATCH
-    ):
+    items = islice(_items(space.db, job), report.read, None)
+    rule = updating.Versions(job.payload["update"]) if "update" in job.payload else None
+    for _ in import_items(space, items, report, remember, SHORT_BATCH, rule):
         yield job.progress
 
 

@@ -171,10 +171,10 @@ def tokens_per_hour(space: Workspace) -> int | None:
     rows = space.db.rows(
         "SELECT time, json_array_length(body, '$.tokens') FROM standing"
         " WHERE project = ? AND person = ? AND kind = 'choice' AND how != 'imported'"
-        " ORDER BY id DESC LIMIT ?",
+        " AND document NOT IN (SELECT document FROM old_versions) ORDER BY id DESC LIMIT ?",
         *(space.project, space.person, _RECENT_ENTRIES),
     )
-    recent = [row for row in rows if row[0] > time.time() - 3600]
+    recent = sorted((row for row in rows if row[0] > time.time() - 3600), key=lambda row: -row[0])
     steps = [(later - earlier, tokens) for (later, tokens), (earlier, _) in pairwise(recent)]
     steps = [step for step in steps if step[0] < _LONGEST_PAUSE]
     seconds = sum(gap for gap, _ in steps)

@@ -136,7 +136,7 @@ def _may_reshape(space: Workspace, copy: Copy, entries: list[Entry]) -> bool:
         "SELECT 1 FROM log AS edit CROSS JOIN log AS undo ON undo.undoes = edit.action"
         " WHERE edit.document = ? AND edit.kind = 'tokens' AND undo.id > ?"
     )
-    return bool(space.db.value(undone_since, copy.id, entries[0].id))
+    return bool(space.db.value(undone_since, copy.id, entries[0].action))
 
 
 def _without(space: Workspace, copy: Copy, entries: list[Entry], how: str) -> Change:

@@ -122,6 +122,7 @@ def _answers(space: Workspace, verdicts: dict[Copy, dict[int, gold.Verdict]]) ->
     for entry in log.select(
         space.db,
         "standing WHERE project = ? AND kind = 'choice' AND how != 'imported'"
+        " AND document NOT IN (SELECT document FROM old_versions)"
         " AND (how = 'sweep' OR json_extract(body, '$.asked')) ORDER BY id DESC LIMIT ?",
         *(space.project, _MOST_ANSWERS),
     ):

@@ -10,6 +10,7 @@ from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 
 KINDS = {
+    "correct": "Changing the text",
     "import": "Importing",
     "lift": "Opening blind documents",
     "assign": "Assigning documents",

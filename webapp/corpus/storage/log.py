@@ -181,9 +181,14 @@ def standing(db: Database, document: int, kinds: Iterable[str], person: int | No
 def latest_by_hand(space: Workspace, table: str, document: int | None) -> list[Entry]:
     """This person's latest entry, if any, in `log` or `standing`: in one live document, or in any."""
     scope = "project = ?" if document is None else "+project = ? AND document = ?"
-    return select(
-        space.db,
+    source = (
         f"{table} WHERE person = ? AND {scope} AND {BY_HAND}"
-        " AND (SELECT state FROM documents WHERE documents.id = document) = 'live' ORDER BY id DESC LIMIT 1",
-        *(space.person, space.project, *([] if document is None else [document])),
+        " AND (SELECT state FROM documents WHERE documents.id = document) = 'live'"
     )
+    parameters = space.person, space.project, *([] if document is None else [document])
+    found = select(space.db, f"{source} ORDER BY id DESC LIMIT 1", *parameters)
+    if not found or found[0].id == found[0].action:
+        return found
+    # It may be a copy in a text's new version, written after actions that are more recent than its own.
+    latest = f"{source} AND id >= ? ORDER BY +action DESC, id DESC LIMIT 1"
+    return select(space.db, latest, *parameters, found[0].action)

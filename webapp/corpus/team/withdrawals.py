@@ -61,7 +61,7 @@ def _kept_with(space: Workspace, person: int, actions: list[int]) -> list[int]:
             SELECT DISTINCT action, document FROM standing WHERE person = ?1 AND how = '{log.KEPT}'
             AND document IN (SELECT document FROM log WHERE action IN withdrawn))
         SELECT action FROM kept WHERE NOT EXISTS (
-            SELECT 1 FROM standing WHERE document = kept.document AND +person = ?1 AND id < kept.action
+            SELECT 1 FROM standing WHERE document = kept.document AND +person = ?1 AND action < kept.action
             AND {_DECISION} AND action NOT IN withdrawn)
         """,
         *(person, to_json(actions)),

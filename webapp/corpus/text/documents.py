@@ -14,6 +14,8 @@ from webapp.corpus.text import references
 SHARED = 0
 """The annotator of the copy that everyone works in, unless the document is blind."""
 NOBODY = -1
+_AS_ADDED = "coalesce((SELECT min(document) FROM old_versions WHERE current = id), id)"
+"""An order in which a new version keeps its document's place."""
 _OWN_TOKENS = ("<i4", "<i4", "i1")
 
 
@@ -51,13 +53,13 @@ def select(db: Database, clauses: str, *parameters: object) -> list[Header]:
 
 def live(space: Workspace) -> list[Header]:
     """The project's documents, oldest first, without those in the bin or still being imported."""
-    return select(space.db, "project = ? AND state = 'live' ORDER BY id", space.project)
+    return select(space.db, f"project = ? AND state = 'live' ORDER BY {_AS_ADDED}", space.project)
 
 
 def live_among(space: Workspace, ids: Iterable[int]) -> list[Header]:
     """Those of the ids that are live documents of this project, oldest first."""
-    clauses = "id IN (SELECT value FROM json_each(?)) AND +project = ? AND +state = 'live' ORDER BY id"
-    return select(space.db, clauses, to_json(list(ids)), space.project)
+    clauses = "id IN (SELECT value FROM json_each(?)) AND +project = ? AND +state = 'live'"
+    return select(space.db, f"{clauses} ORDER BY {_AS_ADDED}", to_json(list(ids)), space.project)
 
 
 def find(space: Workspace, document: int, state: str = "live") -> Header:
@@ -65,6 +67,9 @@ def find(space: Workspace, document: int, state: str = "live") -> Header:
         space.db, "id = ? AND project = ? AND state = ?", min(document, 2**62), space.project, state
     )
     if not found:
+        replaced = "SELECT 1 FROM old_versions JOIN documents ON id = document WHERE id = ? AND project = ?"
+        if space.db.value(replaced, min(document, 2**62), space.project):
+            raise NotFound("This document's text has a new version now. Reload the page to work in that.")
         raise NotFound(f"There is no document {document} in this project.")
     return found[0]
 

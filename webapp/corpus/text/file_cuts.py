@@ -1,6 +1,6 @@
 """The cuts that a file brought. They are not gold, and stand in exports until a person decides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -32,6 +32,20 @@ def store(db: Database, document: int, source: Document) -> None:
         (file, *span, None if cuts is None else cuts_text(cuts)) for span, cuts in source.own_cuts.items()
     ]
     db.run_in_batches("INSERT INTO file_cuts (file, start, end, cuts) VALUES (?, ?, ?, ?)", rows)
+
+
+def carry(db: Database, old: int, new: int, moved: Callable[[Span], Span | None]) -> None:
+    """Copies files' cuts to a new version's unchanged tokens. Its own file replaces the old version's."""
+    present = db.column("SELECT name FROM cut_files WHERE document = ?", new)
+    files = db.rows("SELECT id, name FROM cut_files WHERE document = ? ORDER BY id", old)
+    for file, name in files[bool(present) :]:
+        if name not in present:
+            copy = db.insert("cut_files", document=new, name=name)
+            rows = db.rows("SELECT start, end, cuts FROM file_cuts WHERE file = ?", file)
+            db.run_in_batches(
+                "INSERT INTO file_cuts (file, start, end, cuts) VALUES (?, ?, ?, ?)",
+                [(copy, *there, cuts) for start, end, cuts in rows if (there := moved((start, end)))],
+            )
 
 
 def load(db: Database, header: Header, within: Span = (0, 2**31)) -> FileCuts:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from filelock import Timeout
 
 from duckseg.errors import UserError
-from webapp.corpus.library import filing, importing, rebuilding, uploads
+from webapp.corpus.library import corrections, filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
@@ -33,6 +33,7 @@ Steps = Iterator[float]
 
 
 _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
+    "correct": corrections.run,
     "import": uploads.run,
     "lift": blindness.run,
     "assign": assignments.run,

@@ -78,6 +78,16 @@ def references_and_markup(db: Database) -> None:
     )
 
 
+@migrations()
+def old_versions(db: Database) -> None:
+    db.execute(
+        "CREATE TABLE old_versions (document INTEGER PRIMARY KEY REFERENCES documents ON DELETE CASCADE,"
+        " current INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE, time REAL NOT NULL,"
+        " person INTEGER NOT NULL REFERENCES people, moved INTEGER NOT NULL, unmoved TEXT NOT NULL)"
+    )
+    db.execute("CREATE INDEX old_versions_by_current ON old_versions (current)")
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
