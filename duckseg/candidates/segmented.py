@@ -9,6 +9,7 @@ import numpy as np
 
 from duckseg.candidates.settled import may_hide_a_cut
 from duckseg.text.document import Break, Cuts, Document, Span, Tokens, joined_cuts
+from duckseg.text.references import labels_at
 from duckseg.util.arrays import Floats, Ints, argmax, firsts
 
 _UNDECIDED = ("machine", "file")
@@ -42,6 +43,12 @@ class Segmented:
         """`file_cuts` by token index."""
         spans = self.tokens.spans() if self.file_cuts else []
         return {token: self.file_cuts[span] for token, span in enumerate(spans) if span in self.file_cuts}
+
+    @cached_property
+    def references(self) -> list[str]:
+        """Each token's reference; empty where it has none."""
+        known = self.document.references
+        return labels_at(known, self.tokens.starts.tolist()) if known else [""] * len(self.words)
 
     @cached_property
     def choices(self) -> list[int]:

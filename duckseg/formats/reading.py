@@ -15,7 +15,7 @@ from duckseg.formats.common.dates import checked_date
 from duckseg.formats.common.names import is_litter, readable
 from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Results, Source
-from duckseg.formats.filetypes import READERS
+from duckseg.formats.filetypes import READERS, reader_for
 from duckseg.formats.limits import MAX_DOCUMENTS
 from duckseg.text.document import Document
 
@@ -23,8 +23,8 @@ __all__ = ["Problem", "Releases", "checked", "checked_date", "read_file", "read_
 
 _ARCHIVES = (".zip", ".bz2")
 _ADVICE = {
-    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), "open it in a word processor and save it as .docx"),
-    **dict.fromkeys((".xls", ".xlsx", ".ods", ".numbers"), "save the sheet as CSV, with a column named text"),
+    **dict.fromkeys((".doc", ".pages"), "open it in a word processor and save it as .docx"),
+    **dict.fromkeys((".xls", ".ods", ".numbers"), "save it as .xlsx or CSV, with a column named text"),
     **dict.fromkeys((".gz", ".tgz", ".tar", ".7z", ".rar", ".xz"), "unpack it first, or pack it as .zip"),
     **dict.fromkeys((".jpg", ".jpeg", ".png", ".tif", ".tiff"), "run OCR on the picture and save the text"),
     **dict.fromkeys(_ARCHIVES, "this one is inside another archive, so unpack that first"),
@@ -121,7 +121,7 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
 
 
 def _documents(source: Source) -> Results:
-    reader = READERS.get(source.ending or ".txt")
+    reader = reader_for(source)
     if reader is None:
         advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
         raise UserError(f"{source.ending} files cannot be read; {advice}")
@@ -131,7 +131,9 @@ def _documents(source: Source) -> Results:
     if not source.gold or (source.links and reader.labels == "links"):
         return results
     if reader.labels != "gold":
-        raise UserError("this kind of file cannot hold gold; gold comes as CoNLL-U, TSV or a JSONL export")
+        raise UserError(
+            "this kind of file cannot hold gold; gold comes as CoNLL-U, TSV, TEI, OSIS or DUCK's own exports"
+        )
     return _with_some_gold(results)
 
 

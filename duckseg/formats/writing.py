@@ -1,4 +1,4 @@
-"""Segmented documents out, as a stream of text in one of the four formats."""
+"""Segmented documents out, as a stream of text in one of the formats."""
 
 from collections.abc import Iterable, Iterator
 

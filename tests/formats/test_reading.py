@@ -41,7 +41,7 @@ def test_text_is_read_exactly_in_each_encoding(encoding):
         ("a.csv", b"text\n" + TEXT.encode() + TEXT.encode("cp1255"), "UTF-8 file is damaged: line 5"),
         ("a.html", "שלום עולם".encode()[1:], "UTF-8 file is damaged: line 1"),
         ("a.doc", "x", "save it as .docx"),
-        ("a.xlsx", "x", "as CSV"),
+        ("a.xls", "x", "as .xlsx"),
         ("a.exe", "x", "use one of .txt"),
         ("a.docx", "שלום", "damaged"),
         ("a.zip", "שלום", "damaged"),

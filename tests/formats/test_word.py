@@ -184,7 +184,7 @@ def test_old_word_file_under_a_new_name_says_what_to_do():
 
 def test_word_bombs_are_refused(monkeypatch):
     assert "entities" in cause("a.docx", docx(paragraph(run("&a;")), '<!DOCTYPE d [<!ENTITY a "א">]>'))
-    monkeypatch.setattr("duckseg.formats.filetypes.word.package.MAX_TAGS", 50)
+    monkeypatch.setattr("duckseg.formats.common.package.MAX_TAGS", 50)
     assert "50 tags" in cause("a.docx", docx("<w:p/>" * 50))
 
 

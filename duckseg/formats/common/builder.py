@@ -9,6 +9,7 @@ from duckseg.formats.common.checks import check_count
 from duckseg.formats.common.export import one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.text.document import Break, Cuts, Document, Span, Tokens
+from duckseg.text.references import Reference, add_reference
 
 Part = TypeVar("Part")
 _FIELDS = {"meta::title": "title", "meta::domain": "category", "meta::date": "date"}
@@ -56,6 +57,8 @@ class Builder(ABC, Generic[Part]):
         self._gold: dict[Span, Cuts] = {}
         self.own_cuts: dict[Span, Cuts | None] = {}
         self._excluded: list[Span] = []
+        self._references: list[Reference] = []
+        self._label: str | None = None
         self._length = 0
         self._break = Break.PARAGRAPH
         self.gap: str | None = ""
@@ -75,6 +78,10 @@ class Builder(ABC, Generic[Part]):
         elif key in _FIELDS:
             self._fields.setdefault(_FIELDS[key], value)
 
+    def refer(self, label: str) -> None:
+        """Gives the next token, and those after it, this reference."""
+        self._label = label
+
     def end_sentence(self) -> None:
         self._break = max(self._break, Break.SENTENCE)
 
@@ -86,6 +93,9 @@ class Builder(ABC, Generic[Part]):
         self._parts.append(gap + word)
         self._rows.append((start, self._length, self._break))
         check_count(len(self._rows))
+        if self._label is not None:
+            add_reference(self._references, start, self._label)
+            self._label = None
         span = start, self._length
         if cuts is not None:
             self.own_cuts[span] = cuts
@@ -99,7 +109,7 @@ class Builder(ABC, Generic[Part]):
     def document(self) -> Document:
         document = self.source.document("".join(self._parts) + (self.gap or ""), **self._fields)
         document.tokens, document.gold, document.excluded = Tokens.of(self._rows), self._gold, self._excluded
-        document.own_cuts = self.own_cuts
+        document.own_cuts, document.references = self.own_cuts, self._references
         return document
 
 

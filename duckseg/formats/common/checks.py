@@ -19,7 +19,8 @@ def checked(document: Document) -> Document:
     if not text or text.isspace():
         raise UserError("the text is empty")
     check_length(len(text))
-    for part in (text, document.id, document.title, document.category):
+    labels = "".join(label for _, label in document.references)
+    for part in (text, document.id, document.title, document.category, labels):
         _check_characters(part)
     if not has_hebrew(text):
         raise UserError("the text has no Hebrew")

@@ -1,5 +1,7 @@
 """What all writers share: the options of an export, and the sentences and cuts that it writes."""
 
+import html
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
@@ -7,6 +9,8 @@ from operator import getitem
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.text.document import Break, Cuts
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass
@@ -46,6 +50,14 @@ def all_cuts(segmented: Segmented) -> list[Cuts]:
         if known is not None:
             cuts[token] = known
     return cuts
+
+
+def escaped(text: str, quotes: bool = True) -> str:
+    """For XML, which has no way to write most control characters: each becomes U+FFFD."""
+    if text.isalpha():
+        return text
+    text = _NOT_IN_XML.sub("\ufffd", html.escape(text, quote=False))
+    return text.replace('"', "&quot;") if quotes else text
 
 
 def one_line(text: str) -> str:

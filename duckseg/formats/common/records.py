@@ -2,12 +2,14 @@
 
 import posixpath
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from duckseg.errors import UserError
 from duckseg.formats.common.checks import checked
 from duckseg.formats.common.source import Source
 from duckseg.text.document import Document
+from duckseg.text.references import Reference, add_reference
 
 _FIELDS = {
     **{name: name for name in ("text", "id", "title", "category", "date")},
@@ -29,7 +31,10 @@ def document_of(source: Source, number: int, record: Mapping[str, Any]) -> Docum
         if isinstance(value, dict | list) and name != "date":
             raise UserError(f'"{name}" must be a string')
     labels = {name: str(value).strip() for name, value in fields.items() if value is not None}
+    references: list[Reference] = []
+    if labels.get("title") not in (None, "", labels.get("id")):  # Else the id shows as the title.
+        add_reference(references, 0, labels.get("id", ""))
     if not labels.get("id"):
         labels["id"] = f"{source.id}-{number}"
         labels["title"] = labels.get("title") or posixpath.basename(labels["id"])
-    return checked(source.document(text, **labels))
+    return checked(replace(source.document(text, **labels), references=references))

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from io import StringIO
-from typing import IO
+from io import BufferedReader, StringIO
+from typing import IO, cast
 
 from charset_normalizer import from_bytes
 
@@ -16,6 +17,8 @@ from duckseg.text.document import Document
 
 _SMALL_FILE = 65_536
 _HEBREW_IN_UTF8 = re.compile(rb"(?:[\xd6\xd7][\x90-\xbf] ?){4}")
+_CONTROL = re.compile(rb"[\x00-\x08]")
+"""Binary data has these, and so has UTF-16."""
 _ENDING = re.compile(r"\.(?:[A-Za-z][A-Za-z0-9]*|7z)\Z")
 
 
@@ -75,9 +78,15 @@ class Source:
         return data
 
     def text(self, limit: int = MAX_UPLOAD_BYTES) -> str:
-        data = self.data(limit)
-        _refuse_damaged_utf8(data)
-        return decoded(data)
+        return text_of(self.data(limit))
+
+    def beginning(self) -> bytes:
+        """Its first few thousand bytes, which are left to be read."""
+        if not self.file.seekable():
+            return cast(BufferedReader, self.file).peek(_SMALL_FILE)
+        position, data = self.file.tell(), self.file.read(_SMALL_FILE)
+        self.file.seek(position)
+        return data
 
     def lines(self) -> StringIO:
         return lines_of(self.text())
@@ -91,6 +100,11 @@ class Source:
 
     def problem(self, cause: object) -> Problem:
         return Problem(self.label, str(cause))
+
+
+def text_of(data: bytes) -> str:
+    _refuse_damaged_utf8(data)
+    return decoded(data)
 
 
 def lines_of(text: str) -> StringIO:
@@ -116,6 +130,10 @@ def _refuse_damaged_utf8(data: bytes) -> None:
 
 def decoded(data: bytes) -> str:
     """Text from UTF-8, UTF-16 or a legacy Hebrew encoding."""
+    # The detector weighs how the text looks, and may prefer cp862 for UTF-8 with little Hebrew.
+    if not _CONTROL.search(data):
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1255", "cp862"]).best()
     if match is None:
         raise UserError("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")

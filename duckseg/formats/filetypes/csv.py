@@ -1,9 +1,9 @@
 """A table with a document in each row, as spreadsheets save it: by commas, semicolons or tabs."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import StringIO
-from itertools import islice, zip_longest
+from itertools import count, islice, zip_longest
 
 from duckseg.errors import UserError
 from duckseg.formats.common.records import document_of, field_of
@@ -11,7 +11,10 @@ from duckseg.formats.common.rows import Header, Row, rows_of
 from duckseg.formats.common.source import Results, Source
 from duckseg.text.document import Document
 
-_MOST_LINES_ABOVE_HEADER = 20
+MOST_LINES_ABOVE_HEADER = 20
+NO_TEXT_COLUMN = (
+    "no column is named text; name it so in the first row (title, category and date are optional)"
+)
 _DELIMITERS = ",;\t|"
 _MOST_TITLES = 3
 _SAMPLE = 100_000
@@ -42,42 +45,48 @@ def read_table(source: Source, lines: StringIO) -> Results:
         return
     header = _header(lines, _DELIMITERS)
     if header is None:
-        raise UserError(
-            "no column is named text; name it so in the first row (title, category and date are optional)"
-        )
+        raise UserError(NO_TEXT_COLUMN)
+    lines.seek(0)
+    above = list(islice(lines, header.number))[:-1]
+    has_title = any(line.strip(',;|"\t\n ') and not line.startswith("sep=") for line in above)
+    yield from read_rows(source, header, rows_of(lines, header), has_title, count(1))
+
+
+def read_rows(
+    source: Source, header: Header, rows: Iterable[Row], has_title: bool, numbers: Iterator[int]
+) -> Results:
+    """The rows under a header. `numbers` name the documents that have no id."""
     fields = [field for cell in header.cells if (field := field_of(cell))]
     if len(set(fields)) < len(fields):
         raise UserError(f"row {header.number}: two columns have the same name; rename one")
-    count, notes = 0, _left_out(lines, header)
-    for number, row in enumerate(rows_of(lines, header), header.number + 1):
+    is_empty, notes = True, _left_out(header, has_title)
+    for number, row in enumerate(rows, header.number + 1):
         if "".join(row.cells).strip() and row.cells != header.cells:
-            count += 1
+            is_empty = False
             try:
-                document = _document(source, count, header, row)
+                document = _document(source, next(numbers), header, row)
             except UserError as error:
                 yield source.problem(f"row {number}: {error}" + f" ({row.doubt})" * bool(row.doubt))
             else:
                 document.notes += [f"Row {number}: {row.doubt}."] * bool(row.doubt) + notes
                 notes = []
                 yield document
-    if not count:
+    if is_empty:
         raise UserError("the table has no rows under its header")
 
 
-def _document(source: Source, count: int, header: Header, row: Row) -> Document:
+def _document(source: Source, number: int, header: Header, row: Row) -> Document:
     width = len(header.cells)
     if "".join(row.cells[width:]).strip():
-        raise UserError(
-            f"it has more cells than the header; put quotes around a text with {header.delimiter!r}"
+        advice = (
+            f"put quotes around a text with {header.delimiter!r}" if header.delimiter else "name each column"
         )
-    return document_of(source, count, dict(zip_longest(header.cells, row.cells[:width], fillvalue="")))
+        raise UserError(f"it has more cells than the header; {advice}")
+    return document_of(source, number, dict(zip_longest(header.cells, row.cells[:width], fillvalue="")))
 
 
-def _left_out(lines: StringIO, header: Header) -> list[str]:
-    """A note on what the table has besides its documents. Reads up to the first row."""
-    lines.seek(0)
-    above = list(islice(lines, header.number))[:-1]
-    has_title = any(line.strip(',;|"\t\n ') and not line.startswith("sep=") for line in above)
+def _left_out(header: Header, has_title: bool) -> list[str]:
+    """A note on what the table has besides its documents."""
     parts = ["the lines above the header"] * has_title
     parts += [
         f"the column {cell.strip()!r:.40}" for cell in header.cells if cell.strip() and not field_of(cell)
@@ -87,7 +96,7 @@ def _left_out(lines: StringIO, header: Header) -> list[str]:
 
 def _header(lines: Iterable[str], delimiters: str) -> Header | None:
     """The first row with a column named text. A title may stand above it."""
-    for number, line in enumerate(islice(lines, _MOST_LINES_ABOVE_HEADER), 1):
+    for number, line in enumerate(islice(lines, MOST_LINES_ABOVE_HEADER), 1):
         for delimiter in delimiters:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
             fields = list(map(field_of, cells))

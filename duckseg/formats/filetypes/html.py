@@ -32,10 +32,15 @@ def read(source: Source) -> Results:
     yield source.document(text, title=title)
 
 
-def title_and_text(html: str) -> tuple[str, str]:
-    if html.count("<") > MAX_TAGS:
+def check_tags(count: int) -> None:
+    if count > MAX_TAGS:
         raise TooLarge(f"the page has more than {MAX_TAGS:,} tags; split it, or save it as text")
-    page = _Page()
+
+
+def title_and_text(html: str, skipped: frozenset[str] = frozenset()) -> tuple[str, str]:
+    """Without the elements whose class, or type in an e-book, is among the `skipped`."""
+    check_tags(html.count("<"))
+    page = _Page(skipped)
     # The encoding is forced, since what a page declares is often no longer true of the saved file.
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     parser.feed(html.encode() or b" ")
@@ -52,7 +57,8 @@ def tidy(text: str) -> str:
 class _Page:
     """Takes the parser's events, which are balanced even where the page's tags are not."""
 
-    def __init__(self) -> None:
+    def __init__(self, skipped: frozenset[str]) -> None:
+        self._skipped = skipped
         self.title: list[str] = []
         self.parts: list[str] = []
         self._open = [("", False, False)]
@@ -64,6 +70,9 @@ class _Page:
         _, is_hidden, is_pre = self._open[-1]
         is_hidden |= tag in _UNSEEN or "hidden" in attributes
         is_hidden |= bool(_HIDING_STYLE.search(attributes.get("style", "")))
+        if self._skipped:
+            kinds = f"{attributes.get('class', '')} {attributes.get('epub:type', '')}"
+            is_hidden |= not self._skipped.isdisjoint(kinds.split())
         self._open.append((tag, is_hidden, is_pre or tag == "pre"))
         self._mark_edge()
 

@@ -15,8 +15,10 @@ from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.export import Export, all_cuts
 from duckseg.formats.common.records import document_of
 from duckseg.formats.common.source import Results, Source
+from duckseg.formats.filetypes import sefaria
 from duckseg.formats.limits import MAX_JSON_CONTAINERS
 from duckseg.text.document import Break, Cuts, Document, Tokens, cuts_of, pieces_of
+from duckseg.text.references import Reference, add_reference
 from duckseg.util.arrays import Floats
 
 _MOST_CACHED_WORDS = 30_000
@@ -57,13 +59,29 @@ def _parsed(text: str, with_line: bool = False) -> object:
 def _document(source: Source, number: int, fields: object) -> Document:
     if not isinstance(fields, dict):
         raise UserError('a document must be a JSON object, such as {"text": "…"}')
+    if sefaria.is_sefaria(fields):
+        return sefaria.document_of(source, fields)
     document = document_of(source, number, fields)
     document.wrapped = fields.get("wrapped") is True
     tokens = fields.get("tokens")
     # Other tools' records have a "tokens" field too.
     if isinstance(tokens, list) and tokens and isinstance(tokens[0], dict) and "gold" in tokens[0]:
         _add_tokens(document, tokens, source.gold)
+        document.references = _references(fields.get("references", []), len(document.text))
     return document
+
+
+def _references(listed: object, length: int) -> list[Reference]:
+    try:
+        pairs = msgspec.convert(listed, list[Reference])
+    except msgspec.ValidationError:
+        raise UserError('"references" must be a list of pairs: an offset and a label') from None
+    references: list[Reference] = []
+    for offset, label in sorted(pairs, key=lambda pair: pair[0]):
+        if not 0 <= offset <= length:
+            raise UserError(f"the reference {label!r:.60} lies outside the text")
+        add_reference(references, offset, label)
+    return references
 
 
 def _add_tokens(document: Document, tokens: list[Any], with_gold: bool) -> None:
@@ -170,6 +188,7 @@ def record(segmented: Segmented, gold_only: bool = False) -> dict[str, Any]:
         "date": document.date,
         "wrapped": document.wrapped,
         "text": document.text,
+        **({"references": document.references} if document.references else {}),
         "tokens": list(tokens),
     }
 

@@ -19,6 +19,7 @@ from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
 from duckseg.text.forms import has_hebrew
 
 MACHINE_COMMENT = "# cuts = machine"
+_REFERENCE = "ref"
 _NOT_GOLD = {"machine", "file", "settled", "excluded"}
 _MOST_CACHED_ROWS = 50_000
 _OTHER_SPACE = re.compile(r"[^\S ]")
@@ -76,7 +77,8 @@ class _Builder(Builder[_Row]):
             self.end_sentence()
         elif _is_comment(cells):
             self._is_machine |= cells[0] == MACHINE_COMMENT
-            self.comment(*comment_parts(cells[0]))
+            key, value = comment_parts(cells[0])
+            self.refer(value) if key == _REFERENCE else self.comment(key, value)
         else:
             try:
                 _refuse_misshapen(cells)
@@ -140,6 +142,7 @@ def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
         if not export.marked and not export.gold_only:
             for last in np.flatnonzero(segmented.tokens.breaks[1:] >= Break.SENTENCE).tolist():
                 rows[last] += "\n"
+            _add_references(segmented, rows, range(len(rows)))
             yield "\n".join([newdoc, MACHINE_COMMENT, *rows, "\n"])
         elif body := _marked(segmented, rows, export):
             known = metadata(segmented.document, segmented.document.id).items()
@@ -162,12 +165,22 @@ def _row(word: str, cuts: Cuts) -> str:
     return f"{word}\t{bars.joined(pieces_of(word, cuts))}"
 
 
+def _add_references(segmented: Segmented, rows: list[str], written: Iterable[int]) -> None:
+    """Puts a comment before each row at which the reference changes."""
+    label = ""
+    for token in written if segmented.document.references else ():
+        if label != (label := segmented.references[token]):
+            rows[token] = f"# {_REFERENCE} = {label}\n{rows[token]}"
+
+
 def _marked(segmented: Segmented, rows: list[str], export: Export) -> list[str]:
     rows = [f"{row}\t{status}" for row, status in zip(rows, segmented.statuses, strict=True)]
     for token, remarks in segmented.remarks.items():
         rows[token] += "\t" + "|".join(misc.entries(remarks))
     lines: list[str] = []
-    for opens_paragraph, tokens in export.sentences(segmented):
+    sentences = list(export.sentences(segmented))
+    _add_references(segmented, rows, (token for _, tokens in sentences for token in tokens))
+    for opens_paragraph, tokens in sentences:
         if opens_paragraph and lines:
             lines.append("# newpar")
         lines += [*map(rows.__getitem__, tokens), ""]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 
 STATUS = "Segmentation"
+REFERENCE = "Ref"
 UNPROJECTED = "unprojected"
 """The status of a treebank's words that could not be turned into cuts, and are written back as they came."""
 OURS = frozenset({STATUS, "TokenRange", "Provenance", "Review", "SpaceAfter", "SpacesAfter", "SpacesBefore"})

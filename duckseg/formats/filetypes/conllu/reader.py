@@ -32,6 +32,7 @@ from duckseg.text.forms import has_hebrew
 _MOST_EXAMPLES = 10
 _SHOWS_TOKENS = re.compile(rf"^\d+-\d+\t|[\t|]{misc.STATUS}=", re.MULTILINE)
 """A range line, or our own mark."""
+_REFERENCE = re.compile(rf"(?:^|\|){misc.REFERENCE}=([^|]*)")
 _PREFIX_LETTERS = frozenset("ובכלמהש")
 _MOST_LONE_PREFIXES = 0.1
 """Of the tokens. Written Hebrew has next to none, and Hebrew cut into words about a quarter."""
@@ -182,6 +183,8 @@ class _Builder(Builder[_Block]):
             self.unprojected.append(f"{row[FORM]} ({' '.join(words)})")
         if not len(self):
             self.gap = misc.unescaped(entries.get("SpacesBefore") or "")
+        label = next(filter(None, (_REFERENCE.search(each[MISC]) for each in rows)), None)
+        self.refer(misc.unescaped(label[1]) if label else "")
         start, end = self.add(row[FORM], cuts, status, is_gold and has_cuts)
         if cuts is None:
             self.own_cuts[start, end] = None

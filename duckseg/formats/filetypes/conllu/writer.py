@@ -146,14 +146,17 @@ class _Writer:
                 stale |= misc.CREDITS
             for row in token.rows:
                 row[MISC] = "|".join(misc.without(row[MISC], stale)) or "_"
-            row = token_row(token.rows)
-            row[MISC] = "|".join([*misc.without(row[MISC], stale), own + self._marks(index, status)])
+            has_reference = any(misc.has(row[MISC], misc.REFERENCE) for row in token.rows)
+            row, marks = token_row(token.rows), self._marks(index, status, has_reference)
+            row[MISC] = "|".join([*misc.without(row[MISC], stale), own + marks])
         forms = [token_row(token.rows)[FORM] for token in tokens]
         return forms, ("\t".join(row) for token in tokens for row in token.rows), is_same
 
-    def _marks(self, index: int, status: str) -> str:
+    def _marks(self, index: int, status: str, has_reference: bool = False) -> str:
         (start, end), remarks = self.spans[index], self.segmented.remarks.get(index)
         marks = f"{misc.STATUS}={status}|TokenRange={start}:{end}"
+        if not has_reference and (label := self.segmented.references[index]):
+            marks += f"|{misc.REFERENCE}={misc.escaped(label)}"
         return "|".join([marks, *misc.entries(remarks)]) if remarks else marks
 
     def _token(self, index: int) -> tuple[tree.Token, str]:

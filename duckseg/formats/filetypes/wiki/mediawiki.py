@@ -54,7 +54,7 @@ class _Metered:
         if not self._has_begun and not data:
             raise UserError("the file is empty")
         if not self._has_begun and not _START.match(data.replace(b"\0", b"")):
-            raise UserError("this is not a MediaWiki export; save other XML as text or HTML")
+            raise UserError("this is not a MediaWiki export, TEI or OSIS; save other XML as text or HTML")
         self._has_begun = True
         self.unused += len(data)
         if self.unused > MAX_REVISION_BYTES:

@@ -5,9 +5,8 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
-from duckseg.errors import TooLarge, UserError
-from duckseg.formats.common.archive import open_zip, unpacked
-from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_TAGS, megabytes
+from duckseg.errors import UserError
+from duckseg.formats.common.package import Parts
 
 Element: TypeAlias = Any  # lxml ships no types.
 
@@ -25,9 +24,7 @@ def attribute(element: Element, name: str = "val") -> str:
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        self._archive = open_zip(data)
-        self._entries = {entry.filename.lower(): entry for entry in self._archive.infolist()}
-        self._size = self._tags = 0
+        self._parts = Parts(data, "Word file")
         self._main = next(iter(self._targets("").get("officeDocument", [])), "word/document.xml")
         self._related = self._targets(self._main)
 
@@ -53,14 +50,9 @@ class Package:
         return targets
 
     def _parsed(self, path: str) -> Element:
-        entry = self._entries.get(path.lower())
-        if entry is None:
+        part = self._parts.get(path)
+        if part is None:
             return None
-        part = unpacked(self._archive, entry, MAX_MARKUP_BYTES)
-        self._size, self._tags = self._size + len(part), self._tags + part.count(b"<")
-        if self._size > MAX_MARKUP_BYTES or self._tags > MAX_TAGS:
-            limit = f"{megabytes(MAX_MARKUP_BYTES)} or {MAX_TAGS:,} tags"
-            raise TooLarge(f"the Word file unpacks to more than {limit}; split it, or save it as text")
         if b"<!ENTITY" in part.replace(b"\0", b""):
             raise UserError("the Word file defines XML entities, which Word never writes")
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)

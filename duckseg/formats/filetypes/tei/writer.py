@@ -1,0 +1,106 @@
+"""Writes TEI with `w` and `m`: a document's own file where it came as one, and a `teiCorpus` for several."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from more_itertools import spy
+
+from duckseg.candidates.segmented import Segmented
+from duckseg.formats.common.export import Export, all_cuts, escaped
+from duckseg.formats.common.markup import Element, Markup
+from duckseg.formats.filetypes.tei.annotating import Edit, changed_tag, edited, edits_for
+from duckseg.formats.filetypes.tei.labels import OUR_UNIT
+from duckseg.formats.filetypes.tei.reader import OUR_CATEGORY, OUR_ID
+from duckseg.formats.filetypes.tei.words import STATUS, tag_for
+from duckseg.text.document import Document, pieces_of
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
+_LEGEND = (
+    "Each token's ana says whose cuts it has: duck:gold was decided by a person or imported as gold, "
+    "duck:settled has no conceivable cut, duck:file came with an imported file and is unconfirmed, "
+    "duck:machine is the model's guess, duck:unmarked is not given, "
+    "and duck:excluded is no part of the corpus."
+)
+
+
+def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
+    first, documents = spy(documents, 2)
+    if not first:
+        return
+    if len(first) == 1:
+        own = _own_file(first[0], export)
+        yield from [own] if own else [_DECLARATION, *_new_file(first[0], export)]
+        return
+    yield f"{_DECLARATION}<teiCorpus {_NAMESPACE}>\n{_header(Document('', '', 'Segmented texts'))}"
+    ids: set[str] = set()
+    for number, segmented in enumerate(documents, 1):
+        own = _own_file(segmented, export)
+        yield from [_within_corpus(own, ids, number)] if own else _new_file(segmented, export)
+    yield "</teiCorpus>\n"
+
+
+def _own_file(segmented: Segmented, export: Export) -> str | None:
+    if segmented.document.markup is None:
+        return None
+    markup = Markup(segmented.document.markup)
+    edits = edits_for(markup, segmented, export.gold_only)
+    return None if edits is None else edited(markup.data, edits)
+
+
+def _within_corpus(file: str, ids: set[str], number: int) -> str:
+    """Its root element. An id that an earlier text has is numbered, and so are the pointers to it."""
+    markup = Markup(file.encode())
+    elements = {event for event in markup.events if isinstance(event, Element)}
+    own = {each.get("xml:id") for each in elements} - {""}
+    taken = own & ids
+
+    def renamed(name: str, value: str) -> str:
+        if name == "xml:id":
+            return f"{value}.text{number}" if value in taken else value
+        parts = value.split(" ")
+        return " ".join(f"{p}.text{number}" if p.startswith("#") and p[1:] in taken else p for p in parts)
+
+    ids |= own
+    edits = [changed_tag(markup, each, renamed) for each in elements if each.attributes] if taken else []
+    start, end = markup.starts[markup.root.opens], markup.starts[markup.root.closes + 1]
+    return edited(markup.data, [Edit(0, start, ""), *edits, Edit(end, len(markup.data), "\n")])
+
+
+def _header(document: Document) -> str:
+    profile = f'<creation><date when="{document.date}"/></creation>' * bool(document.date)
+    if document.category:
+        code = f'<classCode scheme="{OUR_CATEGORY}">{escaped(document.category)}</classCode>'
+        profile += f"<textClass>{code}</textClass>"
+    id = f'<idno type="{OUR_ID}">{escaped(document.id)}</idno>' * bool(document.id)
+    return (
+        f"<teiHeader>\n<fileDesc>\n<titleStmt><title>{escaped(document.title)}</title></titleStmt>\n"
+        f"<publicationStmt><publisher/>{id}</publicationStmt>\n"
+        "<sourceDesc><p>Exported from DUCK.</p></sourceDesc>\n</fileDesc>\n"
+        f"<encodingDesc><editorialDecl><segmentation><p>{_LEGEND}</p></segmentation></editorialDecl>"
+        f"</encodingDesc>\n<profileDesc>{profile}</profileDesc>\n</teiHeader>\n"
+    )
+
+
+def _new_file(segmented: Segmented, export: Export) -> Iterator[str]:
+    yield f'<TEI {_NAMESPACE}>\n{_header(segmented.document)}<text xml:lang="he"><body>\n<p>'
+    spans, cuts, text = segmented.tokens.spans(), all_cuts(segmented), segmented.document.text
+    label, previous = "", -2
+
+    def sentence(tokens: Sequence[int]) -> Iterator[str]:
+        nonlocal label, previous
+        for token in tokens:
+            gap = text[spans[previous][1] : spans[token][0]] if previous == token - 1 else " "
+            if token != tokens[0]:
+                yield " " if gap.isspace() else escaped(gap)
+            if label != (label := segmented.references[token]):
+                yield f'<milestone unit="{OUR_UNIT}" n="{escaped(label)}"/>'
+            word, previous = segmented.words[token], token
+            pieces = pieces_of(word, cuts[token])
+            inside = "".join(f"<m>{escaped(each)}</m>" for each in pieces) if cuts[token] else escaped(word)
+            tag = tag_for(word, cuts[token])
+            yield f'<{tag} ana="{STATUS}{segmented.statuses[token]}">{inside}</{tag}>'
+
+    for number, (opens_paragraph, tokens) in enumerate(export.sentences(segmented)):
+        opening = "" if not number else "</p>\n<p>" if opens_paragraph else "\n"
+        yield f"{opening}<s>{''.join(sentence(tokens))}</s>"
+    yield "</p>\n</body></text>\n</TEI>\n"
