@@ -8,7 +8,7 @@ from flask import Flask
 
 from duckseg.formats.limits import MAX_UPLOAD_BYTES
 from webapp.corpus.storage.database import Store
-from webapp.views import access, errors, guard, layout
+from webapp.views import access, errors, guard, language, layout
 
 BLUEPRINTS = (
     "api",
@@ -61,7 +61,7 @@ def create_app(store: Store) -> Flask:
         MAX_FORM_PARTS=_MOST_FILES,
     )
     app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
-    for part in (guard, access, errors, layout):
+    for part in (guard, access, errors, language, layout):
         part.install(app)
     for name in BLUEPRINTS:
         app.register_blueprint(import_module(f"webapp.views.{name}").blueprint)

@@ -6,7 +6,9 @@ from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from duckseg.errors import UserError
 from duckseg.formats.limits import MAX_UPLOAD_BYTES, megabytes
+from duckseg.messages import message_of
 from webapp.views.context import is_fragment, store, wants_json
+from webapp.views.language import translated
 
 
 def install(app: Flask) -> None:
@@ -15,6 +17,7 @@ def install(app: Flask) -> None:
 
 def _answer(error: Exception) -> ResponseReturnValue:
     message, status = _explain(error)
+    message = translated(message)
     if wants_json():
         return {"error": message}, status
     if is_fragment():
@@ -34,6 +37,6 @@ def _explain(error: Exception) -> tuple[str, int]:
     if isinstance(error, HTTPException):
         return error.description or error.name, error.code or 400
     if known := error if isinstance(error, UserError) else store().explain(error):
-        return str(known), known.status
+        return message_of(known), known.status
     current_app.logger.error("%s %s failed", request.method, request.path, exc_info=error)
     return "Something went wrong in DUCK itself. The server's log has the details.", 500

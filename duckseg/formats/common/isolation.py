@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.limits import MAX_PARSER_MEMORY
+from duckseg.messages import message_of, packed, unpacked
 
 Result = TypeVar("Result")
 _BUSY_MACHINE = 6
@@ -36,7 +37,7 @@ def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> 
     except subprocess.SubprocessError:
         raise TooLarge("reading it takes too much time or memory; if it is sound, save it as text") from None
     result: Result
-    result, error = json.loads(child.stdout)
+    result, error = json.loads(child.stdout, object_hook=unpacked)
     if error:
         raise UserError(error)
     return result
@@ -66,7 +67,7 @@ def _serve(module: str, name: str, seconds: str) -> None:
     try:
         json.dump([function(sys.stdin.buffer.read()), None], sys.stdout)
     except UserError as error:
-        json.dump([None, str(error)], sys.stdout)
+        json.dump([None, packed(message_of(error))], sys.stdout)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from duckseg.errors import NotFound
+from duckseg.messages import packed, unpacked
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 
@@ -58,7 +59,7 @@ class Job:
 
 def _select(db: Database, clauses: str, *parameters: object) -> list[Job]:
     rows = db.rows(f"SELECT {_COLUMNS} FROM jobs WHERE {clauses}", *parameters)
-    return [Job(*[*row[:5], json.loads(row[5]), json.loads(row[6])]) for row in rows]
+    return [Job(*[*row[:5], json.loads(row[5]), json.loads(row[6], object_hook=unpacked)]) for row in rows]
 
 
 def enqueue(space: Workspace, kind: str, payload: dict[str, Any] | None = None, delay: float = 0) -> int:
@@ -142,12 +143,13 @@ def save(db: Database, job: Job) -> None:
     db.run(
         "UPDATE jobs SET state = ?1, progress = max(progress, ?2), result = ?3, stepped = ?4,"
         " crashes = crashes * (?2 <= progress) WHERE id = ?5",
-        *(job.state, job.progress, to_json(job.result), time.time(), job.id),
+        *(job.state, job.progress, to_json(packed(job.result)), time.time(), job.id),
     )
 
 
 def stored_result(db: Database, job: int) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(db.value("SELECT result FROM jobs WHERE id = ?", job) or "{}")
+    stored = db.value("SELECT result FROM jobs WHERE id = ?", job) or "{}"
+    result: dict[str, Any] = json.loads(stored, object_hook=unpacked)
     return result
 
 

@@ -1,0 +1,7 @@
+"""The catalogues of the pages' languages, and the tool that keeps them up to date."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+LANGUAGES = {"en": "English", "he": "עברית"}
+"""Each by its own name. English is the source, and every other has a `.po` file here."""
