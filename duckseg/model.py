@@ -14,6 +14,7 @@ from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.context.levels import LEVELS, Levels, checked_levels
 from duckseg.errors import UserError
 from duckseg.languages import HEBREW
+from duckseg.messages import Message
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
@@ -116,7 +117,9 @@ class Model:
             files = _read(source)
             check(files, shipped_model().files)
         except OSError as error:
-            raise UserError(f"{name}: {error.strerror or error}.") from None
+            raise UserError(
+                Message("{name}: {strerror}.", name=name, strerror=error.strerror or error)
+            ) from None
         except UserError as error:
             raise type(error)(f"{name}: not a usable DUCK model: {error}.") from None
         return cls(files)
@@ -147,7 +150,9 @@ def _in_archive(file: BinaryIO) -> Files:
     except UserError:
         raise
     except Exception as error:  # `zipfile` has many ways to fail on a damaged archive.
-        raise UserError(f"it is another kind of file, or is cut short or damaged ({error})") from None
+        raise UserError(
+            Message("it is another kind of file, or is cut short or damaged ({error})", error=error)
+        ) from None
 
 
 @cache

@@ -18,6 +18,7 @@ from duckseg.candidates.affixes import SUFFIX_MARK, AffixLists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import TooLarge, UserError
 from duckseg.learning.affixes import MOST_AFFIXES, is_learnable_prefix, is_learnable_suffix
+from duckseg.messages import Message
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
@@ -72,7 +73,7 @@ def unpacked(source: BinaryIO, is_wanted: Callable[[str], object] = bool) -> dic
     with zipfile.ZipFile(source) as archive:
         members = [each for each in archive.infolist() if is_wanted(each.filename)]
         if sum(each.file_size for each in members) > MOST_BYTES:
-            raise TooLarge(f"it unpacks to more than {MOST_BYTES // 10**6} MB")
+            raise TooLarge(Message("it unpacks to more than {most} MB", most=MOST_BYTES // 10**6))
         # With the other compressions, `zipfile` takes no limit.
         bounded = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         _require(all(each.compress_type in bounded for each in members), "its compression is not DUCK's")
@@ -88,7 +89,9 @@ def check(files: Files, shipped: Files) -> None:
             try:
                 check_part(files[name], shipped.get(name, b""))
             except Exception as error:  # Parsers have many ways to fail on bytes that are not theirs.
-                raise UserError(f"in {name}, {str(error).rstrip('.')}") from error
+                raise UserError(
+                    Message("in {name}, {value}", name=name, value=str(error).rstrip("."))
+                ) from error
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -98,7 +101,9 @@ def _require(holds: object, otherwise: str) -> None:
 
 def _require_names(found: Iterable[str], expected: Iterable[str]) -> None:
     for name in sorted(set(found) ^ set(expected)):
-        raise UserError(f"'{name[:40]}' is {'unknown' if name in found else 'missing'}")
+        raise UserError(
+            Message("'{name}' is {value}", name=name[:40], value="unknown" if name in found else "missing")
+        )
 
 
 def _settings(content: bytes, _: bytes) -> None:

@@ -7,6 +7,7 @@ from os import PathLike
 from duckseg import pipeline
 from duckseg.context.levels import Levels, checked_levels
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.model import Model, shipped_model
 from duckseg.segmentation import Segmentation
 from duckseg.text.document import Document
@@ -27,7 +28,13 @@ class Segmenter:
     def __post_init__(self) -> None:
         if self.method not in pipeline.METHODS:
             methods = ", ".join(pipeline.METHODS)
-            raise UserError(f"There is no method '{self.method}'. The methods are {methods}.")
+            raise UserError(
+                Message(
+                    "There is no method '{method}'. The methods are {methods}.",
+                    method=self.method,
+                    methods=methods,
+                )
+            )
 
     def segment(self, text: Text, context: Iterable[Text] = ()) -> Segmentation:
         """One text. `context` is more text, which only adds witnesses."""

@@ -7,6 +7,7 @@ from math import prod
 from duckseg.candidates.affixes import Affixes, AffixLists
 from duckseg.candidates.vocabulary import SLOT_MASK
 from duckseg.errors import UserError
+from duckseg.messages import Message
 
 _MOST_POSITIONS = 8
 _MOST_CHAINS = 5_000
@@ -25,7 +26,7 @@ def checked_lists(lists: AffixLists) -> AffixLists:
     suffixes = _entries(lists["suffixes"], "suffix")
     stems = _entries(lists["pronoun_stems"], "pronoun stem")
     if not prefixes:
-        raise UserError("List at least one prefix.")
+        raise UserError(Message("List at least one prefix."))
     _at_most(len(prefixes), _MOST_POSITIONS, "prefix positions")
     _at_most(prod(len(position) + 1 for position in prefixes), _MOST_CHAINS, "chains of prefixes")
     _at_most(len(suffixes), _MOST_SUFFIXES, "suffixes")
@@ -39,12 +40,33 @@ def _entries(entries: Iterable[str], kind: str) -> list[str]:
     distinct = list(dict.fromkeys(filter(None, map(str.strip, entries))))
     for entry in distinct:
         if not shape.fullmatch(entry):
-            raise UserError(f"The {kind} '{entry[:20]}' must be {rule}, without vowel points.")
+            raise UserError(
+                Message(
+                    "The {kind} '{entry}' must be {rule}, without vowel points.",
+                    kind=kind,
+                    entry=entry[:20],
+                    rule=rule,
+                )
+            )
         if len(entry.replace("|", "")) > _LONGEST_ENTRY:
-            raise UserError(f"The {kind} '{entry[:20]}' is longer than {_LONGEST_ENTRY} letters.")
+            raise UserError(
+                Message(
+                    "The {kind} '{entry}' is longer than {most} letters.",
+                    kind=kind,
+                    entry=entry[:20],
+                    most=_LONGEST_ENTRY,
+                )
+            )
     return distinct
 
 
 def _at_most(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise UserError(f"These lists make {count:,} {what}, and the limit is {limit:,}. Remove some.")
+        raise UserError(
+            Message(
+                "These lists make {count:,} {what}, and the limit is {limit:,}. Remove some.",
+                count=count,
+                what=what,
+                limit=limit,
+            )
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 
 LEVELS = ("sentence", "paragraph", "document", "category", "period", "corpus", "language")
 NEARBY = LEVELS[:3]
@@ -25,7 +26,13 @@ def checked_levels(names: Iterable[str]) -> Levels:
     """The named levels, narrowest first. Raises a UserError for an unknown name, or for none."""
     chosen = {name.strip().lower() for name in names} - {""}
     if unknown := sorted(chosen - set(LEVELS)):
-        raise UserError(f"There is no level '{unknown[0]}'. The levels are {', '.join(LEVELS)}.")
+        raise UserError(
+            Message(
+                "There is no level '{unknown}'. The levels are {names}.",
+                unknown=unknown[0],
+                names=", ".join(LEVELS),
+            )
+        )
     if not chosen:
-        raise UserError(f"Choose at least one level of {', '.join(LEVELS)}.")
+        raise UserError(Message("Choose at least one level of {names}.", names=", ".join(LEVELS)))
     return tuple(level for level in LEVELS if level in chosen)

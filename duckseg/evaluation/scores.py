@@ -13,6 +13,7 @@ from duckseg.candidates.segmented import Segmented
 from duckseg.context.levels import Levels
 from duckseg.errors import UserError
 from duckseg.evaluation.report import SURE, Band, Calibration, Report, Share, WordScore
+from duckseg.messages import Message
 from duckseg.model import Model, shipped_model
 from duckseg.pipeline import segment
 from duckseg.text.document import Cuts, Document, Span
@@ -43,7 +44,9 @@ def evaluate(
     method, levels = method or model.method, levels or model.levels
     has_gold, has_links = any(each.gold for each in documents), any(each.links for each in documents)
     if not has_gold and not has_links:
-        raise UserError("There is nothing to score: give CoNLL-U, TSV with pieces, or wikitext with links.")
+        raise UserError(
+            Message("There is nothing to score: give CoNLL-U, TSV with pieces, or wikitext with links.")
+        )
     report = Report(
         method=method, levels=list(levels), documents=len(documents), context_documents=len(context)
     )

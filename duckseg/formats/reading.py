@@ -17,6 +17,7 @@ from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Results, Source
 from duckseg.formats.filetypes import READERS, reader_for
 from duckseg.formats.limits import MAX_DOCUMENTS
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 __all__ = ["Problem", "Releases", "checked", "checked_date", "read_file", "read_paths"]
@@ -45,7 +46,7 @@ def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -
             yield from _read(source("standard input", "stdin", sys.stdin.buffer))
             continue
         if not files:
-            yield Problem(_label(str(path)), "the folder has no files")
+            yield Problem(_label(str(path)), Message("the folder has no files"))
         for location, name in files:
             if releases.skips(location):
                 continue
@@ -113,10 +114,14 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
     except UserError as error:
         yield source.problem(error)
     except MemoryError:
-        yield source.problem("there is not enough memory to read it; split it")
+        yield source.problem(Message("there is not enough memory to read it; split it"))
     except Exception as error:  # Libraries raise every kind of error on a damaged file.
         yield source.problem(
-            f"the file is damaged, or is not a {source.ending or 'text'} file ({error!s:.200})"
+            Message(
+                "the file is damaged, or is not a {ending} file ({error!s:.200})",
+                ending=source.ending or "text",
+                error=error,
+            )
         )
 
 
@@ -124,7 +129,9 @@ def _documents(source: Source) -> Results:
     reader = reader_for(source)
     if reader is None:
         advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
-        raise UserError(f"{source.ending} files cannot be read; {advice}")
+        raise UserError(
+            Message("{ending} files cannot be read; {advice}", ending=source.ending, advice=advice)
+        )
     results = _checked_each(source, reader.read(source))
     if reader.labels == "gold":
         results = _with_cuts_if_any(results)
@@ -132,7 +139,10 @@ def _documents(source: Source) -> Results:
         return results
     if reader.labels != "gold":
         raise UserError(
-            "this kind of file cannot hold gold; gold comes as CoNLL-U, TSV, TEI, OSIS or DUCK's own exports"
+            Message(
+                "this kind of file cannot hold gold; gold comes as CoNLL-U, TSV, TEI, OSIS or DUCK's"
+                " own exports"
+            )
         )
     return _with_some_gold(results)
 
@@ -141,12 +151,14 @@ def _checked_each(source: Source, results: Results) -> Results:
     count = 0
     for count, result in enumerate(results, 1):
         if count > MAX_DOCUMENTS:
-            raise TooLarge(f"only the first {MAX_DOCUMENTS:,} documents were read; split the file")
+            raise TooLarge(
+                Message("only the first {most:,} documents were read; split the file", most=MAX_DOCUMENTS)
+            )
         if count == 1 and source.note and isinstance(result, Document):
             result.notes.append(source.note)
         yield result if isinstance(result, Problem) else _checked_one(source, result)
     if not count:
-        raise UserError("the file is empty")
+        raise UserError(Message("the file is empty"))
 
 
 def _checked_one(source: Source, document: Document) -> Document | Problem:
@@ -154,7 +166,11 @@ def _checked_one(source: Source, document: Document) -> Document | Problem:
     try:
         return checked(document)
     except UserError as error:
-        return source.problem(error if document.id == source.id else f"document {document.id!r:.80}: {error}")
+        return source.problem(
+            error
+            if document.id == source.id
+            else Message("document {id!r:.80}: {error}", id=document.id, error=error)
+        )
 
 
 def _with_cuts_if_any(results: Results) -> Results:

@@ -12,6 +12,7 @@ from duckseg.evaluation.effect import ablation, report
 from duckseg.evaluation.effect.accuracy import Accuracy, accuracy
 from duckseg.evaluation.effect.ladder import Ladder, ladder
 from duckseg.evaluation.effect.report import Counts
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, Document, Span
 from webapp.corpus.learned import gold
 from webapp.corpus.scoring.scored import Scored
@@ -119,7 +120,7 @@ def ladder_for(space: Workspace, copy: Copy, token: int) -> Ladder:
     """A token's context ladder. It is refused where the suggestion is hidden from this person."""
     if scorer_for(space, copy).hides_suggestion:
         raise Forbidden(
-            "The machine's suggestions are hidden from you in this document, and so is its ladder."
+            Message("The machine's suggestions are hidden from you in this document, and so is its ladder.")
         )
     table, header = copy.table, copy.header
     paragraph = np.searchsorted(table.paragraph_first, token, "right")

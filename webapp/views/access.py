@@ -7,6 +7,7 @@ from flask import Flask, current_app, g, request, url_for
 from flask.typing import ResponseReturnValue
 
 from duckseg.errors import Forbidden, NotFound
+from duckseg.messages import Message
 from webapp.corpus.team import people, roles
 from webapp.corpus.team.roles import ROLES, Role
 from webapp.views import sessions, throttle
@@ -58,7 +59,7 @@ def can(need: Need) -> bool:
 def only_for_teams() -> None:
     """Answers 404 until there are accounts. Give it to a blueprint's `before_request`."""
     if not has_accounts():
-        raise NotFound("This page is for teams. To start one, see “Work with others” in Settings.")
+        raise NotFound(Message("This page is for teams. To start one, see “Work with others” in Settings."))
 
 
 def enter_own_project() -> None:
@@ -82,10 +83,10 @@ def require(need: Need) -> None:
     if can(need):
         return
     if need == "administrator":
-        raise Forbidden("Only the first account can do that.")
+        raise Forbidden(Message("Only the first account can do that."))
     if need == "annotator" or g.get("role", "") is None:
-        raise Forbidden("You have no role in this project. Ask its owner for one.")
-    raise Forbidden(f"Only an {need} of the project can do that.")
+        raise Forbidden(Message("You have no role in this project. Ask its owner for one."))
+    raise Forbidden(Message("Only an {need} of the project can do that.", need=need))
 
 
 def _admit() -> ResponseReturnValue | None:

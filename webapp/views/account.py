@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
 from duckseg.errors import Conflict, UserError
+from duckseg.messages import Message
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.team import credentials, people, roles
 from webapp.views import sessions, throttle
@@ -37,7 +38,7 @@ def first_form() -> ResponseReturnValue:
 def make_first() -> Response:
     with db().write():
         if people.have_accounts(db()):
-            raise Conflict("The first account exists already.")
+            raise Conflict(Message("The first account exists already."))
         account = people.add(db(), request.form.get("name", ""), _typed_twice())
     sessions.sign_in(account.id)
     return go_to(url_for("people.index"))
@@ -89,7 +90,7 @@ def index() -> str:
 @needs("account")
 def change_password() -> Response:
     if not throttle.account_with(g.account_name, request.form.get("current", "")):
-        raise UserError("That is not your current password.")
+        raise UserError(Message("That is not your current password."))
     people.set_password(db(), person(), _typed_twice())
     sessions.sign_in(person())
     return go_to(url_for(".index", changed=1))
@@ -98,7 +99,7 @@ def change_password() -> Response:
 def _typed_twice() -> str:
     password = request.form.get("password", "")
     if password != request.form.get("again"):
-        raise UserError("The two passwords differ.")
+        raise UserError(Message("The two passwords differ."))
     return password
 
 

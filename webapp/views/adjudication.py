@@ -7,6 +7,7 @@ from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.quality import rulings
 from webapp.corpus.storage import log
 from webapp.corpus.team import disputes, people, roles, withdrawals
@@ -60,7 +61,7 @@ def withdraw() -> str:
         # The form counts in minutes, and its last one is meant too.
         times = since.timestamp(), (until + timedelta(minutes=1)).timestamp()
     except (ValueError, OverflowError, OSError):
-        raise UserError("Give the start and the end as a date and a time.") from None
+        raise UserError(Message("Give the start and the end as a date and a time.")) from None
     period = withdrawals.Period(min(max(form.get("person", 0, int), 0), 2**62), *times)
     if "confirmed" in request.args:
         key = str(uuid4())

@@ -9,6 +9,7 @@ from flask import Response, request, url_for
 from duckseg.errors import Conflict, Forbidden, UserError
 from duckseg.formats.filetypes.jsonl import record
 from duckseg.formats.writing import FORMATS, LeftOut
+from duckseg.messages import Message
 from webapp.corpus.learned import weight_history
 from webapp.corpus.library import exporting, uploads
 from webapp.corpus.library.listing import DocumentList, Listing
@@ -97,7 +98,7 @@ def queue_filter() -> ordering.Filter:
     """The part of the queue that the query string asks for."""
     only = request.args.get("only", "")
     if only not in ordering.ONLY:
-        raise UserError("`only` is `unknown` or `unsure`.")
+        raise UserError(Message("`only` is `unknown` or `unsure`."))
     mine = bool(number("mine", most=1))
     return ordering.Filter(number("document") or None, request.args.get("category") or None, only, mine)
 
@@ -178,7 +179,7 @@ def undo_last() -> Json:
 def _undone(entries: list[log.Entry]) -> Json:
     first = next((entry for entry in entries if documents.live_among(space(), [entry.document])), None)
     if first is None:
-        raise Conflict("That key was used before, for something that cannot be shown as undone.")
+        raise Conflict(Message("That key was used before, for something that cannot be shown as undone."))
     copy = open_copy(space(), first.document)
     start, end = (first.spans or [(0, 0)])[0]
     if first.kind == "break" or not first.spans:
@@ -207,7 +208,9 @@ def export() -> Response:
     listed = exporting.filtered(space(), category, request.args.get("q", ""))
     headers = [documents.find(space(), document)] if document else listed
     if not gold_only and progress.hides_suggestion(space(), document):
-        raise Forbidden("This export would show you suggestions that are hidden from you. Export gold only.")
+        raise Forbidden(
+            Message("This export would show you suggestions that are hidden from you. Export gold only.")
+        )
     left_out = LeftOut()
     chunks = exporting.export(
         space(), format, gold_only, headers, left_out, bool(number("machine_cuts", most=1))

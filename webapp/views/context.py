@@ -9,6 +9,7 @@ from flask import Blueprint, Response, current_app, g, redirect, request
 from werkzeug.wrappers import Response as BaseResponse
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.library import projects
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database, Store
@@ -79,7 +80,9 @@ def json_body(shape: type[_Body]) -> _Body:
     try:
         return msgspec.json.decode(request.get_data(), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise UserError(f"The request is not the JSON that was expected: {error}.") from None
+        raise UserError(
+            Message("The request is not the JSON that was expected: {error}.", error=error)
+        ) from None
 
 
 def typed(name: str) -> str:
@@ -93,7 +96,11 @@ def number(name: str, default: int = 0, least: int = 0, most: int = 2**62) -> in
     if not text:
         return default
     if not (text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most):
-        raise UserError(f"`{name}` must be a whole number from {least} to {most}.")
+        raise UserError(
+            Message(
+                "`{name}` must be a whole number from {least} to {most}.", name=name, least=least, most=most
+            )
+        )
     return int(text)
 
 

@@ -14,6 +14,7 @@ from duckseg.evaluation.effect.ladder import Ladder
 from duckseg.evaluation.effect.recurrence import PAPER, SHUFFLES
 from duckseg.evaluation.effect.report import CREDIT, KINDS_OF_LABEL, OLDER, OLDER_CREDIT, Counts, Figures
 from duckseg.formats import effect_tables
+from duckseg.messages import Message
 from duckseg.text.forms import form_of
 from webapp.corpus import effect
 from webapp.corpus.library.listing import last_worked_on
@@ -83,7 +84,7 @@ def index() -> str:
 def recurrence_svg(kind: str) -> Response:
     counts, is_shipped = _counts()
     if kind not in counts.recurrence:
-        raise NotFound("No type recurs among labels of that kind.")
+        raise NotFound(Message("No type recurs among labels of that kind."))
     caption = f"{KINDS_OF_LABEL[kind]}, with 95% intervals. {_source(is_shipped)}"
     return _svg(charts.recurrence_chart(counts.recurrence[kind], caption), f"recurrence-{kind}")
 
@@ -127,7 +128,7 @@ def accuracy() -> str:
 def accuracy_svg(kind: str) -> Response:
     found, is_shipped = _accuracy()
     if kind not in found.tokens:
-        raise NotFound("No token of that kind is labelled.")
+        raise NotFound(Message("No token of that kind is labelled."))
     caption = f"Method duck on {found.documents:,} documents, with 95% intervals. {_source(is_shipped)}"
     return _svg(charts.accuracy_chart(found.tokens[kind], kind, caption), f"accuracy-{kind}")
 

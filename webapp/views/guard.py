@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, request
 
 from duckseg.errors import Forbidden, UserError
+from duckseg.messages import Message
 from webapp.views.access import has_accounts
 
 _HEADERS = {
@@ -35,7 +36,9 @@ def _refuse_foreign_host() -> None:
     # A page elsewhere could otherwise point its own name at this machine and read the corpus.
     # With accounts it would get nothing, since a browser keeps cookies apart by host name.
     if not has_accounts() and not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
-        raise UserError("Without accounts, DUCK answers only at localhost. Add one with `duck user add`.")
+        raise UserError(
+            Message("Without accounts, DUCK answers only at localhost. Add one with `duck user add`.")
+        )
 
 
 def _refuse_cross_site_write() -> None:
@@ -45,7 +48,7 @@ def _refuse_cross_site_write() -> None:
     if site not in (None, "same-origin", "none") or (
         not site and origin and origin.partition("://")[2] != request.host
     ):
-        raise Forbidden("Another site cannot make changes here.")
+        raise Forbidden(Message("Another site cannot make changes here."))
 
 
 def _add_headers(response: Response) -> Response:

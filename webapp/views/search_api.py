@@ -7,6 +7,7 @@ from flask import Response, request, url_for
 
 from duckseg.errors import UserError
 from duckseg.formats.spreadsheet import csv_bytes
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, pieces_of
 from webapp.corpus.search import concordance
 from webapp.corpus.search.entries import KINDS
@@ -26,7 +27,13 @@ def choice(name: str, allowed: Collection[str]) -> str:
     """A query parameter that is one of the allowed values, by default the first."""
     value = request.args.get(name) or next(iter(allowed))
     if value not in allowed:
-        raise UserError(f"`{name}` is one of {', '.join(f'`{each}`' for each in allowed if each)}.")
+        raise UserError(
+            Message(
+                "`{name}` is one of {names}.",
+                name=name,
+                names=", ".join(f"`{each}`" for each in allowed if each),
+            )
+        )
     return value
 
 

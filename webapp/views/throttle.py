@@ -10,6 +10,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.storage.names import normalized
 from webapp.corpus.team import people
 from webapp.views.context import db
@@ -40,9 +41,11 @@ def account_with(name: str, password: str) -> people.Account | None:
     shared = [] if is_known else [(_FROM_ONE_ADDRESS, "address", address), (_FOR_A_NAME, "name", key)]
     for limit, *keys in own + shared:
         if not limiter.hit(limit, *keys):
-            raise TooManyAttempts(f"Too many attempts. Try again in {_wait(limit, keys)}.")
+            raise TooManyAttempts(
+                Message("Too many attempts. Try again in {limit}.", limit=_wait(limit, keys))
+            )
     if not _HASHES_AT_ONCE.acquire(blocking=False):
-        raise TooManyAttempts("Many people are signing in just now. Try again.")
+        raise TooManyAttempts(Message("Many people are signing in just now. Try again."))
     try:
         account = people.with_password(db(), name, password)
     finally:

@@ -14,6 +14,7 @@ from duckseg.context.levels import Levels
 from duckseg.errors import TooLarge
 from duckseg.evaluation.effect.ablation import weights_with
 from duckseg.languages import HEBREW
+from duckseg.messages import Message
 from duckseg.methods.duck.explanation import find_witnesses
 from duckseg.methods.duck.in_corpus import duck_over
 from duckseg.text.document import Document, pieces_of
@@ -78,7 +79,12 @@ def examples() -> tuple[str, list[Example]]:
 def run_playground(texts: Sequence[str], word: str, levels: Levels) -> list[PlaygroundResult]:
     """Each text is a document, and together they are the corpus."""
     if any(len(text) > MOST_CHARACTERS for text in texts):
-        raise TooLarge(f"A playground text has at most {MOST_CHARACTERS:,} characters. Import a longer one.")
+        raise TooLarge(
+            Message(
+                "A playground text has at most {most:,} characters. Import a longer one.",
+                most=MOST_CHARACTERS,
+            )
+        )
     corpus = Corpus([Document(str(number), text) for number, text in enumerate(texts)])
     return [_result(corpus, number, form_of(word.strip()), levels) for number in range(len(texts))]
 

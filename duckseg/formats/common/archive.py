@@ -14,6 +14,7 @@ from duckseg.formats import limits
 from duckseg.formats.common.names import is_litter, readable
 from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Source, decoded
+from duckseg.messages import Message
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ENTRY_SIGNATURE = b"PK\x01\x02"
@@ -28,7 +29,7 @@ def members(source: Source) -> Iterator[Source | Problem]:
     archive = open_zip(data)
     files = _named_files(archive)
     if not files:
-        raise UserError("the archive has no files")
+        raise UserError(Message("the archive has no files"))
     # A member that is too large by itself fails alone, unread.
     sizes = (entry.file_size for _, entry in files if entry.file_size <= limits.MAX_UPLOAD_BYTES)
     _check_unpacked(sum(sizes), len(data))
@@ -51,7 +52,12 @@ def members(source: Source) -> Iterator[Source | Problem]:
 
 def open_zip(data: bytes) -> ZipFile:
     """Raises TooLarge for an archive with too many files."""
-    too_many = TooLarge(f"the archive has more than {limits.MAX_ARCHIVE_FILES:,} files; split it")
+    too_many = TooLarge(
+        Message(
+            "the archive has more than {max_archive_files:,} files; split it",
+            max_archive_files=limits.MAX_ARCHIVE_FILES,
+        )
+    )
     # Listing millions of entries is itself slow. The slack is for the entries of Word files inside.
     if data.count(_ENTRY_SIGNATURE) > 5 * limits.MAX_ARCHIVE_FILES:
         raise too_many
@@ -64,23 +70,27 @@ def open_zip(data: bytes) -> ZipFile:
 def unpacked(archive: ZipFile, entry: ZipInfo, limit: int) -> bytes:
     """The entry's content. Raises a UserError if it is locked, oddly packed or over `limit` bytes."""
     if entry.flag_bits & _ENCRYPTED:
-        raise UserError("the file is locked with a password; pack it again without one")
+        raise UserError(Message("the file is locked with a password; pack it again without one"))
     # For the other methods zipfile unpacks without bound, whatever size the entry declares.
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise UserError("the file is packed by an unusual method; pack it again as an ordinary zip")
+        raise UserError(Message("the file is packed by an unusual method; pack it again as an ordinary zip"))
     if entry.file_size > limit:
-        raise TooLarge(f"the file unpacks to more than {limits.megabytes(limit)}; split it")
+        raise TooLarge(
+            Message("the file unpacks to more than {size}; split it", size=limits.megabytes(limit))
+        )
     try:
         with archive.open(entry) as file:
             return file.read(entry.file_size)
     except (BadZipFile, ZlibError, EOFError):
-        raise UserError("the file is damaged inside its archive") from None
+        raise UserError(Message("the file is damaged inside its archive")) from None
 
 
 def _check_unpacked(size: int, packed: int) -> None:
     limit = min(limits.MAX_UNPACKED_BYTES, max(limits.MAX_UPLOAD_BYTES, limits.MAX_PACKING_RATIO * packed))
     if size > limit:
-        raise TooLarge(f"the archive unpacks to more than {limits.megabytes(limit)}; split it")
+        raise TooLarge(
+            Message("the archive unpacks to more than {size}; split it", size=limits.megabytes(limit))
+        )
 
 
 def _named_files(archive: ZipFile) -> list[tuple[str, ZipInfo]]:

@@ -5,6 +5,7 @@ import re
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.dates import AmbiguousDate, checked_date
 from duckseg.formats.limits import MAX_CHARACTERS, MAX_TOKEN_LENGTH, MAX_TOKENS
+from duckseg.messages import Message
 from duckseg.text.document import Document, Tokens
 from duckseg.text.forms import has_hebrew
 from duckseg.text.tokenizer import tokenize
@@ -17,13 +18,13 @@ def checked(document: Document) -> Document:
     """The document with its date in standard form, or a UserError that says why it cannot be used."""
     text = document.text
     if not text or text.isspace():
-        raise UserError("the text is empty")
+        raise UserError(Message("the text is empty"))
     check_length(len(text))
     labels = "".join(label for _, label in document.references)
     for part in (text, document.id, document.title, document.category, labels):
         _check_characters(part)
     if not has_hebrew(text):
-        raise UserError("the text has no Hebrew")
+        raise UserError(Message("the text has no Hebrew"))
     if document.tokens is None:
         _check_untokenized(text)
     else:
@@ -39,38 +40,48 @@ def _settle_date(document: Document) -> None:
     except AmbiguousDate as error:
         # Spreadsheets write dates so by themselves, and the year is all that the model uses.
         document.date = error.year
-        document.notes.append(f"Only the year was kept: {error}.")
+        document.notes.append(Message("Only the year was kept: {error}.", error=error))
     except UserError as error:
         document.date = ""
-        document.notes.append(f"The date was left out: {error}.")
+        document.notes.append(Message("The date was left out: {error}.", error=error))
 
 
 def check_length(characters: int) -> None:
     """Raises TooLarge beyond a document's limit of characters."""
     if characters > MAX_CHARACTERS:
-        raise TooLarge(f"the text has more than {MAX_CHARACTERS:,} characters; split it")
+        raise TooLarge(Message("the text has more than {most:,} characters; split it", most=MAX_CHARACTERS))
 
 
 def check_count(tokens: int) -> None:
     """Raises TooLarge beyond a document's limit of tokens."""
     if tokens > MAX_TOKENS:
-        raise TooLarge(f"the text has more than {MAX_TOKENS:,} tokens; split it")
+        raise TooLarge(Message("the text has more than {most:,} tokens; split it", most=MAX_TOKENS))
 
 
 def _check_characters(text: str) -> None:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"the text has a NUL character in its line {line}, so it is damaged, or binary data")
+        raise UserError(
+            Message(
+                "the text has a NUL character in its line {line}, so it is damaged, or binary data", line=line
+            )
+        )
     try:
         text.encode("utf-16")
     except UnicodeEncodeError:
-        raise UserError("the text has broken characters (lone surrogates); save it as UTF-8") from None
+        raise UserError(
+            Message("the text has broken characters (lone surrogates); save it as UTF-8")
+        ) from None
 
 
 def _check_tokens(tokens: Tokens) -> None:
     check_count(len(tokens))
     if (tokens.ends - tokens.starts > MAX_TOKEN_LENGTH).any():
-        raise TooLarge(f"a token has more than {MAX_TOKEN_LENGTH:,} characters; are the spaces missing?")
+        raise TooLarge(
+            Message(
+                "a token has more than {most:,} characters; are the spaces missing?", most=MAX_TOKEN_LENGTH
+            )
+        )
 
 
 def _check_untokenized(text: str) -> None:

@@ -4,6 +4,7 @@ import datetime
 import re
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.forms import INVISIBLE
 
 _TIME = r"(?:,?[T ]\d\d?:\d\d.*)?"
@@ -36,7 +37,9 @@ def checked_date(text: str) -> str:
     try:
         date = datetime.date(*[*(parts or [0]), 1, 1][:3])
     except ValueError:
-        raise UserError(f"{text[:40]!r} is not a date; write YYYY, YYYY-MM or YYYY-MM-DD") from None
+        raise UserError(
+            Message("{text!r} is not a date; write YYYY, YYYY-MM or YYYY-MM-DD", text=text[:40])
+        ) from None
     return "-".join(date.isoformat().split("-")[: len(parts)])
 
 

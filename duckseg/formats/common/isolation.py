@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.limits import MAX_PARSER_MEMORY
-from duckseg.messages import message_of, packed, unpacked
+from duckseg.messages import Message, message_of, packed, unpacked
 
 Result = TypeVar("Result")
 _BUSY_MACHINE = 6
@@ -35,7 +35,9 @@ def isolated(function: Callable[[bytes], Result], data: bytes, seconds: int) -> 
             check=True,
         )
     except subprocess.SubprocessError:
-        raise TooLarge("reading it takes too much time or memory; if it is sound, save it as text") from None
+        raise TooLarge(
+            Message("reading it takes too much time or memory; if it is sound, save it as text")
+        ) from None
     result: Result
     result, error = json.loads(child.stdout, object_hook=unpacked)
     if error:

@@ -9,6 +9,7 @@ from xml.parsers import expat
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.source import Source, text_of
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_NESTING, MAX_TAGS
+from duckseg.messages import Message
 
 _ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
 _MOST_EVENTS = 8 * MAX_TAGS
@@ -43,7 +44,7 @@ class Markup:
 
     def __init__(self, data: bytes) -> None:
         if data.count(b"<") > MAX_TAGS:
-            raise TooLarge(f"the file has more than {MAX_TAGS:,} tags; split it")
+            raise TooLarge(Message("the file has more than {most:,} tags; split it", most=MAX_TAGS))
         self.data = data
         self.events: list[Element | str] = []
         """An element at each of its tags, text, or an empty string for the likes of a comment."""
@@ -62,7 +63,11 @@ class Markup:
             parser.Parse(data, True)
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code)
-            raise UserError(f"line {error.lineno}: this is not well-formed XML ({cause})") from None
+            raise UserError(
+                Message(
+                    "line {lineno}: this is not well-formed XML ({cause})", lineno=error.lineno, cause=cause
+                )
+            ) from None
         self.starts.append(len(data))
         self.root = next(event for event in self.events if isinstance(event, Element))
 
@@ -76,7 +81,7 @@ class Markup:
 
     def _add(self, event: Element | str) -> None:
         if len(self.events) > _MOST_EVENTS:
-            raise TooLarge("the file has too many lines and character references; split it")
+            raise TooLarge(Message("the file has too many lines and character references; split it"))
         if self._is_cdata:
             self.in_cdata.add(len(self.events))
         self.events.append(event)
@@ -84,7 +89,7 @@ class Markup:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._open) >= MAX_NESTING:
-            raise TooLarge(f"the file nests more than {MAX_NESTING:,} tags")
+            raise TooLarge(Message("the file nests more than {most:,} tags", most=MAX_NESTING))
         name, parent = tag.rpartition(":")[2], self._open[-1] if self._open else None
         element = Element(name, tag.removesuffix(name), attributes, parent, len(self.events))
         if parent:
@@ -106,7 +111,11 @@ class Markup:
 
 def _refuse_entity(name: str, *_: object) -> NoReturn:
     """A few lines of entities can expand to gigabytes, or name another file."""
-    raise UserError(f"the XML has entities of its own, such as &{name:.40}; write out what they stand for")
+    raise UserError(
+        Message(
+            "the XML has entities of its own, such as &{name:.40}; write out what they stand for", name=name
+        )
+    )
 
 
 def parse(source: Source) -> Markup:

@@ -3,6 +3,7 @@
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.archive import open_zip, unpacked
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_TAGS, megabytes
+from duckseg.messages import Message
 
 
 class Parts:
@@ -19,11 +20,19 @@ class Parts:
         self._size, self._tags = self._size + len(part), self._tags + part.count(b"<")
         if self._size > MAX_MARKUP_BYTES or self._tags > MAX_TAGS:
             limit = f"{megabytes(MAX_MARKUP_BYTES)} or {MAX_TAGS:,} tags"
-            raise TooLarge(f"the {self._kind} unpacks to more than {limit}; split it, or save it as text")
+            raise TooLarge(
+                Message(
+                    "the {kind} unpacks to more than {limit}; split it, or save it as text",
+                    kind=self._kind,
+                    limit=limit,
+                )
+            )
         return part
 
     def __getitem__(self, path: str) -> bytes:
         part = self.get(path)
         if part is None:
-            raise UserError(f"the {self._kind} is damaged: it has no {path:.80}")
+            raise UserError(
+                Message("the {kind} is damaged: it has no {path:.80}", kind=self._kind, path=path)
+            )
         return part

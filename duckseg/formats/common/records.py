@@ -8,6 +8,7 @@ from typing import Any
 from duckseg.errors import UserError
 from duckseg.formats.common.checks import checked
 from duckseg.formats.common.source import Source
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from duckseg.text.references import Reference, add_reference
 
@@ -26,10 +27,10 @@ def document_of(source: Source, number: int, record: Mapping[str, Any]) -> Docum
     fields = {name: value for heading, value in record.items() if (name := field_of(heading))}
     text = fields.pop("text", None)
     if not isinstance(text, str):
-        raise UserError('there is no "text" field with a string in it')
+        raise UserError(Message('there is no "text" field with a string in it'))
     for name, value in fields.items():
         if isinstance(value, dict | list) and name != "date":
-            raise UserError(f'"{name}" must be a string')
+            raise UserError(Message('"{name}" must be a string', name=name))
     labels = {name: str(value).strip() for name, value in fields.items() if value is not None}
     references: list[Reference] = []
     if labels.get("title") not in (None, "", labels.get("id")):  # Else the id shows as the title.

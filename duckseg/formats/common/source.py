@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.limits import MAX_LINES, MAX_UPLOAD_BYTES, megabytes
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 _SMALL_FILE = 65_536
@@ -74,7 +75,7 @@ class Source:
         data = self.file.read(min(_SMALL_FILE, limit + 1))
         data += self.file.read(limit + 1 - len(data)) if len(data) == _SMALL_FILE else b""
         if len(data) > limit:
-            raise TooLarge(f"the file is larger than {megabytes(limit)}; split it")
+            raise TooLarge(Message("the file is larger than {size}; split it", size=megabytes(limit)))
         return data
 
     def text(self, limit: int = MAX_UPLOAD_BYTES) -> str:
@@ -110,7 +111,7 @@ def text_of(data: bytes) -> str:
 def lines_of(text: str) -> StringIO:
     """The text's lines, each ending in a plain line feed whatever the file has."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
-        raise TooLarge(f"the file has more than {MAX_LINES:,} lines; split it")
+        raise TooLarge(Message("the file has more than {most:,} lines; split it", most=MAX_LINES))
     return StringIO(text, newline=None)
 
 
@@ -124,7 +125,11 @@ def _refuse_damaged_utf8(data: bytes) -> None:
             is_cut = error.reason == "unexpected end of data"
             fault = "ends in the middle of a character" if is_cut else "has bytes that are not UTF-8"
             raise UserError(
-                f"this UTF-8 file is damaged: line {line} {fault}; mend that line, and save it as UTF-8"
+                Message(
+                    "this UTF-8 file is damaged: line {line} {fault}; mend that line, and save it as UTF-8",
+                    line=line,
+                    fault=fault,
+                )
             ) from None
 
 
@@ -136,5 +141,7 @@ def decoded(data: bytes) -> str:
             return data.decode("utf-8-sig")
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1255", "cp862"]).best()
     if match is None:
-        raise UserError("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")
+        raise UserError(
+            Message("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")
+        )
     return str(match)

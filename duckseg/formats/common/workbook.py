@@ -12,6 +12,7 @@ from openpyxl import load_workbook
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats import limits
 from duckseg.formats.common.archive import open_zip, unpacked
+from duckseg.messages import Message
 
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _ESCAPED_CONTROL = re.compile("_x(00[01][0-9A-Fa-f])_")
@@ -28,7 +29,7 @@ class Sheet(NamedTuple):
 def sheets(data: bytes) -> Iterator[Sheet]:
     """Each cell is what a formula last gave, or else its value. A date is YYYY-MM-DD."""
     if data.startswith(_OLD_OFFICE_SIGNATURE):
-        raise UserError("this is an old .xls or has a password; save it as an .xlsx without one")
+        raise UserError(Message("this is an old .xls or has a password; save it as an .xlsx without one"))
     _check_parts(data)
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
@@ -40,7 +41,11 @@ def sheets(data: bytes) -> Iterator[Sheet]:
         for row in sheet.iter_rows(values_only=True):
             cells += len(row) or 1
             if cells > limits.MAX_CELLS:
-                raise TooLarge(f"the workbook has more than {limits.MAX_CELLS:,} cells; split it")
+                raise TooLarge(
+                    Message(
+                        "the workbook has more than {max_cells:,} cells; split it", max_cells=limits.MAX_CELLS
+                    )
+                )
             yield list(map(_text, row))
 
     for sheet in workbook.worksheets:
@@ -53,16 +58,24 @@ def _check_parts(data: bytes) -> None:
     entries = archive.infolist()
     if sum(entry.file_size for entry in entries) > limits.MAX_WORKBOOK_BYTES:
         raise TooLarge(
-            f"the workbook unpacks to more than {limits.megabytes(limits.MAX_WORKBOOK_BYTES)}; split it"
+            Message(
+                "the workbook unpacks to more than {size}; split it",
+                size=limits.megabytes(limits.MAX_WORKBOOK_BYTES),
+            )
         )
     tags = 0
     for entry in entries:
         part = unpacked(archive, entry, limits.MAX_WORKBOOK_BYTES)
         if b"<!ENTITY" in part.replace(b"\0", b""):
-            raise UserError("the workbook defines XML entities, which no spreadsheet writes")
+            raise UserError(Message("the workbook defines XML entities, which no spreadsheet writes"))
         tags += part.count(b"<")
         if tags > limits.MAX_WORKBOOK_TAGS:
-            raise TooLarge(f"the workbook has more than {limits.MAX_WORKBOOK_TAGS:,} tags; split it")
+            raise TooLarge(
+                Message(
+                    "the workbook has more than {max_workbook_tags:,} tags; split it",
+                    max_workbook_tags=limits.MAX_WORKBOOK_TAGS,
+                )
+            )
 
 
 def _text(value: object) -> str:

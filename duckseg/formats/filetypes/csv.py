@@ -9,6 +9,7 @@ from duckseg.errors import UserError
 from duckseg.formats.common.records import document_of, field_of
 from duckseg.formats.common.rows import Header, Row, rows_of
 from duckseg.formats.common.source import Results, Source
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 MOST_LINES_ABOVE_HEADER = 20
@@ -58,7 +59,9 @@ def read_rows(
     """The rows under a header. `numbers` name the documents that have no id."""
     fields = [field for cell in header.cells if (field := field_of(cell))]
     if len(set(fields)) < len(fields):
-        raise UserError(f"row {header.number}: two columns have the same name; rename one")
+        raise UserError(
+            Message("row {number}: two columns have the same name; rename one", number=header.number)
+        )
     is_empty, notes = True, _left_out(header, has_title)
     for number, row in enumerate(rows, header.number + 1):
         if "".join(row.cells).strip() and row.cells != header.cells:
@@ -72,7 +75,7 @@ def read_rows(
                 notes = []
                 yield document
     if is_empty:
-        raise UserError("the table has no rows under its header")
+        raise UserError(Message("the table has no rows under its header"))
 
 
 def _document(source: Source, number: int, header: Header, row: Row) -> Document:
@@ -81,7 +84,7 @@ def _document(source: Source, number: int, header: Header, row: Row) -> Document
         advice = (
             f"put quotes around a text with {header.delimiter!r}" if header.delimiter else "name each column"
         )
-        raise UserError(f"it has more cells than the header; {advice}")
+        raise UserError(Message("it has more cells than the header; {advice}", advice=advice))
     return document_of(source, number, dict(zip_longest(header.cells, row.cells[:width], fillvalue="")))
 
 

@@ -11,6 +11,7 @@ from duckseg.formats.common.markup import Markup, left_out_note
 from duckseg.formats.common.package import Parts
 from duckseg.formats.common.source import Results, Source, text_of
 from duckseg.formats.filetypes.html import title_and_text
+from duckseg.messages import Message
 
 _EMPTY_TAG = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]{0,2000}/>")
 """Closed in XHTML, while an HTML parser would take the rest of the page for its content."""
@@ -30,7 +31,7 @@ def read(source: Source) -> Results:
         item = items.get(entry.get("idref"), entry)
         name = posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
         if name in locked:
-            raise UserError("the e-book is locked against copying (DRM)")
+            raise UserError(Message("the e-book is locked against copying (DRM)"))
         if "nav" in item.get("properties").split():
             left_out["tables of contents"] += 1
         elif "html" not in item.get("media-type") or (data := parts.get(name)) is None:

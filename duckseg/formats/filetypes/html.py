@@ -10,6 +10,7 @@ from duckseg.formats.common.export import one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.common.visual import is_visual, logical, with_brackets_righted
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_NESTING, MAX_TAGS
+from duckseg.messages import Message
 
 BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "button", "caption", "center", "dd", "details"),
@@ -34,7 +35,9 @@ def read(source: Source) -> Results:
 
 def check_tags(count: int) -> None:
     if count > MAX_TAGS:
-        raise TooLarge(f"the page has more than {MAX_TAGS:,} tags; split it, or save it as text")
+        raise TooLarge(
+            Message("the page has more than {most:,} tags; split it, or save it as text", most=MAX_TAGS)
+        )
 
 
 def title_and_text(html: str, skipped: frozenset[str] = frozenset()) -> tuple[str, str]:
@@ -66,7 +69,9 @@ class _Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > MAX_NESTING:
-            raise TooLarge(f"the page nests more than {MAX_NESTING:,} tags; save it as text")
+            raise TooLarge(
+                Message("the page nests more than {most:,} tags; save it as text", most=MAX_NESTING)
+            )
         _, is_hidden, is_pre = self._open[-1]
         is_hidden |= tag in _UNSEEN or "hidden" in attributes
         is_hidden |= bool(_HIDING_STYLE.search(attributes.get("style", "")))

@@ -17,6 +17,7 @@ from duckseg.formats.common.records import document_of
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes import sefaria
 from duckseg.formats.limits import MAX_JSON_CONTAINERS
+from duckseg.messages import Message
 from duckseg.text.document import Break, Cuts, Document, Tokens, cuts_of, pieces_of
 from duckseg.text.references import Reference, add_reference
 from duckseg.util.arrays import Floats
@@ -32,7 +33,9 @@ def read(source: Source) -> Results:
     lines = source.lines()
     text = lines.getvalue()
     if text.count("{") + text.count("[") > MAX_JSON_CONTAINERS:
-        raise TooLarge(f"the file has more than {MAX_JSON_CONTAINERS:,} objects and lists; split it")
+        raise TooLarge(
+            Message("the file has more than {most:,} objects and lists; split it", most=MAX_JSON_CONTAINERS)
+        )
     if is_one_value := bool(_ONE_VALUE.match(text)):
         whole = _parsed(text, with_line=True)
         records: Iterable[Any] = whole if isinstance(whole, list) else [whole]
@@ -43,7 +46,14 @@ def read(source: Source) -> Results:
             if is_one_value or each.strip():
                 yield _document(source, number, each if is_one_value else _parsed(each))
         except UserError as error:
-            yield source.problem(f"{'item' if is_one_value else 'line'} {number}: {error}")
+            yield source.problem(
+                Message(
+                    "{value} {number}: {error}",
+                    value="item" if is_one_value else "line",
+                    number=number,
+                    error=error,
+                )
+            )
 
 
 def _parsed(text: str, with_line: bool = False) -> object:
@@ -51,14 +61,21 @@ def _parsed(text: str, with_line: bool = False) -> object:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}: " if with_line else ""
-        raise UserError(f"{line}this is not valid JSON at column {error.colno} ({error.msg})") from None
+        raise UserError(
+            Message(
+                "{line}this is not valid JSON at column {colno} ({msg})",
+                line=line,
+                colno=error.colno,
+                msg=error.msg,
+            )
+        ) from None
     except (ValueError, RecursionError):
-        raise UserError("the JSON has a number too long, or nests too deeply") from None
+        raise UserError(Message("the JSON has a number too long, or nests too deeply")) from None
 
 
 def _document(source: Source, number: int, fields: object) -> Document:
     if not isinstance(fields, dict):
-        raise UserError('a document must be a JSON object, such as {"text": "…"}')
+        raise UserError(Message('a document must be a JSON object, such as {{"text": "…"}}'))
     if sefaria.is_sefaria(fields):
         return sefaria.document_of(source, fields)
     document = document_of(source, number, fields)
@@ -75,11 +92,11 @@ def _references(listed: object, length: int) -> list[Reference]:
     try:
         pairs = msgspec.convert(listed, list[Reference])
     except msgspec.ValidationError:
-        raise UserError('"references" must be a list of pairs: an offset and a label') from None
+        raise UserError(Message('"references" must be a list of pairs: an offset and a label')) from None
     references: list[Reference] = []
     for offset, label in sorted(pairs, key=lambda pair: pair[0]):
         if not 0 <= offset <= length:
-            raise UserError(f"the reference {label!r:.60} lies outside the text")
+            raise UserError(Message("the reference {label!r:.60} lies outside the text", label=label))
         add_reference(references, offset, label)
     return references
 
@@ -90,7 +107,10 @@ def _add_tokens(document: Document, tokens: list[Any], with_gold: bool) -> None:
         start, end = (token.get("start"), token.get("end")) if isinstance(token, dict) else (None, None)
         if not (type(start) is int and type(end) is int and previous <= start < end <= len(document.text)):
             raise UserError(
-                f"token {number} needs a start and an end inside the text, after the token before"
+                Message(
+                    "token {number} needs a start and an end inside the text, after the token before",
+                    number=number,
+                )
             )
         rows.append(
             (start, end, _BREAKS.get(str(token.get("opens")), Break.NONE) if rows else Break.PARAGRAPH)
@@ -104,7 +124,11 @@ def _add_tokens(document: Document, tokens: list[Any], with_gold: bool) -> None:
             document.own_cuts[start, end] = cuts
         if with_gold and pieces is not None:
             if cuts is None:
-                raise UserError(f"the gold of token {number} does not join to {word!r:.60}")
+                raise UserError(
+                    Message(
+                        "the gold of token {number} does not join to {word!r:.60}", number=number, word=word
+                    )
+                )
             document.gold[start, end] = cuts
     document.tokens = Tokens.of(rows)
 

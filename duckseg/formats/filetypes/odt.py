@@ -7,6 +7,7 @@ from duckseg.formats.common.flow import Flow
 from duckseg.formats.common.markup import Element, Markup, left_out_note
 from duckseg.formats.common.package import Parts
 from duckseg.formats.common.source import Results, Source
+from duckseg.messages import Message
 
 _LEFT_OUT = {
     **{"annotation": "comments", "deletion": "tracked deletions", "ruby-text": "phonetic guides"},
@@ -20,10 +21,10 @@ _PAGE_PARTS = {"header": "page headers", "footer": "page footers"}
 def read(source: Source) -> Results:
     parts = Parts(source.data(), "OpenDocument file")
     if b"encryption-data" in (parts.get("META-INF/manifest.xml") or b""):
-        raise UserError("the file has a password; save it without one")
+        raise UserError(Message("the file has a password; save it without one"))
     content, styles = Markup(parts["content.xml"]), Markup(parts.get("styles.xml") or b"<none/>")
     if not (stories := content.root.find("body", "text")):
-        raise UserError("this is an OpenDocument file, but no text document")
+        raise UserError(Message("this is an OpenDocument file, but no text document"))
     flow, left_out = Flow(), Counter[str]()
     hidden = _hiding_styles([*styles.root.find("styles"), *content.root.find("automatic-styles")])
     for story in stories:  # Each may add more.

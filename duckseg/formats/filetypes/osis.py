@@ -7,6 +7,7 @@ from duckseg.errors import UserError
 from duckseg.formats.common.flow import Flow, tokens_around
 from duckseg.formats.common.markup import Element, Markup, left_out_note, parse
 from duckseg.formats.common.source import Results, Source
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, Document, Span, cuts_of
 
 _SKIPPED = {"note", "rdg", "figure", "index"}
@@ -18,10 +19,10 @@ _APART = {"p", "l", "lg", "lb"}
 def read(source: Source) -> Results:
     markup = parse(source)
     if markup.root.name != "osis":
-        raise UserError(f"this is not OSIS: its root element is {markup.root.name!r:.40}")
+        raise UserError(Message("this is not OSIS: its root element is {name!r:.40}", name=markup.root.name))
     books = [book for book in _books(markup) if book.flow.parts]
     if not books:
-        raise UserError("the file has no text outside its header and notes")
+        raise UserError(Message("the file has no text outside its header and notes"))
     for book in books:
         id = f"{source.id}-{book.name}" if len(books) > 1 and book.name else ""
         yield book.document(source, id)

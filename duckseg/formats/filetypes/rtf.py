@@ -9,6 +9,7 @@ from duckseg.formats.common.isolation import isolated
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.html import tidy
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_RTF_SECONDS, MEGABYTE
+from duckseg.messages import Message
 
 _LEFT_OUT = {
     "comments": rb"\\annotation\b",
@@ -30,10 +31,14 @@ _CELL = re.compile(r"\\(?:nest)?cell\b")
 def read(source: Source) -> Results:
     data = source.data(MAX_MARKUP_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
     if not data.startswith(b"{\\rtf"):
-        raise UserError("this is not RTF; open it in a word processor and save it as .docx")
+        raise UserError(Message("this is not RTF; open it in a word processor and save it as .docx"))
     document = source.document(isolated(_text, data, MAX_RTF_SECONDS * (1 + len(data) // MEGABYTE)))
     if left_out := [name for name, pattern in _LEFT_OUT.items() if re.search(pattern, data)]:
-        document.notes.append(f"Left out: {', '.join(left_out)}. A .docx keeps its footnotes and text boxes.")
+        document.notes.append(
+            Message(
+                "Left out: {names}. A .docx keeps its footnotes and text boxes.", names=", ".join(left_out)
+            )
+        )
     yield document
 
 
@@ -48,7 +53,9 @@ def _text(data: bytes) -> str:
         text = rtf_to_text(rtf)  # type: ignore[no-untyped-call]
         return tidy(text.encode("utf-16", "surrogatepass").decode("utf-16"))
     except (ValueError, TypeError, LookupError):
-        raise UserError("the RTF is damaged; open it in a word processor and save it as .docx") from None
+        raise UserError(
+            Message("the RTF is damaged; open it in a word processor and save it as .docx")
+        ) from None
 
 
 def _plainer(match: re.Match[str]) -> str:

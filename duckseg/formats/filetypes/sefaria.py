@@ -9,6 +9,7 @@ from duckseg.formats.common.flow import Flow
 from duckseg.formats.common.markup import left_out_note
 from duckseg.formats.common.source import Source
 from duckseg.formats.filetypes.html import check_tags, title_and_text
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 _FOOTNOTES = frozenset({"footnote", "footnote-marker"})
@@ -25,7 +26,7 @@ def is_sefaria(value: object) -> bool:
 
 def document_of(source: Source, book: dict[str, Any]) -> Document:
     if "toSections" in book:  # Its numbering starts wherever the request did.
-        raise UserError("this is an answer of Sefaria's API; download the book as JSON instead")
+        raise UserError(Message("this is an answer of Sefaria's API; download the book as JSON instead"))
     flow, footnotes, tags = Flow(), 0, 0
     names = book.get("sectionNames")
     is_by_folio = isinstance(names, list) and names[:1] == ["Daf"]
@@ -47,7 +48,7 @@ def _segments(
 ) -> Iterator[tuple[tuple[str, ...], tuple[int, ...], str]]:
     """Each segment, with the names of the parts that hold it and its place in the lists."""
     if len(parts) + len(numbers) > _DEEPEST:
-        raise TooLarge(f"the text nests more than {_DEEPEST} lists")
+        raise TooLarge(Message("the text nests more than {deepest} lists", deepest=_DEEPEST))
     if isinstance(node, str):
         yield parts, numbers, node
     elif isinstance(node, list):
@@ -57,7 +58,7 @@ def _segments(
         for name, each in node.items():
             yield from _segments(each, (*parts, name), numbers)
     elif node is not None:
-        raise UserError(f"segment {_label(parts, numbers, False)} is not text")
+        raise UserError(Message("segment {parts} is not text", parts=_label(parts, numbers, False)))
 
 
 def _label(parts: tuple[str, ...], numbers: tuple[int, ...], is_by_folio: bool) -> str:

@@ -12,6 +12,7 @@ from duckseg.formats.common.flow import Flow
 from duckseg.formats.common.markup import left_out_note
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.limits import MAX_SUBTITLES
+from duckseg.messages import Message
 from duckseg.text.forms import LETTERS
 
 _TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
@@ -24,12 +25,14 @@ _STOP_FIRST = re.compile(f"^[.,?!](?=[{LETTERS}])", re.MULTILINE)
 def read(source: Source) -> Results:
     text, left_out = source.lines().getvalue(), Counter[str]()
     if text.count("-->") > MAX_SUBTITLES:
-        raise TooLarge(f"the file has more than {MAX_SUBTITLES:,} subtitles; split it")
+        raise TooLarge(Message("the file has more than {most:,} subtitles; split it", most=MAX_SUBTITLES))
     is_vtt = text.lstrip().startswith("WEBVTT")
     cues = [_cue(block, is_vtt, left_out) for block in _BLANK_LINES.split(text.strip())]
     subtitles = SSAFile.from_string("\n\n".join(filter(None, cues)), "vtt" if is_vtt else "srt")
     if not subtitles:
-        raise UserError("the file has no subtitles with times, such as 00:00:01,000 --> 00:00:02,000")
+        raise UserError(
+            Message("the file has no subtitles with times, such as 00:00:01,000 --> 00:00:02,000")
+        )
     flow = Flow()
     for subtitle in subtitles:
         flow.refer(ms_to_str(subtitle.start))
@@ -42,7 +45,7 @@ def read(source: Source) -> Results:
     document.references, document.notes = flow.references, left_out_note(left_out)
     if len(_STOP_FIRST.findall(document.text)) > len(subtitles) / 5:
         document.notes.append(
-            "Punctuation stands at the start of its lines, as old players need. It stays so."
+            Message("Punctuation stands at the start of its lines, as old players need. It stays so.")
         )
     yield document
 

@@ -9,6 +9,7 @@ from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.common.source import Results, Source, lines_of
 from duckseg.formats.common.visual import is_visual
 from duckseg.formats.filetypes.csv import is_table, read_table
+from duckseg.messages import Message
 from duckseg.text.document import pieces_of
 
 
@@ -20,7 +21,7 @@ def read(source: Source) -> Results:
     document = source.document(text)
     if is_visual(document.text):
         document.notes.append(
-            "The words are spelled backwards (visual order). Convert the file to logical order."
+            Message("The words are spelled backwards (visual order). Convert the file to logical order.")
         )
     yield document
 

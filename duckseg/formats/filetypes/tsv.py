@@ -15,6 +15,7 @@ from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.conllu import misc
 from duckseg.formats.filetypes.csv import is_table, read_table
+from duckseg.messages import Message
 from duckseg.text.document import Break, Cuts, Document, cuts_of, pieces_of
 from duckseg.text.forms import has_hebrew
 
@@ -87,7 +88,7 @@ class _Builder(Builder[_Row]):
                 is_gold = status == "gold" if self._is_machine else status not in _NOT_GOLD
                 self.add(word, self._cuts(word, written, is_gold), status, is_gold)
             except UserError as error:
-                raise UserError(f"line {number}: {error}") from None
+                raise UserError(Message("line {number}: {error}", number=number, error=error)) from None
 
     def _cuts(self, word: str, written: str, is_gold: bool) -> Cuts | None:
         """Unless it is to be gold, a second column may hold anything, such as tags."""
@@ -103,10 +104,18 @@ class _Builder(Builder[_Row]):
         document = super().document()
         if self._unjoined:
             document.notes.append(
-                f"Rows whose second column was skipped, as it does not join to the token: {self._unjoined:,}."
+                Message(
+                    "Rows whose second column was skipped, as it does not join to the token: {unjoined:,}.",
+                    unjoined=self._unjoined,
+                )
             )
         if self._is_machine and self.source.gold:
-            document.notes.append(f"Once you have checked every cut, delete the lines “{MACHINE_COMMENT}”.")
+            document.notes.append(
+                Message(
+                    "Once you have checked every cut, delete the lines “{machine_comment}”.",
+                    machine_comment=MACHINE_COMMENT,
+                )
+            )
         return document
 
 
@@ -114,14 +123,23 @@ def _refuse_misshapen(cells: list[str]) -> None:
     """Rows that would otherwise pass for tokens without a word of warning."""
     word, written = [*cells, ""][:2]
     if not word:
-        raise UserError("the first column has no token")
+        raise UserError(Message("the first column has no token"))
     if " " in word and not written:
-        raise UserError(f"{word!r:.60} has a space, so it is no token; remove a title, or save prose as .txt")
+        raise UserError(
+            Message(
+                "{word!r:.60} has a space, so it is no token; remove a title, or save prose as .txt",
+                word=word,
+            )
+        )
     if "|" in word and has_hebrew(word) and word.replace("|", "") == written:
-        raise UserError("the pieces come before the token; swap the two columns")
+        raise UserError(Message("the pieces come before the token; swap the two columns"))
     separated = not written and _OTHER_SEPARATOR.fullmatch(word)
     if separated and has_hebrew(word) and separated[1] == separated[3].replace("|", ""):
-        raise UserError(f"the columns are separated by {separated[2]!r}; save the file with tabs")
+        raise UserError(
+            Message(
+                "the columns are separated by {separated!r}; save the file with tabs", separated=separated[2]
+            )
+        )
 
 
 def _cuts(word: str, written: str) -> Cuts | None:
@@ -131,7 +149,11 @@ def _cuts(word: str, written: str) -> Cuts | None:
         return ()
     pieces = bars.split(written)
     if "".join(pieces) != word or not all(pieces):
-        raise UserError(f"the pieces {written!r:.60} do not join to the token {word!r:.60}")
+        raise UserError(
+            Message(
+                "the pieces {written!r:.60} do not join to the token {word!r:.60}", written=written, word=word
+            )
+        )
     return cuts_of(pieces)
 
 

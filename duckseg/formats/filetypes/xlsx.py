@@ -8,6 +8,7 @@ from duckseg.formats.common.rows import Header, Row
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.common.workbook import Sheet, sheets
 from duckseg.formats.filetypes.csv import MOST_LINES_ABOVE_HEADER, NO_TEXT_COLUMN, read_rows
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 
@@ -31,7 +32,7 @@ def read(source: Source) -> Results:
                     result.notes, notes = result.notes + notes, []
                 yield result if isinstance(result, Document) else source.problem(where + result.cause)
         except UserError as error:
-            yield source.problem(f"{where}{error}")
+            yield source.problem(Message("{where}{error}", where=where, error=error))
 
 
 def _header(sheet: Sheet) -> tuple[Header | None, bool]:

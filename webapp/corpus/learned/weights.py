@@ -13,6 +13,7 @@ import numpy as np
 
 from duckseg.candidates.affixes import Affixes
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.storage import jobs, log
@@ -81,7 +82,7 @@ def checkpoint(space: Workspace, kind: str, weights: Floats, entry: int) -> None
 def reset(space: Workspace, kind: str) -> None:
     """Sets the weights to "shipped" values or to "untrained" ones. Earlier decisions no longer move them."""
     if kind not in ("shipped", "untrained"):
-        raise UserError("Weights are reset to 'shipped' or to 'untrained', which is 0.5.")
+        raise UserError(Message("Weights are reset to 'shipped' or to 'untrained', which is 0.5."))
     with space.db.write():
         checkpoint(space, kind, _starting_weights(space, kind), log.head(space.db))
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 
 from duckseg.errors import UserError
 from duckseg.formats.reading import checked
+from duckseg.messages import Message
 from duckseg.text.document import Document, Span, Tokens
 from webapp.corpus.library import importing, replacing, updating
 from webapp.corpus.library.filing import checked_name
@@ -26,13 +27,21 @@ def mend(space: Workspace, document: int, span: Span, text: str) -> int:
     copy, (start, end) = copy_of(space, header), span
     under = copy.spans(copy.tokens_under([span])) if 0 <= start < end <= len(copy.text) else []
     if not under or (under[0][0], under[-1][1]) != (start, end):
-        raise UserError(f"The span {start}-{end} is not a run of tokens. Reload to see the tokens.")
+        raise UserError(
+            Message(
+                "The span {start}-{end} is not a run of tokens. Reload to see the tokens.",
+                start=start,
+                end=end,
+            )
+        )
     if copy.text[start:end] == text:
-        raise UserError("That is what the text says already.")
+        raise UserError(Message("That is what the text says already."))
     if space.db.value("SELECT treebank NOT NULL FROM texts WHERE document = ?", document):
         raise UserError(
-            "This document came as CoNLL-U, whose words and columns would no longer fit the text."
-            " Mend the file and import it as an update, or mark the typo."
+            Message(
+                "This document came as CoNLL-U, whose words and columns would no longer fit the text."
+                " Mend the file and import it as an update, or mark the typo."
+            )
         )
     return jobs.enqueue(space, "correct", {"document": document, "span": span, "text": text})
 

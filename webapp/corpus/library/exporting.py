@@ -11,6 +11,7 @@ from more_itertools import flatten
 from duckseg.candidates.segmented import Segmented
 from duckseg.errors import NotFound
 from duckseg.formats.writing import LeftOut, write
+from duckseg.messages import Message
 from duckseg.text.document import Break, Cuts
 from duckseg.util.arrays import Floats, Ints, firsts
 from webapp.corpus.learned import gold
@@ -64,7 +65,7 @@ def filtered(space: Workspace, category: str | None, title: str = "") -> list[He
         return None
     listed = DocumentList(space, category, title).page("oldest", limit=-1)
     if not listed:
-        raise NotFound("No document has that category or title.")
+        raise NotFound(Message("No document has that category or title."))
     return documents.live_among(space, [each.id for each in listed])
 
 

@@ -2,6 +2,7 @@
 
 from duckseg.errors import Conflict, UserError
 from duckseg.formats.reading import checked_date
+from duckseg.messages import Message
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.mending import mend
 from webapp.corpus.library import importing, rebuilding
@@ -19,9 +20,9 @@ def checked_name(text: str, what: str) -> str:
     """A title or the like with its spaces tidied, or a `UserError` that calls it `what`."""
     text = " ".join(text.split())
     if len(text) > _LONGEST_NAME:
-        raise UserError(f"A {what} has at most {_LONGEST_NAME} characters.")
+        raise UserError(Message("A {what} has at most {most} characters.", what=what, most=_LONGEST_NAME))
     if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
-        raise UserError(f"The {what} has a control character in it.")
+        raise UserError(Message("The {what} has a control character in it.", what=what))
     return text
 
 
@@ -30,7 +31,7 @@ def describe(space: Workspace, document: int, title: str, category: str, date: s
     title, category = checked_name(title, "title"), checked_name(category, "category")
     date = checked_date(date)
     if not title:
-        raise UserError("A document needs a title.")
+        raise UserError(Message("A document needs a title."))
     with space.db.write():
         old = documents.find(space, document)
         new = old._replace(title=title, category=category, date=date)
@@ -67,7 +68,9 @@ def restore(space: Workspace, document: int) -> None:
         header = documents.find(space, versions.current(db, document), "binned")
         document = header.id
         if twin := importing.twin_of(space, db.value("SELECT digest FROM documents WHERE id = ?", document)):
-            raise Conflict(f"The same text is in the project again, as “{twin}”. Delete that first.")
+            raise Conflict(
+                Message("The same text is in the project again, as “{twin}”. Delete that first.", twin=twin)
+            )
         copies = rebuilding.derive(space, rebuilding.every_copy(space, [header]))
         change = counts.change([(header, copy.table) for copy in copies if copy.annotator == SHARED])
         with db.write():

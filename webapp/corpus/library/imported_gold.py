@@ -3,6 +3,7 @@
 import numpy as np
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
@@ -33,7 +34,9 @@ def _draft(copy: Copy, cuts: dict[Span, Cuts]) -> Draft:
 def apply(space: Workspace, source: Document, header: Header) -> str | None:
     """Gives the file's gold to the tokens that nobody has decided, if there are any, and says what it did."""
     if header.blind:
-        raise UserError(f"“{header.title}” is being annotated blind; import its gold once it is open")
+        raise UserError(
+            Message("“{title}” is being annotated blind; import its gold once it is open", title=header.title)
+        )
     with space.db.snapshot():
         copy, revision = copy_of(space, header), log.head(space.db)
         entries = log.standing(space.db, header.id, (*log.CUT_KINDS, "tokens"))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from duckseg.errors import NotFound
+from duckseg.messages import Message
 from webapp.corpus.library import projects
 from webapp.corpus.scoring.learning_report import LearningReport, load
 from webapp.corpus.storage.workspace import Workspace
@@ -29,6 +30,6 @@ def set_ignored(space: Workspace, name: str, ignored: bool) -> Workspace:
     with space.db.write():
         space = space.reopened()
         if name not in [affix.name for affix in listed(space, load(space))]:
-            raise NotFound(f"This project has not learnt an affix '{name}'.")
+            raise NotFound(Message("This project has not learnt an affix '{name}'.", name=name))
         others = [each for each in space.settings.ignored_affixes if each != name]
         return projects.configure(space, replace(space.settings, ignored_affixes=others + [name] * ignored))

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.learned import weights
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
@@ -36,7 +37,12 @@ def backup(store: Store, target: Path) -> Path:
     if target.is_dir() or not target.suffix:
         target /= FILE_NAME
     if target.exists():
-        raise UserError(f"{target} already exists. Choose another name, so that no backup is overwritten.")
+        raise UserError(
+            Message(
+                "{target} already exists. Choose another name, so that no backup is overwritten.",
+                target=target,
+            )
+        )
     draft = target.with_name(f"{target.name}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -50,7 +56,9 @@ def backup(store: Store, target: Path) -> Path:
     except (sqlite3.Error, OSError) as error:
         with suppress(OSError):
             draft.unlink()
-        raise StorageFault(f"Cannot write the backup {target}: {error}.") from None
+        raise StorageFault(
+            Message("Cannot write the backup {target}: {error}.", target=target, error=error)
+        ) from None
     return target
 
 

@@ -7,6 +7,7 @@ from duckseg.candidates.affix_checks import checked_lists
 from duckseg.candidates.affixes import shipped_lists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.messages import Message
 from duckseg.model import Model
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
@@ -41,7 +42,7 @@ def open_project(db: Database, name: str = DEFAULT, person: int = LOCAL_PERSON) 
         with db.write():
             project = id_of(db, name) or create(db, name).project
     if project is None:
-        raise NotFound(f"There is no project '{name}'.")
+        raise NotFound(Message("There is no project '{name}'.", name=name))
     return workspace_by_id(db, project, person)
 
 
@@ -52,7 +53,7 @@ def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | N
         name = DEFAULT
     with db.write():
         if db.value("SELECT 1 FROM projects WHERE name = ?", name):
-            raise Conflict(f"There is already a project '{name}'.")
+            raise Conflict(Message("There is already a project '{name}'.", name=name))
         settings = starting_settings(model) if model else Settings()
         digest = model and _store_model(db, model)
         project = db.insert("projects", name=name, settings=to_json(asdict(settings)), model=digest)
@@ -80,7 +81,7 @@ def _store_model(db: Database, model: Model) -> str:
 def configure(space: Workspace, settings: Settings) -> Workspace:
     """Checks and stores new settings, and queues the work that they need. No decision is lost."""
     if settings.method not in METHODS:
-        raise UserError(f"A project's method is one of {', '.join(METHODS)}.")
+        raise UserError(Message("A project's method is one of {names}.", names=", ".join(METHODS)))
     settings = Settings(
         settings.method,
         list(checked_levels(settings.levels)),
@@ -110,17 +111,19 @@ def _try_out(space: Workspace, patterns: list[str]) -> None:
     """Refuses a new pattern that is too slow on the project's own text."""
     for header in documents.live(space) if any(map(can_fail, patterns)) else ():
         for failure in failures(documents.text_of(space.db, header.id), header.wrapped, patterns):
-            raise UserError(f"{header.title}: {failure}")
+            raise UserError(Message("{title}: {failure}", title=header.title, failure=failure))
 
 
 def delete(space: Workspace) -> None:
     """Erases a project, which must have no live documents or releases."""
     if space.name == DEFAULT:
-        raise UserError("The default project always exists.")
+        raise UserError(Message("The default project always exists."))
     with space.db.shredding(), space.db.write():
         if space.db.value("SELECT 1 FROM documents WHERE project = ? AND state = 'live'", space.project):
-            raise Conflict("Only a project with no documents can be deleted. Delete its documents first.")
+            raise Conflict(
+                Message("Only a project with no documents can be deleted. Delete its documents first.")
+            )
         if space.db.value("SELECT 1 FROM releases WHERE project = ? AND state = 'live'", space.project):
-            raise Conflict("This project has releases, which would be lost. Delete them first.")
+            raise Conflict(Message("This project has releases, which would be lost. Delete them first."))
         space.db.run("DELETE FROM projects WHERE id = ?", space.project)
         space.db.run("DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM projects WHERE model = digest)")

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from duckseg.errors import Conflict, UserError
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels, labelled_tokens
@@ -34,9 +35,11 @@ class Replaced(NamedTuple):
 def check_replaceable(space: Workspace, header: Header) -> None:
     if header.blind:
         # Agreement is measured on one text, and the list of what did not move would show their work.
-        raise Conflict(f"“{header.title}” is being annotated blind; change its text once it is open")
+        raise Conflict(
+            Message("“{title}” is being annotated blind; change its text once it is open", title=header.title)
+        )
     if jobs.is_under_way(space, "release"):
-        raise Conflict("a release is being made; change the text once that is done")
+        raise Conflict(Message("a release is being made; change the text once that is done"))
 
 
 def replace_text(
@@ -47,7 +50,11 @@ def replace_text(
     check_replaceable(space, header)
     twin = importing.with_digest(space, importing.digest_of(source.text))
     if twin and twin.id != header.id:
-        raise UserError(f"the new text is a duplicate of “{twin.title}”, which is already in the project")
+        raise UserError(
+            Message(
+                "the new text is a duplicate of “{title}”, which is already in the project", title=twin.title
+            )
+        )
     [staged] = importing.stage(space, [replace(source, id=header.name)])
     if returns_to:
         file_cuts.carry(db, returns_to, staged.id, lambda span: span)

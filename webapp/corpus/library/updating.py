@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import fields
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from webapp.corpus.library import importing, replacing
 from webapp.corpus.library.importing import Report
@@ -74,8 +75,11 @@ class Versions:
         if not self._update:
             report.held_back += 1
             raise UserError(
-                f"this is a changed version of “{header.title}”, so it was not added. Import it as an update"
-                " to keep the work done there, or rename it to add it as another document"
+                Message(
+                    "this is a changed version of “{title}”, so it was not added. Import it as an update to"
+                    " keep the work done there, or rename it to add it as another document",
+                    title=header.title,
+                )
             )
         _update(space, header, source, maps[header], report)
         return True
@@ -98,8 +102,11 @@ class Versions:
 def _update(space: Workspace, header: Header, source: Document, offsets: OffsetMap, report: Report) -> None:
     if offsets.in_common < _LOOKS_LIKE_ANOTHER_TEXT and log.standing(space.db, header.id, KINDS):
         raise UserError(
-            f"this has almost no token in common with “{header.title}”, whose work would not move to it."
-            " Rename it to add it as another document, or delete that one first"
+            Message(
+                "this has almost no token in common with “{title}”, whose work would not move to it."
+                " Rename it to add it as another document, or delete that one first",
+                title=header.title,
+            )
         )
     report_on(report, header, replacing.replace_text(space, header, source, offsets))
     report.add_notes(importing.notes_on(space, [source]))

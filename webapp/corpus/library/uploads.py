@@ -15,6 +15,7 @@ from typing import IO, Any
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
 from duckseg.languages import HEBREW
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from webapp.corpus.library import updating
 from webapp.corpus.library.filing import checked_name
@@ -41,7 +42,7 @@ def submit_files(
     With `update`, a file is the new version of the document with its id.
     """
     if not files:
-        raise UserError("Choose at least one file.")
+        raise UserError(Message("Choose at least one file."))
     payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
     return submit(space, "import", files, payload | {"update": update})
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from duckseg.errors import Conflict, UserError
+from duckseg.messages import Message
 from duckseg.text.document import Span
 from webapp.corpus.learned import gold
 from webapp.corpus.quality import rulings
@@ -43,7 +44,7 @@ class Key(NamedTuple):
         try:
             return cls(*map(int, text.split(":")))
         except (TypeError, ValueError):
-            raise UserError("That is not the place of a finding.") from None
+            raise UserError(Message("That is not the place of a finding.")) from None
 
 
 @dataclass(frozen=True)
@@ -198,14 +199,16 @@ def dismiss(space: Workspace, document: int, spans: Sequence[Span], request: Req
     if repeated := log.action_with_key(space, request.key):
         return repeated
     if not spans:
-        raise UserError("A dismissal needs at least one token.")
+        raise UserError(Message("A dismissal needs at least one token."))
     copy = open_to_change(space, document)
     tokens = copy.tokens_at(sorted(set(spans)))
     verdicts, said = gold.verdicts(space.db, copy, tokens), []
     for token, span, word in zip(tokens.tolist(), copy.spans(tokens), copy.words(tokens), strict=True):
         cuts = verdicts[token].cuts if token in verdicts else None
         if cuts is None or copy.header.blind:
-            raise Conflict(f"\u2068{word}\u2069 is not gold, so there is nothing to dismiss.")
+            raise Conflict(
+                Message("\u2068{word}\u2069 is not gold, so there is nothing to dismiss.", word=word)
+            )
         ruling = rulings.for_word(space, word)
         said.append([*span, cuts_text(cuts), ruling.cuts if ruling else None])
     return commit(space, [Change(copy, [Draft(document, "dismiss", {"spans": said})], tokens)], request)

@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from duckseg.errors import Conflict, TooLarge, UserError
+from duckseg.messages import Message
 from duckseg.text.document import pieces_of
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from webapp.corpus.library.filing import checked_name
@@ -58,17 +59,24 @@ def rule(space: Workspace, cut: str, reason: str, example: str = "", replaces: s
     pieces = [piece.strip() for piece in checked_name(cut, "ruling's word").split("|")]
     word = "".join(pieces)
     if " " in word or not has_hebrew(word):
-        raise UserError("A ruling is on one Hebrew word, with | at its cuts, or with none to keep it whole.")
+        raise UserError(
+            Message("A ruling is on one Hebrew word, with | at its cuts, or with none to keep it whole.")
+        )
     cuts = form_cuts(word, cuts_for(word, pieces))
     reason, example = " ".join(reason.split()), " ".join(example.split())
     if not reason:
-        raise UserError("A ruling needs a reason.")
+        raise UserError(Message("A ruling needs a reason."))
     if max(len(reason), len(example)) > LONGEST_TEXT:
-        raise TooLarge(f"A reason or an example has at most {LONGEST_TEXT:,} characters.")
+        raise TooLarge(Message("A reason or an example has at most {most:,} characters.", most=LONGEST_TEXT))
     if (old := for_word(space, word)) and key_of(replaces) != old.form:
         raise Conflict(
-            f"{old.author} has already ruled \u2068{'|'.join(old.pieces)}\u2069, so this was not saved."
-            " To change that ruling, use Edit beside it."
+            Message(
+                "{author} has already ruled \u2068{names}\u2069, so this was not saved."
+                " To change that ruling,"
+                " use Edit beside it.",
+                author=old.author,
+                names="|".join(old.pieces),
+            )
         )
     space.db.insert(
         "rulings",

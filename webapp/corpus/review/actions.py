@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from duckseg.errors import Conflict
+from duckseg.messages import Message
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels
@@ -65,12 +66,12 @@ def commit(
 def _refuse_if_stale(space: Workspace, change: Change, request: Request) -> None:
     copy, db = change.copy, space.db
     if documents.find(space, copy.id).blind != copy.header.blind or not _has_stored_tokens(db, copy):
-        raise Conflict("The document's tokens changed just now, so this was not saved. Look again.")
+        raise Conflict(Message("The document's tokens changed just now, so this was not saved. Look again."))
     undone = {draft.undoes for draft in change.drafts} - {None}
     if not all(db.value("SELECT 1 FROM standing WHERE action = ?", action) for action in undone):
-        raise Conflict("That decision is already undone.")
+        raise Conflict(Message("That decision is already undone."))
     if copy.header.blind and any(draft.how == "adjudicated" for draft in change.drafts):
-        raise Conflict("A blind document cannot be adjudicated until it is opened.")
+        raise Conflict(Message("A blind document cannot be adjudicated until it is opened."))
     if request.revision is not None:
         _refuse_if_overtaken(db, change, request.revision, request.tab)
 
@@ -89,7 +90,9 @@ def _refuse_if_overtaken(db: Database, change: Change, revision: int, tab: str |
     """Refuses if another sender has decided the tokens, or undone a decision on them, since the revision."""
     copy = change.copy
     if revision > log.head(db):
-        raise Conflict("This page is from another state of the store, so this was not saved. Reload it.")
+        raise Conflict(
+            Message("This page is from another state of the store, so this was not saved. Reload it.")
+        )
     # An adjudication sets edits aside too, so its sender must have seen them.
     adjudicates = any(draft.how == "adjudicated" for draft in change.drafts)
     kinds = (*(log.LABEL_KINDS if adjudicates else log.CUT_KINDS), "undo")
@@ -103,8 +106,11 @@ def _refuse_if_overtaken(db: Database, change: Change, revision: int, tab: str |
         overtaken = copy.words(np.intersect1d(copy.tokens_under(spans), change.tokens))
         if overtaken:
             raise Conflict(
-                f"\u2068{overtaken[0]}\u2069 was decided elsewhere meanwhile, so this was not saved."
-                " Look again."
+                Message(
+                    "\u2068{overtaken}\u2069 was decided elsewhere meanwhile, so this was not saved."
+                    " Look again.",
+                    overtaken=overtaken[0],
+                )
             )
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Break, Span, pieces_of
 from webapp.corpus.learned.labels import any_by_another, labels_on
 from webapp.corpus.review.actions import Change, commit
@@ -44,13 +45,13 @@ def edit(
     if kind.endswith("-lines"):
         spans = matching_lines(copy.text, copy.header.wrapped, checked_pattern(pattern))
         if not spans:
-            raise UserError(f"No line of this document matches {pattern}")
+            raise UserError(Message("No line of this document matches {pattern}", pattern=pattern))
         kind = kind.removesuffix("-lines")
     if not spans:
-        raise UserError("An edit needs a span.")
+        raise UserError(Message("An edit needs a span."))
     if kind in log.EXCLUSION_KINDS:
         if not all(0 <= start < end <= len(copy.text) for start, end in spans):
-            raise UserError("A span is outside the document.")
+            raise UserError(Message("A span is outside the document."))
         draft = Draft(document, kind, {"spans": spans})
     else:
         token = int(copy.tokens_at(spans[:1])[0])
@@ -83,24 +84,28 @@ def _token_edit(copy: Copy, kind: str, token: int, pieces: Sequence[str]) -> Dra
         word = copy.text[start:end]
         cuts = cuts_for(word, pieces)
         if not cuts:
-            raise UserError("Put a cut where the token should be split.")
+            raise UserError(Message("Put a cut where the token should be split."))
         bounds = accumulate(map(len, pieces_of(word, cuts)), initial=start)
         return Draft(copy.id, "tokens", {"spans": list(pairwise(bounds))})
     if not following:
-        raise UserError("This is the document's last token.")
+        raise UserError(Message("This is the document's last token."))
     if any(character.isspace() for character in copy.text[end : following[0][0]]):
-        raise UserError("Only tokens with no space between them can be joined. Mark a stray space as a typo.")
+        raise UserError(
+            Message("Only tokens with no space between them can be joined. Mark a stray space as a typo.")
+        )
     return Draft(copy.id, "tokens", {"spans": [(start, following[0][1])]})
 
 
 def _sentence_edit(space: Workspace, copy: Copy, kind: str, token: int) -> Draft:
     if token == 0:
-        raise UserError("This is the document's first token.")
+        raise UserError(Message("This is the document's first token."))
     [span], opens = copy.spans(np.array([token])), kind == "split-sentence"
     [labels] = labels_on(space.db, copy.id, [span], copy.author)
     is_disputed = "sentence" in opinions.disputed_edits(span[0], labels)
     if opens == (copy.table.tokens.breaks[token] >= Break.SENTENCE) and not is_disputed:
-        raise UserError("A sentence already starts here." if opens else "No sentence starts here.")
+        raise UserError(
+            Message("A sentence already starts here.") if opens else Message("No sentence starts here.")
+        )
     return Draft(copy.id, "break", {"at": span[0], "break": int(Break.SENTENCE if opens else Break.NONE)})
 
 

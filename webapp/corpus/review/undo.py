@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from duckseg.errors import Conflict, NotFound
+from duckseg.messages import Message
 from webapp.corpus.learned import weights
 from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.review.actions import Change, commit
@@ -28,7 +29,7 @@ def undo(space: Workspace, action: int, request: Request = NO_REQUEST) -> list[E
         f" AND (kind NOT IN ('undo', 'dispute') OR how = '{log.WITHDRAWAL}') AND how != '{log.KEPT}'"
     )
     if not 0 < action < 2**63 or not space.db.value(own, action, space.project, space.person):
-        raise NotFound(f"You have no decision {action} in this project.")
+        raise NotFound(Message("You have no decision {action} in this project.", action=action))
     entries = _standing(space, [action])
     if entries[0].how == log.WITHDRAWAL:
         reinstate(space, action, request)
@@ -42,7 +43,7 @@ def undo_last(space: Workspace, document: int | None = None, request: Request = 
     latest = (entry.action for entry in log.latest_by_hand(space, "standing", document))
     action = log.action_with_key(space, request.key) or next(latest, None)
     if action is None:
-        raise NotFound("There is nothing to undo.")
+        raise NotFound(Message("There is nothing to undo."))
     return undo(space, action, request)
 
 
@@ -53,7 +54,7 @@ def undo_by_key(space: Workspace, key: str, request: Request = NO_REQUEST) -> li
     """
     action = log.action_with_key(space, key)
     if action is None:
-        raise NotFound("That action was never saved, so there was nothing to undo.")
+        raise NotFound(Message("That action was never saved, so there was nothing to undo."))
     return undo(space, action, request)
 
 
@@ -69,7 +70,7 @@ def _standing(space: Workspace, actions: Iterable[int]) -> list[Entry]:
         *(to_json(list(actions)), space.project),
     )
     if not entries:
-        raise Conflict("That decision is already undone.")
+        raise Conflict(Message("That decision is already undone."))
     return entries
 
 
@@ -84,7 +85,7 @@ def _by_copy(space: Workspace, entries: list[Entry]) -> tuple[dict[Copy, list[En
         else:
             binned.append(entry)
     if not held:
-        raise Conflict("That decision's document is in the bin, so it already counts for nothing.")
+        raise Conflict(Message("That decision's document is in the bin, so it already counts for nothing."))
     return {copy_of(space, *each): own for each, own in held.items()}, binned
 
 
@@ -108,7 +109,12 @@ def reinstate(space: Workspace, action: int, request: Request = NO_REQUEST) -> N
     changes = []
     for copy, own in by_copy.items():
         if copy.header.blind and copy.annotator == SHARED:
-            raise Conflict(f"“{copy.header.title}” is being annotated blind. Undo this once it is opened.")
+            raise Conflict(
+                Message(
+                    "“{title}” is being annotated blind. Undo this once it is opened.",
+                    title=copy.header.title,
+                )
+            )
         steps = sorted([*copy.shaping_entries(space), *own], key=lambda entry: entry.id)
         drafts = [_draft(entry, action, log.REINSTATEMENT, reshapes=True) for entry in own]
         table = revising.with_history(space, copy, steps)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.util.arrays import Mask
 from webapp.corpus.search.dictionary import Dictionary, Sides, stem_keys
 from webapp.corpus.storage.packing import form_keys
@@ -27,7 +28,11 @@ def parse_entry(entry: str) -> tuple[str, str]:
     """The kind and the text of an entry that is named as in `stems:בית`."""
     kind, _, text = entry.partition(":")
     if kind not in KINDS or not text:
-        raise UserError(f"`entry` is one of {', '.join(KINDS)}, then a colon and a line of that list.")
+        raise UserError(
+            Message(
+                "`entry` is one of {names}, then a colon and a line of that list.", names=", ".join(KINDS)
+            )
+        )
     return kind, text
 
 

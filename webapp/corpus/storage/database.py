@@ -15,6 +15,7 @@ import sqlite_utils
 from filelock import FileLock, Timeout
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.storage import sqlite_versions
 from webapp.corpus.storage.schema import is_from_newer_release, migrations
 from webapp.corpus.storage.write_lock import LONGEST_WAIT, RETRY_AFTER, WriteLock
@@ -64,7 +65,10 @@ class Store:
             with FileLock(self.folder / "migration.lock"):
                 if is_from_newer_release(self.db):
                     raise StorageFault(
-                        f"The store in {self.folder} is from a newer DUCK. Upgrade to open it."
+                        Message(
+                            "The store in {folder} is from a newer DUCK. Upgrade to open it.",
+                            folder=self.folder,
+                        )
                     )
                 self.db.enable_wal()
                 if migrations.pending(self.db):
@@ -94,7 +98,13 @@ class Store:
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
             return StorageFault(_FAULTS["SQLITE_READONLY"].format(self.folder))
         if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
-            return StorageFault(f"Cannot write to {error.filename or self.folder}: {error.strerror}.")
+            return StorageFault(
+                Message(
+                    "Cannot write to {filename}: {strerror}.",
+                    filename=error.filename or self.folder,
+                    strerror=error.strerror,
+                )
+            )
         name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         return StorageFault(_FAULTS[name].format(self.folder)) if name in _FAULTS else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from duckseg.errors import NotFound
-from duckseg.messages import packed, unpacked
+from duckseg.messages import Message, packed, unpacked
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 
@@ -83,7 +83,7 @@ def enqueue_once(space: Workspace, kind: str, delay: float = 0) -> int:
 def get(space: Workspace, job: int) -> Job:
     found = _select(space.db, "id = ? AND project = ?", min(job, 2**62), space.project)
     if not found:
-        raise NotFound(f"There is no job {job}.")
+        raise NotFound(Message("There is no job {job}.", job=job))
     return found[0]
 
 

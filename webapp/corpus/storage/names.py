@@ -5,6 +5,7 @@ import unicodedata
 import regex
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 
 # No slash, comma, bar or equals sign, which part things in URLs, file names and CoNLL-U's MISC.
 # The first character is a letter or a digit, so no spreadsheet takes a name for a formula.
@@ -21,7 +22,9 @@ def checked(name: str) -> str:
     name = normalized(name)
     if not _is_name(name):
         raise UserError(
-            "A name starts with a letter or a digit, and has up to 60 letters, vowel points, digits, spaces,"
-            " dots, hyphens, @ signs and quotation marks."
+            Message(
+                "A name starts with a letter or a digit, and has up to 60 letters, vowel points,"
+                " digits, spaces, dots, hyphens, @ signs and quotation marks."
+            )
         )
     return name

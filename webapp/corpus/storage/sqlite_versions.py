@@ -3,6 +3,7 @@
 import sqlite3
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 
 OLDEST = (3, 35, 0)
 """The first with RETURNING."""
@@ -13,8 +14,13 @@ _WAL_RESET_BACKPORTS = ((3, 44, 6), (3, 50, 7))
 def require_supported() -> None:
     if sqlite3.sqlite_version_info < OLDEST:
         raise UserError(
-            f"This Python has SQLite {'.'.join(map(str, sqlite3.sqlite_version_info))}, and DUCK needs"
-            f" {OLDEST[0]}.{OLDEST[1]} or later. Install a Python that brings its own, such as conda-forge's."
+            Message(
+                "This Python has SQLite {names}, and DUCK needs {oldest}.{oldest2} or later. Install a"
+                " Python that brings its own, such as conda-forge's.",
+                names=".".join(map(str, sqlite3.sqlite_version_info)),
+                oldest=OLDEST[0],
+                oldest2=OLDEST[1],
+            )
         )
 
 

@@ -14,6 +14,7 @@ from cachetools import LRUCache, cached
 from duckseg.candidates.affixes import Affixes
 from duckseg.context.levels import Levels
 from duckseg.errors import NotFound
+from duckseg.messages import Message
 from duckseg.methods.duck.duck import ROWS
 from duckseg.model import Model, shipped_model
 from duckseg.util.arrays import Floats
@@ -95,5 +96,5 @@ def _stored_model(db: Database, digest: str) -> Model:
 def workspace_by_id(db: Database, project: int, person: int = LOCAL_PERSON) -> Workspace:
     row = db.row("SELECT id, name, edition, settings, model, weights FROM projects WHERE id = ?", project)
     if row is None:
-        raise NotFound("This project no longer exists.")
+        raise NotFound(Message("This project no longer exists."))
     return Workspace(db, person, *row)

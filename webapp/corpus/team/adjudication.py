@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Break, Span, pieces_of
 from webapp.corpus.learned.labels import labels_on
 from webapp.corpus.review import decisions, edits
@@ -34,14 +35,14 @@ def resolve(
     under = copy.tokens_under([span])
     old, text = copy.spans(under), copy.text[slice(*span)]
     if not old or (old[0][0], old[-1][1]) != span or any(a[1] != b[0] for a, b in pairwise(old)):
-        raise UserError("The tokens here have changed. Reload to see them.")
+        raise UserError(Message("The tokens here have changed. Reload to see them."))
     words = pieces_of(text, cuts_for(text, ["".join(pieces) for pieces in tokens]))
     spans = list(pairwise(accumulate(map(len, words), initial=span[0])))
     shown = copy.sentence_starts(under)
     if isinstance(opens, bool):
         opens = [opens, *(start in shown for start, _ in spans[1:])]
     if len(opens) != len(spans):
-        raise UserError("`opens` is one value, or one for each token.")
+        raise UserError(Message("`opens` is one value, or one for each token."))
     # The document's first token always starts a sentence.
     first = copy.table.tokens.starts[0]
     opening = [start for (start, _), each in zip(spans, opens, strict=True) if each or start == first]

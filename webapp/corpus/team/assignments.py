@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.messages import Message
 from webapp.corpus.library.listing import DocumentList, Listing
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.jobs import Job
@@ -44,14 +45,16 @@ class Handout(NamedTuple):
 def assign(space: Workspace, order: Order) -> int:
     """Starts a job that hands out the unassigned documents which still need work. Returns its id."""
     if not order.people or not set(order.people) <= {member.id for member in roles.members(space)}:
-        raise UserError("Choose at least one person, and only people with a role in this project.")
+        raise UserError(Message("Choose at least one person, and only people with a role in this project."))
     if not 0 <= order.double_share <= 1 or order.hidden_from not in range(len(SUGGESTIONS)):
-        raise UserError("The share is from 0 to 100%, and a suggestion is hidden from at most two people.")
+        raise UserError(
+            Message("The share is from 0 to 100%, and a suggestion is hidden from at most two people.")
+        )
     if order.double_share and len(set(order.people)) < 2:
-        raise UserError("Double annotation needs at least two people.")
+        raise UserError(Message("Double annotation needs at least two people."))
     waiting = unassigned(space, order.category, order.title)[: order.most]
     if not waiting:
-        raise UserError("No document that matches is waiting to be assigned.")
+        raise UserError(Message("No document that matches is waiting to be assigned."))
     untouched = space.db.column(
         f"SELECT id FROM documents WHERE project = ? AND {blindness.UNTOUCHED}", space.project
     )
@@ -74,8 +77,12 @@ def plan(
     eligible = [each.id for each in waiting if each.id in untouched]
     if len(eligible) < wanted:
         raise UserError(
-            f"That share needs {wanted:,} documents with no decisions or edits yet, and there are"
-            f" {len(eligible):,}. Only those can be annotated blind."
+            Message(
+                "That share needs {wanted:,} documents with no decisions or edits yet, and there are"
+                " {number:,}. Only those can be annotated blind.",
+                wanted=wanted,
+                number=len(eligible),
+            )
         )
     doubled = set(chance.sample(eligible, wanted))
     load, met, handouts = dict.fromkeys(order.people, 0), Counter[frozenset[int]](), []
@@ -126,7 +133,7 @@ def set_finished(space: Workspace, document: int, finished: bool) -> None:
         header = documents.find(space, document)
         mark = "UPDATE assignments SET finished = ? WHERE document = ? AND person = ? RETURNING 1"
         if not db.value(mark, finished, document, space.person):
-            raise NotFound(f"“{header.title}” is not assigned to you.")
+            raise NotFound(Message("“{title}” is not assigned to you.", title=header.title))
         if header.blind and db.value("SELECT min(finished) FROM assignments WHERE document = ?", document):
             blindness.lift_soon(space, [document])
 

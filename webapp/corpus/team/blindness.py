@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from duckseg.errors import Conflict
+from duckseg.messages import Message
 from duckseg.text.document import Break
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.labels import add_labels, labelled_tokens, labels_on
@@ -39,7 +40,12 @@ def start(space: Workspace, document: int, hides_suggestion: Mapping[int, bool])
         space = space.reopened()
         copy = copy_of(space, documents.find(space, document))
         if not can_start(db, document):
-            raise Conflict(f"“{copy.header.title}” already has decisions, so it cannot be annotated blind.")
+            raise Conflict(
+                Message(
+                    "“{title}” already has decisions, so it cannot be annotated blind.",
+                    title=copy.header.title,
+                )
+            )
         db.run("UPDATE documents SET blind = 1 WHERE id = ?", document)
         for person, hide in hides_suggestion.items():
             freeze_for(space, document, person, hide)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Literal, NamedTuple
 
 from duckseg.errors import NotFound
+from duckseg.messages import Message
 from webapp.corpus.storage.database import Database
 
 SESSION_LIFETIME = timedelta(days=30)
@@ -65,7 +66,7 @@ def revoke(db: Database, person: int, credential: int) -> None:
     sql = "DELETE FROM credentials WHERE id = ? AND person = ? RETURNING id"
     with db.write():
         if not db.value(sql, min(credential, 2**62), person):
-            raise NotFound(f"This account has no token {credential}.")
+            raise NotFound(Message("This account has no token {credential}.", credential=credential))
 
 
 def revoke_all(db: Database, person: int) -> None:

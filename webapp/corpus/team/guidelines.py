@@ -1,6 +1,7 @@
 """A project's guidelines, as Markdown."""
 
 from duckseg.errors import Conflict, TooLarge
+from duckseg.messages import Message
 from webapp.corpus.storage.workspace import Workspace
 
 LONGEST = 100_000
@@ -19,10 +20,12 @@ def version(space: Workspace) -> int:
 def save(space: Workspace, new: str, seen_version: int) -> None:
     """Stores new guidelines, unless someone else has saved since `seen_version`."""
     if len(new) > LONGEST:
-        raise TooLarge(f"The guidelines have at most {LONGEST:,} characters.")
+        raise TooLarge(Message("The guidelines have at most {most:,} characters.", most=LONGEST))
     with space.db.write():
         if version(space) != seen_version:
             raise Conflict(
-                "Someone changed the guidelines meanwhile. Copy your text, reload, and merge the two."
+                Message(
+                    "Someone changed the guidelines meanwhile. Copy your text, reload, and merge the two."
+                )
             )
         space.db.insert("guidelines", replace=True, project=space.project, text=new)

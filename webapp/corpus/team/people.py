@@ -7,6 +7,7 @@ from typing import NamedTuple
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.messages import Message
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.names import checked, normalized
 from webapp.corpus.storage.workspace import LOCAL_PERSON
@@ -42,7 +43,7 @@ def names(db: Database) -> dict[int, str]:
 def find(db: Database, name: str) -> Account:
     row = db.row("SELECT id, name FROM people WHERE name = ? AND password NOT NULL", normalized(name))
     if row is None:
-        raise NotFound(f"There is no account '{name}'.")
+        raise NotFound(Message("There is no account '{name}'.", name=name))
     return Account._make(row)
 
 
@@ -53,11 +54,15 @@ def check_new_name(db: Database, name: str) -> str:
     """
     name = checked(name)
     if db.value("SELECT 1 FROM people WHERE name = ? AND password NOT NULL", name):
-        raise Conflict(f"There is already an account '{name}'.")
+        raise Conflict(Message("There is already an account '{name}'.", name=name))
     if have_accounts(db) and db.value("SELECT 1 FROM people WHERE name = ?", name):
         raise Conflict(
-            f"'{name}' is the name of a removed account. Choose another name for a newcomer. For the same"
-            " person, restore the account: in People, as the first account, or with `duck user restore`."
+            Message(
+                "'{name}' is the name of a removed account. Choose another name for a newcomer. For the"
+                " same person, restore the account: in People, as the first account, or with `duck user"
+                " restore`.",
+                name=name,
+            )
         )
     return name
 
@@ -85,7 +90,7 @@ def restore(db: Database, name: str, password: str) -> Account:
     sql = "UPDATE people SET password = ? WHERE name = ? AND password IS NULL AND id != ? RETURNING id"
     with db.write():
         if not db.value(sql, hashed, normalized(name), ADMINISTRATOR):
-            raise NotFound(f"There is no removed account '{name}'.")
+            raise NotFound(Message("There is no removed account '{name}'.", name=name))
         return find(db, name)
 
 
@@ -100,7 +105,7 @@ def set_password(db: Database, person: int, password: str) -> None:
 def remove(db: Database, person: int) -> None:
     """Ends a person's access and roles. Their name and decisions stay."""
     if person == ADMINISTRATOR:
-        raise UserError("The first account cannot be removed. To hand it over, change its password.")
+        raise UserError(Message("The first account cannot be removed. To hand it over, change its password."))
     with db.write():
         db.run("UPDATE people SET password = NULL WHERE id = ?", person)
         db.run("DELETE FROM roles WHERE person = ?", person)
@@ -123,5 +128,11 @@ def _nobodys_hash() -> str:
 
 def _hashed(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= _LONGEST_PASSWORD:
-        raise UserError(f"A password has from {SHORTEST_PASSWORD} to {_LONGEST_PASSWORD:,} characters.")
+        raise UserError(
+            Message(
+                "A password has from {shortest_password} to {most:,} characters.",
+                shortest_password=SHORTEST_PASSWORD,
+                most=_LONGEST_PASSWORD,
+            )
+        )
     return generate_password_hash(password)

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, get_args
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.library import projects
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
@@ -44,14 +45,14 @@ def members(space: Workspace) -> list[Member]:
 
 def check_role(role: str) -> None:
     if role not in ROLES:
-        raise UserError(f"A role is one of {', '.join(ROLES)}.")
+        raise UserError(Message("A role is one of {names}.", names=", ".join(ROLES)))
 
 
 def grant(space: Workspace, person: int, role: str | None) -> None:
     """Sets a person's role. None takes them out of the project, and their decisions stay."""
     if person == ADMINISTRATOR:
         if role != "owner":
-            raise UserError("The first account owns every project.")
+            raise UserError(Message("The first account owns every project."))
     elif role is None:
         space.db.run("DELETE FROM roles WHERE project = ? AND person = ?", space.project, person)
     else:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from duckseg.errors import NotFound, UserError
+from duckseg.messages import Message
 from webapp.corpus.review import undo
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import to_json
@@ -48,7 +49,7 @@ def withdraw(space: Workspace, period: Period, request: Request = NO_REQUEST) ->
     """Takes back the period's actions, and returns how many. Undoing the withdrawal restores them."""
     actions = actions_in(space, period)
     if not actions:
-        raise UserError("That person has no standing decision in that time.")
+        raise UserError(Message("That person has no standing decision in that time."))
     undo.withdraw(space, [*actions, *_kept_with(space, period.person, actions)], request)
     return len(actions)
 
@@ -88,7 +89,7 @@ def reinstate(space: Workspace, action: int) -> None:
     """Undoes a withdrawal, whoever made it."""
     sql = "SELECT 1 FROM log WHERE action = ? AND +project = ? AND how = ?"
     if not space.db.value(sql, min(action, 2**62), space.project, log.WITHDRAWAL):
-        raise NotFound(f"There is no withdrawal {action} in this project.")
+        raise NotFound(Message("There is no withdrawal {action} in this project.", action=action))
     undo.reinstate(space, action)
 
 

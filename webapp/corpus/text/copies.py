@@ -9,6 +9,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from duckseg.errors import Forbidden, NotFound, UserError
+from duckseg.messages import Message
 from duckseg.text.document import Break, Span
 from duckseg.util.arrays import Ints, ranges
 from webapp.corpus.storage import log
@@ -55,13 +56,19 @@ class Copy:
         """The index of the token with each span."""
         for start, end in spans:
             if not 0 <= start < end <= len(self.text):
-                raise UserError(f"The span {start}-{end} is outside the document.")
+                raise UserError(
+                    Message("The span {start}-{end} is outside the document.", start=start, end=end)
+                )
         starts, ends = np.array(spans, np.int32).reshape(-1, 2).T
         tokens = positions_in(self.table.tokens.starts, starts)
         wrong = np.flatnonzero((tokens < 0) | (self.table.tokens.ends[tokens] != ends))
         if len(wrong):
             start, end = spans[wrong[0]]
-            raise UserError(f"The span {start}-{end} is not a token. Reload to see the tokens.")
+            raise UserError(
+                Message(
+                    "The span {start}-{end} is not a token. Reload to see the tokens.", start=start, end=end
+                )
+            )
         return tokens
 
     def tokens_under(self, spans: Sequence[Span]) -> Ints:
@@ -133,7 +140,9 @@ def open_to_change(space: Workspace, document: int) -> Copy:
     """Like `open_copy`, but refuses a document that others are annotating blind."""
     copy = open_copy(space, document)
     if copy.header.blind and copy.annotator == SHARED:
-        raise Forbidden("This document is being annotated blind by others. It opens when they have finished.")
+        raise Forbidden(
+            Message("This document is being annotated blind by others. It opens when they have finished.")
+        )
     return copy
 
 
@@ -142,7 +151,12 @@ def copy_of(space: Workspace, header: Header, annotator: int = SHARED) -> Copy:
     with space.db.snapshot():
         stamp = token_tables.stamp(space.db, header.id, annotator)
         if stamp is None:
-            raise NotFound(f"The document '{header.title}' is not ready. If this lasts, run `duck check`.")
+            raise NotFound(
+                Message(
+                    "The document '{title}' is not ready. If this lasts, run `duck check`.",
+                    title=header.title,
+                )
+            )
         return Copy(header, annotator, *_contents(space, header, annotator, *stamp))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from duckseg.errors import NotFound
+from duckseg.messages import Message
 from duckseg.text.document import Document, Tokens
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.packing import pack, unpack
@@ -69,8 +70,10 @@ def find(space: Workspace, document: int, state: str = "live") -> Header:
     if not found:
         replaced = "SELECT 1 FROM old_versions JOIN documents ON id = document WHERE id = ? AND project = ?"
         if space.db.value(replaced, min(document, 2**62), space.project):
-            raise NotFound("This document's text has a new version now. Reload the page to work in that.")
-        raise NotFound(f"There is no document {document} in this project.")
+            raise NotFound(
+                Message("This document's text has a new version now. Reload the page to work in that.")
+            )
+        raise NotFound(Message("There is no document {document} in this project.", document=document))
     return found[0]
 
 

@@ -16,6 +16,7 @@ from cachetools import LRUCache, cached
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Span
 
 _logger = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ def checked_pattern(pattern: str) -> str:
     matching_lines(_TRIAL, False, pattern)
     search = _searcher(pattern, _SECONDS)
     if search("") and search("שורה רגילה"):
-        raise UserError(f"The pattern {pattern} matches every line.")
+        raise UserError(Message("The pattern {pattern} matches every line.", pattern=pattern))
     return pattern
 
 
@@ -91,7 +92,9 @@ def _searcher(pattern: str, seconds: float) -> Callable[[str], bool]:
             return bool(compiled.search(line, timeout=max(deadline - time.thread_time(), 0)))
         except (TimeoutError, MemoryError):
             raise UserError(
-                f"The pattern {pattern:.200} takes too long on some lines. Simplify it."
+                Message(
+                    "The pattern {pattern:.200} takes too long on some lines. Simplify it.", pattern=pattern
+                )
             ) from None
 
     return search
@@ -111,11 +114,22 @@ def _linear(pattern: str) -> SchemaValidator | None:
 @lru_cache(8)
 def _backtracking(pattern: str) -> regex.Pattern[str]:
     if len(pattern) > _LONGEST or "\n" in pattern or _unrolled_size(pattern) > _LARGEST_UNROLLED:
-        raise UserError(f"The pattern {pattern:.200} is too large. Keep it to a line, with fewer repeats.")
+        raise UserError(
+            Message(
+                "The pattern {pattern:.200} is too large. Keep it to a line, with fewer repeats.",
+                pattern=pattern,
+            )
+        )
     try:
         return regex.compile(pattern, cache_pattern=False)
     except (regex.error, RecursionError, ValueError) as error:
-        raise UserError(f"The pattern {pattern:.200} is not a regular expression: {error}.") from None
+        raise UserError(
+            Message(
+                "The pattern {pattern:.200} is not a regular expression: {error}.",
+                pattern=pattern,
+                error=error,
+            )
+        ) from None
 
 
 def _unrolled_size(pattern: str) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from duckseg.errors import NotFound
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
@@ -71,5 +72,7 @@ def had_digest(db: Database, document: int, digest: bytes) -> bool:
 def source_of(space: Workspace, header: Header, version: int) -> Document:
     """One of the document's earlier versions, as it was read."""
     if version == header.id or current(space.db, version) != header.id:
-        raise NotFound(f"“{header.title}” has no earlier version {version}.")
+        raise NotFound(
+            Message("“{title}” has no earlier version {version}.", title=header.title, version=version)
+        )
     return documents.source_of(space.db, documents.find(space, version, "binned"))

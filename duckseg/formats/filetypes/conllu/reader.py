@@ -26,6 +26,7 @@ from duckseg.formats.filetypes.conllu.rows import (
     is_word,
     token_row,
 )
+from duckseg.messages import Message
 from duckseg.text.document import Document
 from duckseg.text.forms import has_hebrew
 
@@ -66,8 +67,10 @@ def _unless_cut_apart(source: Source, result: Document | Problem) -> Document | 
         return result
     cause = "prefixes stand as words of their own, and no range line, # text or SpaceAfter=No joins them"
     if source.gold:
-        return source.problem(f"document {result.id!r:.80} cannot be gold: {cause}")
-    result.notes.append(f"Its {cause}.")
+        return source.problem(
+            Message("document {id!r:.80} cannot be gold: {cause}", id=result.id, cause=cause)
+        )
+    result.notes.append(Message("Its {cause}.", cause=cause))
     return result
 
 
@@ -76,7 +79,9 @@ def _parts(lines: Iterable[str], shows_tokens: bool) -> Iterator[NewDocument | _
         block.shows_tokens = shows_tokens
         for key, value in map(comment_parts, block.comments):
             if key == COLUMNS_COMMENT and value.split() != COLUMNS.split():
-                raise UserError(f"this is CoNLL-U Plus with other columns; keep just {COLUMNS}")
+                raise UserError(
+                    Message("this is CoNLL-U Plus with other columns; keep just {columns}", columns=COLUMNS)
+                )
             if is_newdoc(key):
                 yield NewDocument(value)
         yield block
@@ -105,7 +110,13 @@ def _tokens(lines: list[tuple[int, str]]) -> list[list[Row]]:
     for number, line in lines:
         row = [intern(column.strip()) or "_" for column in line.split("\t")]
         if len(row) != 10:
-            raise UserError(f"line {number}: CoNLL-U has 10 columns separated by tabs, not {len(row)}")
+            raise UserError(
+                Message(
+                    "line {number}: CoNLL-U has 10 columns separated by tabs, not {number2}",
+                    number=number,
+                    number2=len(row),
+                )
+            )
         try:
             id = parse_id_value(row[ID])
         except (ParseException, ValueError):
@@ -115,13 +126,22 @@ def _tokens(lines: list[tuple[int, str]]) -> list[list[Row]]:
             continue
         first, last = (id[0], id[2]) if isinstance(id, tuple) else (id, 0)
         if first != words + 1 or (last and words < range_end):
-            raise UserError(f"line {number}: the ID is {row[ID]!r:.20} where word {words + 1} is due")
+            raise UserError(
+                Message(
+                    "line {number}: the ID is {row!r:.20} where word {words} is due",
+                    number=number,
+                    row=row[ID],
+                    words=words + 1,
+                )
+            )
         if words >= range_end:
             tokens.append([] if tokens else leading)
         tokens[-1].append(row)
         words, range_end = (words, last) if last else (words + 1, range_end)
     if words < range_end or not words:
-        raise UserError(f"line {number}: the sentence ends before word {words + 1}")
+        raise UserError(
+            Message("line {number}: the sentence ends before word {words}", number=number, words=words + 1)
+        )
     return tokens
 
 
@@ -203,13 +223,21 @@ class _Builder(Builder[_Block]):
         if self.unaligned and self.treebank["gold"]:
             lines = ", ".join(self.unaligned[:_MOST_EXAMPLES])
             document.notes.append(
-                f"Sentences left without gold, since their words do not spell their # text: "
-                f"{len(self.unaligned):,}. The first are at lines {lines}."
+                Message(
+                    "Sentences left without gold, since their words do not spell their # text: {number:,}."
+                    " The first are at lines {lines}.",
+                    number=len(self.unaligned),
+                    lines=lines,
+                )
             )
         if self.unprojected and self.treebank["gold"]:
             examples = ", ".join(self.unprojected[:_MOST_EXAMPLES])
             document.notes.append(
-                f"Tokens left without gold, since their words could not be projected onto cuts: "
-                f"{len(self.unprojected):,}. The first: {examples}."
+                Message(
+                    "Tokens left without gold, since their words could not be projected onto cuts:"
+                    " {number:,}. The first: {examples}.",
+                    number=len(self.unprojected),
+                    examples=examples,
+                )
             )
         return document

@@ -13,6 +13,7 @@ from duckseg.formats.common.visual import with_brackets_righted
 from duckseg.formats.filetypes.pdf.glyphs import Page
 from duckseg.formats.filetypes.pdf.layout import page_text
 from duckseg.formats.limits import MAX_PDF_PAGES, MAX_PDF_SECONDS, MEGABYTE
+from duckseg.messages import Message
 from duckseg.text.forms import has_hebrew
 
 _OCR = "run Hebrew OCR on it (for example `ocrmypdf -l heb --force-ocr`) and add the result"
@@ -23,13 +24,20 @@ def read(source: Source) -> Results:
     pages = isolated(_pages, data, MAX_PDF_SECONDS * (1 + len(data) // MEGABYTE))
     text = with_brackets_righted("".join(pages).strip())
     if not text:
-        raise UserError(f"the PDF has no text, so it is probably a scan; {_OCR}")
+        raise UserError(Message("the PDF has no text, so it is probably a scan; {ocr}", ocr=_OCR))
     if not has_hebrew(text):
-        raise UserError(f"the PDF's text has no Hebrew; if its pages show Hebrew, {_OCR}")
+        raise UserError(Message("the PDF's text has no Hebrew; if its pages show Hebrew, {ocr}", ocr=_OCR))
     document = source.document(text)
     document.wrapped = True
     if blank := pages.count(""):
-        document.notes.append(f"Pages with no text: {blank} of {len(pages)}. If they are scans, {_OCR}.")
+        document.notes.append(
+            Message(
+                "Pages with no text: {blank} of {number}. If they are scans, {ocr}.",
+                blank=blank,
+                number=len(pages),
+                ocr=_OCR,
+            )
+        )
     yield document
 
 
@@ -39,7 +47,7 @@ def _pages(data: bytes) -> list[str]:
     try:
         pdf = pypdfium2.PdfDocument(data)
         if len(pdf) > MAX_PDF_PAGES:
-            raise TooLarge(f"the PDF has more than {MAX_PDF_PAGES:,} pages; split it")
+            raise TooLarge(Message("the PDF has more than {most:,} pages; split it", most=MAX_PDF_PAGES))
         for page in pdf:
             with closing(page):
                 pages.append(page_text(Page(page).glyphs()))
@@ -47,6 +55,6 @@ def _pages(data: bytes) -> list[str]:
             check_length(length)
     except pypdfium2.PdfiumError as error:
         if error.err_code == pdfium.FPDF_ERR_PASSWORD:
-            raise UserError("the PDF is locked with a password; save a copy without one") from None
-        raise UserError("the file is damaged, or is not a PDF") from None
+            raise UserError(Message("the PDF is locked with a password; save a copy without one")) from None
+        raise UserError(Message("the file is damaged, or is not a PDF")) from None
     return pages

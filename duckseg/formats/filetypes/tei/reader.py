@@ -9,6 +9,7 @@ from duckseg.formats.common.markup import Element, Markup, left_out_note, parse
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.tei.text import ReadingText
 from duckseg.formats.filetypes.tei.words import own_tokens
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 OUR_ID, OUR_CATEGORY = "duck", "duck:category"
@@ -17,7 +18,7 @@ OUR_ID, OUR_CATEGORY = "duck", "duck:category"
 def read(source: Source) -> Results:
     markup = parse(source)
     if markup.root.name not in ("TEI", "TEI.2", "teiCorpus"):
-        raise UserError(f"this is not TEI: its root element is {markup.root.name!r:.40}")
+        raise UserError(Message("this is not TEI: its root element is {name!r:.40}", name=markup.root.name))
     for number, tei in enumerate(_texts(markup.root), 1):
         is_alone = tei is markup.root
         id = "" if is_alone else f"{source.id}-{tei.get('xml:id') or number}"
@@ -64,7 +65,9 @@ def _document(source: Source, markup: Markup, tei: Element, id: str) -> Document
         date=next(dates, ""),
     )
     if not reading.text and reading.left_out and tei is markup.root:
-        raise UserError(f"the file has only what is not read: {', '.join(sorted(reading.left_out))}")
+        raise UserError(
+            Message("the file has only what is not read: {names}", names=", ".join(sorted(reading.left_out)))
+        )
     document.references = reading.flow.references
     document.notes += left_out_note(reading.left_out)
     if any(word.element.name == "w" for word in reading.words):

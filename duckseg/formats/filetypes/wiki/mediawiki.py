@@ -9,6 +9,7 @@ from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.wiki.wikitext import page_document
 from duckseg.formats.limits import MAX_REVISION_BYTES, megabytes
+from duckseg.messages import Message
 
 # Files, interface messages, templates, categories and modules.
 _NAMESPACES_WITHOUT_PROSE = {6, 8, 10, 14, 828}
@@ -33,12 +34,12 @@ def read(source: Source) -> Results:
         try:
             document = page_document(source, latest.text, page.title)
         except UserError as error:
-            yield source.problem(f"page {page.title!r:.80}: {error}")
+            yield source.problem(Message("page {title!r:.80}: {error}", title=page.title, error=error))
         else:
             document.date = latest.timestamp.strftime("%Y-%m-%d") if latest.timestamp else ""
             yield document
     if is_empty:
-        raise UserError("the export has no articles, only redirects, templates or empty pages")
+        raise UserError(Message("the export has no articles, only redirects, templates or empty pages"))
 
 
 class _Metered:
@@ -52,11 +53,13 @@ class _Metered:
     def read(self, size: int) -> bytes:
         data = self._file.read(size)
         if not self._has_begun and not data:
-            raise UserError("the file is empty")
+            raise UserError(Message("the file is empty"))
         if not self._has_begun and not _START.match(data.replace(b"\0", b"")):
-            raise UserError("this is not a MediaWiki export, TEI or OSIS; save other XML as text or HTML")
+            raise UserError(
+                Message("this is not a MediaWiki export, TEI or OSIS; save other XML as text or HTML")
+            )
         self._has_begun = True
         self.unused += len(data)
         if self.unused > MAX_REVISION_BYTES:
-            raise TooLarge(f"a page is larger than {megabytes(MAX_REVISION_BYTES)}")
+            raise TooLarge(Message("a page is larger than {size}", size=megabytes(MAX_REVISION_BYTES)))
         return data

@@ -12,6 +12,7 @@ from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.html import BLOCKS, tidy
 from duckseg.formats.filetypes.wiki.links import marked_link, text_and_labels, unmarked
 from duckseg.formats.limits import MAX_WIKITEXT_CHARACTERS, MAX_WIKITEXT_SECONDS
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 _MOST_WORK_IN_PROCESS = 50_000_000
@@ -48,13 +49,15 @@ def read(source: Source) -> Results:
 
 def page_document(source: Source, wikitext: str, title: str = "") -> Document:
     if len(wikitext) > MAX_WIKITEXT_CHARACTERS:
-        raise TooLarge(f"the page has more than {MAX_WIKITEXT_CHARACTERS:,} characters; split it")
+        raise TooLarge(
+            Message("the page has more than {most:,} characters; split it", most=MAX_WIKITEXT_CHARACTERS)
+        )
     # The parser reads on to the page's end from each bracket that is never closed.
     is_risky = len(wikitext) * sum(map(wikitext.count, "[{<")) > _MOST_WORK_IN_PROCESS
     data = wikitext.encode()
     marked, category = isolated(_shown, data, MAX_WIKITEXT_SECONDS) if is_risky else _shown(data)
     if not marked and wikitext.strip():
-        raise UserError("the page has no text of its own, only templates or other markup")
+        raise UserError(Message("the page has no text of its own, only templates or other markup"))
     text, links = text_and_labels(marked)
     document = source.document(text, title, category=category)
     document.links = links

@@ -7,6 +7,7 @@ from lxml import etree
 
 from duckseg.errors import UserError
 from duckseg.formats.common.package import Parts
+from duckseg.messages import Message
 
 Element: TypeAlias = Any  # lxml ships no types.
 
@@ -32,7 +33,7 @@ class Package:
         document = self._parsed(self._main)
         body = None if document is None else document.find("{*}body")
         if body is None:
-            raise UserError("the file is damaged, or is not a Word document")
+            raise UserError(Message("the file is damaged, or is not a Word document"))
         return body
 
     def parts(self, kind: str) -> list[Element]:
@@ -54,6 +55,6 @@ class Package:
         if part is None:
             return None
         if b"<!ENTITY" in part.replace(b"\0", b""):
-            raise UserError("the Word file defines XML entities, which Word never writes")
+            raise UserError(Message("the Word file defines XML entities, which Word never writes"))
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         return etree.fromstring(part, parser)

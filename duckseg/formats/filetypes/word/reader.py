@@ -6,6 +6,7 @@ from duckseg.formats.filetypes.html import tidy
 from duckseg.formats.filetypes.word.package import Package, attribute, name_of
 from duckseg.formats.filetypes.word.story import Findings, text_of
 from duckseg.formats.filetypes.word.styles import Styles
+from duckseg.messages import Message
 
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _UNREAD_PARTS = {"header": "page headers", "footer": "page footers", "comments": "comments"}
@@ -14,7 +15,9 @@ _UNREAD_PARTS = {"header": "page headers", "footer": "page footers", "comments":
 def read(source: Source) -> Results:
     data = source.data()
     if data.startswith(_OLD_OFFICE_SIGNATURE):
-        raise UserError("this is an old .doc or has a password; save it from Word as a .docx without one")
+        raise UserError(
+            Message("this is an old .doc or has a password; save it from Word as a .docx without one")
+        )
     package = Package(data)
     findings = Findings(Styles(package.parts("styles")))
     text = tidy("\n".join([text_of(package.body(), findings), *_notes(package, findings)]))
@@ -23,10 +26,10 @@ def read(source: Source) -> Results:
             findings.left_out.add(name)
     left_out = ", ".join(sorted(findings.left_out))
     if left_out and not text:
-        raise UserError(f"the file has only what is not read: {left_out}")
+        raise UserError(Message("the file has only what is not read: {left_out}", left_out=left_out))
     document = source.document(text)
     if left_out:
-        document.notes.append(f"Left out: {left_out}.")
+        document.notes.append(Message("Left out: {left_out}.", left_out=left_out))
     yield document
 
 

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.messages import Message
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.workspace import Workspace
@@ -38,12 +39,16 @@ class Release(NamedTuple):
 def start(space: Workspace, name: str) -> int:
     """Queues the making of a release under an unused name, and returns the job's id."""
     if not _is_name(name):
-        raise UserError("A release's name has up to 60 letters, digits, dots and hyphens, such as v1.0.")
+        raise UserError(
+            Message("A release's name has up to 60 letters, digits, dots and hyphens, such as v1.0.")
+        )
     with space.db.write():
         coming = [job.payload["name"].lower() for job in jobs.under_way(space) if job.kind == "release"]
         used = "SELECT 1 FROM releases WHERE project = ? AND name = ? AND state != 'staged'"
         if name.lower() in coming or space.db.value(used, space.project, name):
-            raise Conflict(f"The name '{name}' has been used for a release. Choose another.")
+            raise Conflict(
+                Message("The name '{name}' has been used for a release. Choose another.", name=name)
+            )
         return jobs.enqueue(space, "release", {"name": name})
 
 
@@ -63,7 +68,7 @@ def listed(space: Workspace) -> list[Release]:
 def find(space: Workspace, name: str) -> Release:
     for release in _select(space, "AND name = ?", name):
         return release
-    raise NotFound(f"There is no release '{name}'.")
+    raise NotFound(Message("There is no release '{name}'.", name=name))
 
 
 def content(space: Workspace, release: Release) -> Iterator[bytes]:

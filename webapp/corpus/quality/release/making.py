@@ -13,6 +13,7 @@ from duckseg.errors import UserError
 from duckseg.formats.common.export import Export
 from duckseg.formats.spreadsheet import csv_bytes
 from duckseg.formats.writing import FORMATS, write
+from duckseg.messages import Message
 from webapp.corpus.learned import gold, weight_history
 from webapp.corpus.quality import rulings
 from webapp.corpus.quality.release import archives, contents, splits, statement
@@ -69,7 +70,7 @@ class _Maker:
             yield
         if not entrants:
             raise UserError(
-                "No sentence is complete yet, so there is nothing to release. Sweep completes them."
+                Message("No sentence is complete yet, so there is nothing to release. Sweep completes them.")
             )
         seats = splits.seat(writable, entrants)
         for split in SHARES:
