@@ -121,7 +121,9 @@ class Model:
                 Message("{name}: {strerror}.", name=name, strerror=error.strerror or error)
             ) from None
         except UserError as error:
-            raise type(error)(f"{name}: not a usable DUCK model: {error}.") from None
+            raise type(error)(
+                Message("{name}: not a usable DUCK model: {error}.", name=name, error=error)
+            ) from None
         return cls(files)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Files]]:

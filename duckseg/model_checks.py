@@ -76,7 +76,9 @@ def unpacked(source: BinaryIO, is_wanted: Callable[[str], object] = bool) -> dic
             raise TooLarge(Message("it unpacks to more than {most} MB", most=MOST_BYTES // 10**6))
         # With the other compressions, `zipfile` takes no limit.
         bounded = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        _require(all(each.compress_type in bounded for each in members), "its compression is not DUCK's")
+        _require(
+            all(each.compress_type in bounded for each in members), Message("its compression is not DUCK's")
+        )
         return {each.filename: archive.open(each).read(each.file_size) for each in members}
 
 
@@ -84,7 +86,10 @@ def check(files: Files, shipped: Files) -> None:
     """Raises a UserError that names the part and the cause. The shipped model shows what shapes to expect."""
     for name, check_part in PARTS.items():
         if name not in files:
-            _require(name == OWN_WEIGHTS, f"it has no {name}, so it is another kind of file or is cut short")
+            _require(
+                name == OWN_WEIGHTS,
+                Message("it has no {name}, so it is another kind of file or is cut short", name=name),
+            )
         elif files[name] != shipped.get(name):
             try:
                 check_part(files[name], shipped.get(name, b""))
@@ -107,7 +112,9 @@ def _require_names(found: Iterable[str], expected: Iterable[str]) -> None:
 
 
 def _settings(content: bytes, _: bytes) -> None:
-    _require(decode(content, type=_Format)["format"] <= FORMAT, "the format is a newer DUCK's, so upgrade")
+    _require(
+        decode(content, type=_Format)["format"] <= FORMAT, Message("the format is a newer DUCK's, so upgrade")
+    )
     if (levels := decode(content, type=_Settings).levels) is not None:
         checked_levels(levels)
 
@@ -122,9 +129,9 @@ def _duck_weights(content: bytes, shipped: bytes) -> None:
     slots = decode(fits.pop("slots"), type=dict[str, list[str]])
     for name, fit in fits.items():
         own, rows = slots.get(str(name.endswith("suffixes")), []), decode(fit, type=dict[str, list[_Weight]])
-        _require({"", SUFFIX_MARK} <= set(own), "the slots lack the empty affixes")
+        _require({"", SUFFIX_MARK} <= set(own), Message("the slots lack the empty affixes"))
         _require_names(rows, decode(expected[name]))
-        _require(all(len(row) == len(own) for row in rows.values()), "a row has the wrong length")
+        _require(all(len(row) == len(own) for row in rows.values()), Message("a row has the wrong length"))
 
 
 def _own_weights(content: bytes, _: bytes) -> None:
@@ -133,13 +140,15 @@ def _own_weights(content: bytes, _: bytes) -> None:
 
 def _hmm(content: bytes, _: bytes) -> None:
     analyses = (analysis.split("\t") for analysis in decode(content, type=_Hmm).analyses)
-    _require(all(len(each) == 3 and each[1] for each in analyses), "an analysis has no stem")
+    _require(all(len(each) == 3 and each[1] for each in analyses), Message("an analysis has no stem"))
 
 
 def _ranker(content: bytes, _: bytes) -> None:
     summary = decode(content, type=_Ranker)
     _require_names(summary["lost_spaces"], LostSpaceWeights._fields)
-    _require(checked_lists(summary["affixes"]) == summary["affixes"], "an affix is blank or repeated")
+    _require(
+        checked_lists(summary["affixes"]) == summary["affixes"], Message("an affix is blank or repeated")
+    )
 
 
 def _reranker(content: bytes, _: bytes) -> None:
@@ -148,13 +157,19 @@ def _reranker(content: bytes, _: bytes) -> None:
         {*stored["weights"], *PRIOR_FEATURES, *WITNESS_FEATURES}, PRIOR_FEATURES + WITNESS_FEATURES
     )
     prefixes, suffixes = stored["prefixes"], stored["suffixes"]
-    _require(len(prefixes) + len(suffixes) <= MOST_AFFIXES, f"there are more than {MOST_AFFIXES} affixes")
+    _require(
+        len(prefixes) + len(suffixes) <= MOST_AFFIXES,
+        Message("there are more than {most} affixes", most=MOST_AFFIXES),
+    )
     for affixes, is_learnable in ((prefixes, is_learnable_prefix), (suffixes, is_learnable_suffix)):
         for affix in affixes:
-            _require(is_learnable(affix), f"'{affix[:20]}' cannot be an affix")
+            _require(is_learnable(affix), Message("'{affix}' cannot be an affix", affix=affix[:20]))
     for form, options in stored["cuts"].items():
         ascend = (a < b for cuts in options for a, b in pairwise((0, *cuts, len(form))))
-        _require(has_hebrew(form) and all(ascend), f"the cuts of '{form[:20]}' are not inside a Hebrew word")
+        _require(
+            has_hebrew(form) and all(ascend),
+            Message("the cuts of '{form}' are not inside a Hebrew word", form=form[:20]),
+        )
 
 
 def _arrays(content: bytes, like: _Arrays) -> _Arrays:
@@ -164,13 +179,22 @@ def _arrays(content: bytes, like: _Arrays) -> _Arrays:
     _require_names(arrays, like)
     for name, expected in like.items():
         found = arrays[name]
-        _require(getattr(found, "dtype", None) == expected.dtype, f"'{name}' is not of type {expected.dtype}")
-        _require(found.ndim and found.shape[1:] == expected.shape[1:], f"'{name}' has the wrong shape")
+        _require(
+            getattr(found, "dtype", None) == expected.dtype,
+            Message("'{name}' is not of type {dtype}", name=name, dtype=expected.dtype),
+        )
+        _require(
+            found.ndim and found.shape[1:] == expected.shape[1:],
+            Message("'{name}' has the wrong shape", name=name),
+        )
     return arrays
 
 
 def _require_within(name: str, values: NDArray[Any], limit: int) -> None:
-    _require((np.abs(values) <= limit).all(), f"'{name}' has NaN or a number beyond ±{limit}")
+    _require(
+        (np.abs(values) <= limit).all(),
+        Message("'{name}' has NaN or a number beyond ±{limit}", name=name, limit=limit),
+    )
 
 
 def _ranker_arrays(content: bytes, shipped: bytes) -> None:
@@ -178,20 +202,20 @@ def _ranker_arrays(content: bytes, shipped: bytes) -> None:
     arrays = _arrays(content, like)
     for name, values in arrays.items():
         if name.startswith("network/"):
-            _require(values.shape == like[name].shape, f"'{name}' has the wrong shape")
+            _require(values.shape == like[name].shape, Message("'{name}' has the wrong shape", name=name))
             _require_within(name, values, _LARGEST_PARAMETER)
     for table in fields(Lexicon):
         steps, rows = arrays[f"{table.name}/steps"], arrays[f"{table.name}/rows"]
-        _require(len(steps) == len(rows), f"'{table.name}' has not one row for each key")
+        _require(len(steps) == len(rows), Message("'{name}' has not one row for each key", name=table.name))
         in_order = steps[1:].all() and steps.sum(dtype=np.uint64) < 1 << DIGEST_BITS
-        _require(in_order, f"the keys of '{table.name}' are not sorted")
+        _require(in_order, Message("the keys of '{name}' are not sorted", name=table.name))
 
 
 def _reranker_arrays(content: bytes, shipped: bytes) -> None:
     arrays = _arrays(content, arrays_in(shipped))
     keys, values = arrays["keys"], arrays["values"]
-    _require(len(keys) == len(values), "there is not one value for each key")
-    _require((keys[:-1] < keys[1:]).all(), "the keys are not sorted")
+    _require(len(keys) == len(values), Message("there is not one value for each key"))
+    _require((keys[:-1] < keys[1:]).all(), Message("the keys are not sorted"))
     _require_within("values", values, _LARGEST_WEIGHT)
 
 

@@ -24,11 +24,17 @@ __all__ = ["Problem", "Releases", "checked", "checked_date", "read_file", "read_
 
 _ARCHIVES = (".zip", ".bz2")
 _ADVICE = {
-    **dict.fromkeys((".doc", ".pages"), "open it in a word processor and save it as .docx"),
-    **dict.fromkeys((".xls", ".ods", ".numbers"), "save it as .xlsx or CSV, with a column named text"),
-    **dict.fromkeys((".gz", ".tgz", ".tar", ".7z", ".rar", ".xz"), "unpack it first, or pack it as .zip"),
-    **dict.fromkeys((".jpg", ".jpeg", ".png", ".tif", ".tiff"), "run OCR on the picture and save the text"),
-    **dict.fromkeys(_ARCHIVES, "this one is inside another archive, so unpack that first"),
+    **dict.fromkeys((".doc", ".pages"), Message("open it in a word processor and save it as .docx")),
+    **dict.fromkeys(
+        (".xls", ".ods", ".numbers"), Message("save it as .xlsx or CSV, with a column named text")
+    ),
+    **dict.fromkeys(
+        (".gz", ".tgz", ".tar", ".7z", ".rar", ".xz"), Message("unpack it first, or pack it as .zip")
+    ),
+    **dict.fromkeys(
+        (".jpg", ".jpeg", ".png", ".tif", ".tiff"), Message("run OCR on the picture and save the text")
+    ),
+    **dict.fromkeys(_ARCHIVES, Message("this one is inside another archive, so unpack that first")),
 }
 
 
@@ -56,7 +62,7 @@ def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -
                         source(_label(location), readable(name), file, note=releases.note(location))
                     )
             except OSError as error:
-                yield Problem(_label(location), (error.strerror or "cannot be opened").lower())
+                yield Problem(_label(location), (error.strerror or Message("cannot be opened")).lower())
 
 
 def read_file(name: str, file: IO[bytes], gold: bool = False, category: str = "", note: str = "") -> Results:
@@ -128,7 +134,9 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
 def _documents(source: Source) -> Results:
     reader = reader_for(source)
     if reader is None:
-        advice = _ADVICE.get(source.ending, f"use one of {' '.join([*READERS, *_ARCHIVES])}")
+        advice = _ADVICE.get(
+            source.ending, Message("use one of {names}", names=" ".join([*READERS, *_ARCHIVES]))
+        )
         raise UserError(
             Message("{ending} files cannot be read; {advice}", ending=source.ending, advice=advice)
         )
@@ -208,5 +216,7 @@ def _with_some_gold(results: Results) -> Results:
         else:
             waiting.append(result)
     if waiting:
-        cause = "the file holds no gold: its cuts are missing, or are the machine's or otherwise unchecked."
+        cause = Message(
+            "the file holds no gold: its cuts are missing, or are the machine's or otherwise unchecked."
+        )
         raise UserError(" ".join([cause, *waiting[0].notes]))

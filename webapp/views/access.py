@@ -106,11 +106,13 @@ def _admit() -> ResponseReturnValue | None:
 
 def _ask_to_sign_in() -> ResponseReturnValue:
     if wants_json():
-        message = "Sign in again, or send an API token. Choices that are not saved yet are kept until then."
+        message = Message(
+            "Sign in again, or send an API token. Choices that are not saved yet are kept until then."
+        )
         return {"error": message}, 401, {"WWW-Authenticate": "Bearer"}
     if is_fragment():
         return (
-            "Sign in again.",
+            Message("Sign in again."),
             401,
             {"Content-Type": "text/plain", "HX-Redirect": url_for("account.sign_in_form")},
         )

@@ -60,7 +60,9 @@ def sign_in() -> ResponseReturnValue:
     except throttle.TooManyAttempts as refusal:
         return render_template("account/sign_in.html", message=str(refusal)), refusal.status
     if account is None:
-        return render_template("account/sign_in.html", message="That name and password do not match."), 403
+        return render_template(
+            "account/sign_in.html", message=Message("That name and password do not match.")
+        ), 403
     sessions.sign_in(account.id)
     return go_to(_destination())
 

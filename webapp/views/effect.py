@@ -51,7 +51,7 @@ def _accuracy() -> tuple[Accuracy, bool]:
 
 
 def _source(is_shipped: bool) -> str:
-    return CREDIT if is_shipped else f"Counted on the gold of the project {space().name}."
+    return CREDIT if is_shipped else Message("Counted on the gold of the project {name}.", name=space().name)
 
 
 def _svg(chart: str, name: str) -> Response:
@@ -129,7 +129,11 @@ def accuracy_svg(kind: str) -> Response:
     found, is_shipped = _accuracy()
     if kind not in found.tokens:
         raise NotFound(Message("No token of that kind is labelled."))
-    caption = f"Method duck on {found.documents:,} documents, with 95% intervals. {_source(is_shipped)}"
+    caption = Message(
+        "Method duck on {documents:,} documents, with 95% intervals. {is_shipped}",
+        documents=found.documents,
+        is_shipped=_source(is_shipped),
+    )
     return _svg(charts.accuracy_chart(found.tokens[kind], kind, caption), f"accuracy-{kind}")
 
 

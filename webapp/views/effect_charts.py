@@ -11,6 +11,7 @@ from duckseg.evaluation.effect.ablation import NO_CONTEXT
 from duckseg.evaluation.effect.accuracy import KINDS_OF_TOKEN, Curve
 from duckseg.evaluation.effect.ladder import Ladder
 from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, PAPER, Recurrence
+from duckseg.messages import Message
 from webapp.corpus.scoring.learning_report import CurvePoint
 
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
@@ -44,17 +45,17 @@ class Line(NamedTuple):
 
 def level_label(level: str) -> str:
     """What a chart calls the step that adds this level."""
-    return "No context" if level == NO_CONTEXT else f"+ {level}"
+    return Message("No context") if level == NO_CONTEXT else f"+ {level}"
 
 
 def recurrence_chart(recurrence: Recurrence, caption: str = "") -> Markup:
-    groups = {"The paper, on Haaretz": {"observed": PAPER}} | {
+    groups = {Message("The paper, on Haaretz"): {"observed": PAPER}} | {
         KINDS_OF_TYPE[kind]: vars(recurrence.types[kind])
         for kind in ("all", "ambiguous")
         if recurrence.types[kind].observed.total
     }
     highest = max(max(share.high, share.rate) for bars in groups.values() for share in bars.values())
-    title = "Recurring types with two segmentations in one document"
+    title = Message("Recurring types with two segmentations in one document")
     return _chart("bars", title, caption, groups=groups, axis=Axis.spanning(0, highest))
 
 
@@ -64,7 +65,7 @@ def accuracy_chart(curve: Curve, kind: str, caption: str = "") -> Markup:
         KINDS_OF_TOKEN[kind], [each.rate for each in shares], [(each.low, each.high) for each in shares]
     )
     axis = Axis.spanning(min(each.low for each in shares), max(each.high for each in shares))
-    title = f"Right as the context widens: {line.name.lower()}"
+    title = Message("Right as the context widens: {lower}", lower=line.name.lower())
     return _chart("lines", title, caption, levels=list(curve.right), lines=[line], axis=axis)
 
 
@@ -75,7 +76,7 @@ def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
     ]
     return _chart(
         "lines",
-        "DUCK's probabilities as the context widens",
+        Message("DUCK's probabilities as the context widens"),
         caption,
         levels=[step.level for step in ladder.steps],
         lines=sorted(lines, key=lambda line: -max(line.values))[:_MOST_LINES],
@@ -86,13 +87,13 @@ def ladder_chart(ladder: Ladder, caption: str = "") -> Markup:
 def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
     """The learning curve, beside that of the model before learning, which `baseline` names."""
     lines = [
-        Line("This project", [point.right for point in curve], []),
+        Line(Message("This project"), [point.right for point in curve], []),
         Line(baseline, [point.right_without_learning for point in curve], []),
     ]
     shares = [share for line in lines for share in line.values]
     return _chart(
         "lines",
-        "How often the first suggestion was right, by the number of decisions made",
+        Message("How often the first suggestion was right, by the number of decisions made"),
         "",
         levels=[f"{point.decisions:,}" for point in curve],
         level_label=str,

@@ -6,7 +6,7 @@ from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from duckseg.errors import UserError
 from duckseg.formats.limits import MAX_UPLOAD_BYTES, megabytes
-from duckseg.messages import message_of
+from duckseg.messages import Message, message_of
 from webapp.views.context import is_fragment, store, wants_json
 from webapp.views.language import translated
 
@@ -31,12 +31,14 @@ def _explain(error: Exception) -> tuple[str, int]:
     if isinstance(error, RequestEntityTooLarge):
         most_files = current_app.config["MAX_FORM_PARTS"]
         limit = f"{megabytes(MAX_UPLOAD_BYTES)} and {most_files:,} files"
-        return f"An upload is limited to {limit}. Send it in parts, or use `duck import`.", 413
+        return Message(
+            "An upload is limited to {limit}. Send it in parts, or use `duck import`.", limit=limit
+        ), 413
     if isinstance(error, NotFound):
-        return "There is nothing at this address.", 404
+        return Message("There is nothing at this address."), 404
     if isinstance(error, HTTPException):
         return error.description or error.name, error.code or 400
     if known := error if isinstance(error, UserError) else store().explain(error):
         return message_of(known), known.status
     current_app.logger.error("%s %s failed", request.method, request.path, exc_info=error)
-    return "Something went wrong in DUCK itself. The server's log has the details.", 500
+    return Message("Something went wrong in DUCK itself. The server's log has the details."), 500

@@ -7,6 +7,7 @@ from math import ceil, floor
 from flask import Flask
 from markupsafe import Markup, escape
 
+from duckseg.messages import Message
 from webapp.corpus.learned.weight_history import affix_label
 from webapp.corpus.library.listing import figures_lag
 from webapp.corpus.team import roles
@@ -14,26 +15,30 @@ from webapp.views.access import can, has_accounts, need_of
 from webapp.views.context import db, person, space
 
 SCREENS = {
-    "Work": "work.index",
-    "Documents": "documents.index",
-    "Read": "read.resume",
-    "Review": "review.index",
-    "Sweep": "read.resume_sweep",
-    "Search": "search.index",
-    "Learning": "weights.index",
-    "Effect": "effect.index",
-    "Quality": "lint.index",
-    "Settings": "settings.index",
+    Message("Work"): "work.index",
+    Message("Documents"): "documents.index",
+    Message("Read"): "read.resume",
+    Message("Review"): "review.index",
+    Message("Sweep"): "read.resume_sweep",
+    Message("Search"): "search.index",
+    Message("Learning"): "weights.index",
+    Message("Effect"): "effect.index",
+    Message("Quality"): "lint.index",
+    Message("Settings"): "settings.index",
 }
 QUALITY_TABS = {
-    "Lint": "lint.index",
-    "Rulings": "rulings.index",
-    "Agreement": "agreement.index",
-    "Adjudication": "adjudication.index",
-    "Audit": "audit.index",
-    "Releases": "releases.index",
+    Message("Lint"): "lint.index",
+    Message("Rulings"): "rulings.index",
+    Message("Agreement"): "agreement.index",
+    Message("Adjudication"): "adjudication.index",
+    Message("Audit"): "audit.index",
+    Message("Releases"): "releases.index",
 }
-WORK_TABS = {"My work": "work.index", "Assignments": "work.overview", "People": "people.index"}
+WORK_TABS = {
+    Message("My work"): "work.index",
+    Message("Assignments"): "work.overview",
+    Message("People"): "people.index",
+}
 _FOR_TEAMS = {*WORK_TABS.values(), "agreement.index", "adjudication.index"}
 
 

@@ -2,6 +2,7 @@
 
 from flask import Flask, render_template
 
+from duckseg.messages import Message
 from webapp.corpus.search import dictionary
 from webapp.corpus.search.concordance import MOST_EXPORTED
 from webapp.corpus.search.entries import KINDS, parse_entry
@@ -63,7 +64,7 @@ def _screen(template: str, **values: object) -> str:
         template,
         query=asked(),
         offset=number("offset"),
-        categories={"": "All categories"} | {name: name for name in documents.categories(space())},
+        categories={"": Message("All categories")} | {name: name for name in documents.categories(space())},
         kinds=KINDS,
         entries={entry: parse_entry(entry) for entry in asked().entry},
         statuses=STATUSES,

@@ -5,6 +5,7 @@ from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
 from duckseg.formats.spreadsheet import csv_bytes
+from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weight_history, weights
@@ -32,7 +33,7 @@ def index() -> str | Response:
     if is_behind and is_fragment() and "caught_up" in request.args:
         return Response(status=204)
     report = learning_report.load(project)
-    baseline = "starting model" if project.model_digest else "shipped model"
+    baseline = Message("starting model") if project.model_digest else Message("shipped model")
     return render_template(
         "weights/index.html",
         is_behind=is_behind,
@@ -73,7 +74,7 @@ def _prefix_weights(project: Workspace) -> dict[str, object]:
             for each, values in weight_history.checkpoints(project)
         ],
         "checkpoint_names": weights.CHECKPOINTS
-        | ({"shipped": "The starting model's"} if project.model_digest else {}),
+        | ({"shipped": Message("The starting model's")} if project.model_digest else {}),
         "running": running(*_REFITS, "rescore"),
         "finished": max(finished, key=lambda job: job.id, default=None),
     }

@@ -10,14 +10,18 @@ from duckseg.context.corpus import Corpus
 from duckseg.context.language import in_language
 from duckseg.evaluation.effect import ablation
 from duckseg.evaluation.effect.shares import Share, Z
+from duckseg.messages import Message
 from duckseg.methods.duck.duck import Duck
 from duckseg.methods.duck.in_corpus import duck_over
 from duckseg.text.document import Document
 from duckseg.util.arrays import Floats, Ints, Mask, argmax
 
 _INSIDE_DOCUMENT = ("sentence", "paragraph", "document")
-KINDS_OF_TOKEN = {"ambiguous": "All ambiguous tokens", "unlisted": "Those that the word list lacks"}
-COMPARISONS = {"alone": "Against no context", "on_top": "On top of all wider levels"}
+KINDS_OF_TOKEN = {
+    "ambiguous": Message("All ambiguous tokens"),
+    "unlisted": Message("Those that the word list lacks"),
+}
+COMPARISONS = {"alone": Message("Against no context"), "on_top": Message("On top of all wider levels")}
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Gain:
     def verdict(self) -> str:
         """By McNemar's test at 5%, with the correction for small counts."""
         if abs(self.fixed - self.broken) - 1 <= Z * sqrt(self.fixed + self.broken):
-            return "no clear difference"
+            return Message("no clear difference")
         return "helps" if self.fixed > self.broken else "hurts"
 
 

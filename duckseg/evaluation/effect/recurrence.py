@@ -9,6 +9,7 @@ import numpy as np
 
 from duckseg.candidates.affixes import Affixes
 from duckseg.evaluation.effect.shares import Share
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, Document, Span, pieces_of
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.util.arrays import Ints, firsts
@@ -17,9 +18,9 @@ PAPER = Share.of(59, 9_774)
 """Gabay, Ben-Eliahu and Elhadad's count on articles from Haaretz."""
 SHUFFLES = 200
 KINDS_OF_TYPE = {
-    "all": "All word types",
-    "ambiguous": "Ambiguous types",
-    "variable": "Types cut two ways in this gold",
+    "all": Message("All word types"),
+    "ambiguous": Message("Ambiguous types"),
+    "variable": Message("Types cut two ways in this gold"),
 }
 _CONTEXT_CHARACTERS = 70
 

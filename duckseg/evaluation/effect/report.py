@@ -11,6 +11,7 @@ from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.evaluation.effect.accuracy import Accuracy
 from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, GoldByForm, Inconsistency, Rates, Recurrence
 from duckseg.languages import HEBREW
+from duckseg.messages import Message
 from duckseg.text.document import Document
 
 CREDIT = (
@@ -23,7 +24,7 @@ OLDER_CREDIT = (
     "VU Amsterdam (MIT). A script brought both closer to the IAHLT scheme."
 )
 OLDER = {"bible": "The Bible", "mishnaic": "Mishnaic Hebrew"}
-KINDS_OF_LABEL = {"independent": "Single and imported labels", "swept": "Swept labels"}
+KINDS_OF_LABEL = {"independent": Message("Single and imported labels"), "swept": Message("Swept labels")}
 SHIPPED = HEBREW / "effect.json"
 
 
@@ -44,7 +45,8 @@ class Counts:
         """The table for one kind of label, by each row's title."""
         types = self.recurrence[kind].types.items()
         return {KINDS_OF_TYPE[name]: rates for name, rates in types if rates.observed.total} | {
-            f"All types, {name.capitalize()} treebank": rates for name, rates in self.treebanks.items()
+            Message("All types, {capitalize} treebank", capitalize=name.capitalize()): rates
+            for name, rates in self.treebanks.items()
         }
 
 

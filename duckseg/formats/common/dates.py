@@ -24,7 +24,9 @@ _UNSEEN = re.compile(f"[{INVISIBLE}]")
 
 class AmbiguousDate(UserError):
     def __init__(self, date: str, year: str) -> None:
-        super().__init__(f"the date {date} reads both day first and month first; write it as YYYY-MM-DD")
+        super().__init__(
+            Message("the date {date} reads both day first and month first; write it as YYYY-MM-DD", date=date)
+        )
         self.year = year
 
 

@@ -136,4 +136,4 @@ def parse(source: Source) -> Markup:
 def left_out_note(counts: Counter[str]) -> list[str]:
     """What to tell the user of the parts that a reader skipped, if there were any."""
     parts = ", ".join(f"{name} ({count:,})" for name, count in sorted(counts.items()))
-    return [f"Left out: {parts}."] if parts else []
+    return [Message("Left out: {parts}.", parts=parts)] if parts else []

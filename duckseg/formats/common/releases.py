@@ -3,9 +3,13 @@
 from collections.abc import Iterable
 from pathlib import PurePath
 
+from duckseg.messages import Message
+
 _SPLITS = ("train", "dev", "test")
 _PAPERS = ("README.md", "guidelines.md", "rulings.csv", "weights.json")
-_NOTE = "This is a DUCK release, so only its CoNLL-U files were read: the rest repeats or describes them."
+_NOTE = Message(
+    "This is a DUCK release, so only its CoNLL-U files were read: the rest repeats or describes them."
+)
 
 
 class Releases:

@@ -9,13 +9,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from duckseg.formats.limits import MAX_UPLOAD_BYTES
+from duckseg.messages import Message
 from duckseg.text.forms import LETTERS, has_hebrew
 
 csv.field_size_limit(MAX_UPLOAD_BYTES)  # The default refuses a text of 131,072 characters.
 
 _reader = partial(csv.reader, skipinitialspace=True, strict=True)
-_STRAY_QUOTE = 'its quotes do not pair up, so they were kept as text; inside quotes, write " as ""'
-_MAYBE_ROWS = "one of its cells has lines that look like rows; check that its opening quote is meant"
+_STRAY_QUOTE = Message('its quotes do not pair up, so they were kept as text; inside quotes, write " as ""')
+_MAYBE_ROWS = Message("one of its cells has lines that look like rows; check that its opening quote is meant")
 _BARE_QUOTE = re.compile(r'[^\t\n"]"[^\t\n"]')
 _CELL_THAT_NEEDS_QUOTES = re.compile(r'"(?<![^\t\n]")[^",;\t\n]*+[,;\t\n]')
 _is_number = re.compile(r"\d[\d./-]*").fullmatch

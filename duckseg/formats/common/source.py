@@ -123,7 +123,11 @@ def _refuse_damaged_utf8(data: bytes) -> None:
         if _HEBREW_IN_UTF8.search(data):
             line = data.count(b"\n", 0, error.start) + 1
             is_cut = error.reason == "unexpected end of data"
-            fault = "ends in the middle of a character" if is_cut else "has bytes that are not UTF-8"
+            fault = (
+                Message("ends in the middle of a character")
+                if is_cut
+                else Message("has bytes that are not UTF-8")
+            )
             raise UserError(
                 Message(
                     "this UTF-8 file is damaged: line {line} {fault}; mend that line, and save it as UTF-8",

@@ -13,7 +13,7 @@ from duckseg.messages import Message
 from duckseg.text.document import Document
 
 MOST_LINES_ABOVE_HEADER = 20
-NO_TEXT_COLUMN = (
+NO_TEXT_COLUMN = Message(
     "no column is named text; name it so in the first row (title, category and date are optional)"
 )
 _DELIMITERS = ",;\t|"
@@ -82,7 +82,9 @@ def _document(source: Source, number: int, header: Header, row: Row) -> Document
     width = len(header.cells)
     if "".join(row.cells[width:]).strip():
         advice = (
-            f"put quotes around a text with {header.delimiter!r}" if header.delimiter else "name each column"
+            Message("put quotes around a text with {delimiter!r}", delimiter=header.delimiter)
+            if header.delimiter
+            else Message("name each column")
         )
         raise UserError(Message("it has more cells than the header; {advice}", advice=advice))
     return document_of(source, number, dict(zip_longest(header.cells, row.cells[:width], fillvalue="")))
@@ -90,11 +92,13 @@ def _document(source: Source, number: int, header: Header, row: Row) -> Document
 
 def _left_out(header: Header, has_title: bool) -> list[str]:
     """A note on what the table has besides its documents."""
-    parts = ["the lines above the header"] * has_title
+    parts = [Message("the lines above the header")] * has_title
     parts += [
-        f"the column {cell.strip()!r:.40}" for cell in header.cells if cell.strip() and not field_of(cell)
+        Message("the column {strip!r:.40}", strip=cell.strip())
+        for cell in header.cells
+        if cell.strip() and not field_of(cell)
     ]
-    return [f"Left out of the table: {', '.join(parts):.500}."] if parts else []
+    return [Message("Left out of the table: {names:.500}.", names=", ".join(parts))] if parts else []
 
 
 def _header(lines: Iterable[str], delimiters: str) -> Header | None:

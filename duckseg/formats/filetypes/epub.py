@@ -33,9 +33,9 @@ def read(source: Source) -> Results:
         if name in locked:
             raise UserError(Message("the e-book is locked against copying (DRM)"))
         if "nav" in item.get("properties").split():
-            left_out["tables of contents"] += 1
+            left_out[Message("tables of contents")] += 1
         elif "html" not in item.get("media-type") or (data := parts.get(name)) is None:
-            left_out["pages that are missing or no text"] += 1
+            left_out[Message("pages that are missing or no text")] += 1
         else:
             _write(flow, _EMPTY_TAG.sub("", text_of(data)), number)
     title = next(map(package.text_in, package.root.find("metadata", "title")), "")

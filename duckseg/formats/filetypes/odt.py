@@ -10,16 +10,20 @@ from duckseg.formats.common.source import Results, Source
 from duckseg.messages import Message
 
 _LEFT_OUT = {
-    **{"annotation": "comments", "deletion": "tracked deletions", "ruby-text": "phonetic guides"},
-    **dict.fromkeys(("image", "object", "object-ole"), "pictures and embedded files"),
+    **{
+        "annotation": "comments",
+        "deletion": Message("tracked deletions"),
+        "ruby-text": Message("phonetic guides"),
+    },
+    **dict.fromkeys(("image", "object", "object-ole"), Message("pictures and embedded files")),
 }
 _UNSEEN = {"note-citation", "change-info", "number", "forms"}
 _AFTERWARDS = {"note-body", "text-box", "custom-shape"}
-_PAGE_PARTS = {"header": "page headers", "footer": "page footers"}
+_PAGE_PARTS = {"header": Message("page headers"), "footer": Message("page footers")}
 
 
 def read(source: Source) -> Results:
-    parts = Parts(source.data(), "OpenDocument file")
+    parts = Parts(source.data(), Message("OpenDocument file"))
     if b"encryption-data" in (parts.get("META-INF/manifest.xml") or b""):
         raise UserError(Message("the file has a password; save it without one"))
     content, styles = Markup(parts["content.xml"]), Markup(parts.get("styles.xml") or b"<none/>")
@@ -53,7 +57,7 @@ def _write(
         elif event.name in _UNSEEN or event.prefix == "svg:":
             number = event.closes
         elif event.name in _LEFT_OUT or _is_hidden(event, hidden):
-            left_out[_LEFT_OUT.get(event.name, "hidden text")] += 1
+            left_out[_LEFT_OUT.get(event.name, Message("hidden text"))] += 1
             number = event.closes
         elif event.name in ("p", "h", "line-break"):
             flow.end_line()

@@ -14,11 +14,11 @@ from duckseg.messages import Message
 _LEFT_OUT = {
     "comments": rb"\\annotation\b",
     "footnotes": rb"\\footnote\b",
-    "hidden text": rb"\\v\b",
-    "page headers and footers": rb"\\(?:header|footer)[lrf]?\b",
+    Message("hidden text"): rb"\\v\b",
+    Message("page headers and footers"): rb"\\(?:header|footer)[lrf]?\b",
     "pictures": rb"\\pict\b",
-    "text boxes": rb"\\shptxt\b",
-    "tracked deletions": rb"\\deleted\b",
+    Message("text boxes"): rb"\\shptxt\b",
+    Message("tracked deletions"): rb"\\deleted\b",
 }
 _CONTROLS = re.compile(r"\\[^a-z]|(\{?(?:\\[a-z]+-?\d* ?[\r\n]*)+)")
 _RIGHT_TO_LEFT = re.compile(r"\\rtlch\b(?!.*\\ltrch)", re.DOTALL)

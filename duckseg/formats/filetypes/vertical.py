@@ -9,6 +9,7 @@ from duckseg.formats.common import bars
 from duckseg.formats.common.builder import Builder, NewDocument, build
 from duckseg.formats.common.export import Export, all_cuts, escaped, one_line
 from duckseg.formats.common.source import Results, Source
+from duckseg.messages import Message
 from duckseg.text.document import Document, cuts_of, pieces_of
 
 _STATUSES = {"gold", "settled", "file", "machine", "excluded"}
@@ -67,7 +68,7 @@ class _Builder(Builder[str]):
 
     def document(self) -> Document:
         document = super().document()
-        document.notes += ["Left out: the columns after the token."] * self._has_other_columns
+        document.notes += [Message("Left out: the columns after the token.")] * self._has_other_columns
         return document
 
 

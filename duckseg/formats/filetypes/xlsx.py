@@ -22,7 +22,12 @@ def read(source: Source) -> Results:
             skipped.append(f"{sheet.name!r:.40}")
     if not tables:
         raise UserError(NO_TEXT_COLUMN)
-    notes = [f"Sheets left out, as hidden or without a column named text: {', '.join(skipped):.500}."]
+    notes = [
+        Message(
+            "Sheets left out, as hidden or without a column named text: {names:.500}.",
+            names=", ".join(skipped),
+        )
+    ]
     notes, numbers = notes if skipped else [], count(1)
     for sheet, header, has_title in tables:
         where = f"sheet {sheet.name!r:.40}, " * (len(tables) > 1)

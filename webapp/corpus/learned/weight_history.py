@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.candidates.affixes import SUFFIX_MARK
+from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weights
@@ -28,8 +29,8 @@ class Move(NamedTuple):
 def affix_label(slot: str) -> str:
     """An affix as grammars write it: ב־ for a prefix and ־ו for a suffix."""
     if slot.startswith(SUFFIX_MARK):
-        return f"־{slot[1:]}" if slot[1:] else "no suffix"
-    return f"{slot}־" if slot else "no prefix"
+        return f"־{slot[1:]}" if slot[1:] else Message("no suffix")
+    return f"{slot}־" if slot else Message("no prefix")
 
 
 def current(space: Workspace) -> dict[str, duck.NamedWeights | dict[str, float]]:

@@ -23,10 +23,10 @@ from webapp.corpus.storage.settings import Settings
 from webapp.corpus.storage.workspace import WEIGHT_UNIT, Workspace
 
 CHECKPOINTS = {
-    "shipped": "Shipped values",
-    "untrained": "Reset to 0.5",
-    "refit": "Refitted on this project's gold",
-    "self-trained": "Self-trained on this project's text",
+    "shipped": Message("Shipped values"),
+    "untrained": Message("Reset to 0.5"),
+    "refit": Message("Refitted on this project's gold"),
+    "self-trained": Message("Self-trained on this project's text"),
 }
 _ROW = {name: index for index, name in enumerate(duck.ROWS)}
 

@@ -50,11 +50,16 @@ def apply(space: Workspace, source: Document, header: Header) -> str | None:
         return None
     edits.reshape(space, copy, [_draft(copy, new)], Request(revision=revision))
     rescoring.rescore(space, [(copy_of(space, header), None)])
-    told = [f"It was already in the project. Tokens that took the file's cuts as gold: {len(new):,}."]
+    told = [
+        Message(
+            "It was already in the project. Tokens that took the file's cuts as gold: {number:,}.",
+            number=len(new),
+        )
+    ]
     if kept := len(offered) - len(new):
-        told.append(f"Tokens that were decided before, and stay as they are: {kept:,}.")
+        told.append(Message("Tokens that were decided before, and stay as they are: {kept:,}.", kept=kept))
     if source.treebank and not documents.source_of(space.db, header).treebank:
-        told.append("The file's sentences and other columns were not taken.")
+        told.append(Message("The file's sentences and other columns were not taken."))
     return " ".join(told)
 
 

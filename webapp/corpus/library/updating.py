@@ -18,14 +18,14 @@ from webapp.corpus.text.versions import Unmoved
 
 KINDS = {
     "choice": "choice",
-    "unsure": "unsure mark",
-    "typo": "typo mark",
+    "unsure": Message("unsure mark"),
+    "typo": Message("typo mark"),
     "note": "note",
-    "tokens": "token edit",
-    "break": "sentence edit",
+    "tokens": Message("token edit"),
+    "break": Message("sentence edit"),
     "exclude": "exclusion",
     "include": "inclusion",
-    "dismiss": "dismissed finding",
+    "dismiss": Message("dismissed finding"),
 }
 # Policies: shares of the tokens that two texts have in common.
 _LOOKS_LIKE_A_VERSION = 0.5
@@ -58,7 +58,12 @@ class Versions:
             # A folder that is imported again must not bring back the typos that were mended in the project.
             report.unchanged += 1
             report.add_notes(
-                [f"{known[0].title}: The file is an earlier version, so the present text stays."]
+                [
+                    Message(
+                        "{title}: The file is an earlier version, so the present text stays.",
+                        title=known[0].title,
+                    )
+                ]
             )
             return True
         maps = {
@@ -117,15 +122,17 @@ def report_on(report: Report, old: Header, replaced: replacing.Replaced) -> None
     report.documents.append(replaced.document)
     report.replaced.append(replaced.document)
     if moved or unmoved:
-        summary = f"Decisions, marks and edits that moved to the new version: {moved:,}."
-        summary += f" Left behind on changed tokens: {len(unmoved):,}." if unmoved else ""
+        summary = Message("Decisions, marks and edits that moved to the new version: {moved:,}.", moved=moved)
+        summary += (
+            Message(" Left behind on changed tokens: {number:,}.", number=len(unmoved)) if unmoved else ""
+        )
         report.add_notes([f"{old.title}: {line}" for line in (summary, *map(_described, unmoved))])
 
 
 def _described(unmoved: Unmoved) -> str:
     said = f": “{unmoved.said}”" if unmoved.said else ""
     what = f"the {KINDS[unmoved.kind]} by {unmoved.person} on “{unmoved.text}”{said}"
-    return f"Left behind near offset {unmoved.at}: {what}"
+    return Message("Left behind near offset {at}: {what}", at=unmoved.at, what=what)
 
 
 def _is_as_stored(space: Workspace, header: Header, source: Document) -> bool:

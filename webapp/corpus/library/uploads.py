@@ -55,7 +55,7 @@ def submit_text(space: Workspace, text: str, title: str = "", category: str = ""
             Document(title, text, title, checked_name(category, "category"), checked_date(date))
         )
     except UserError as error:
-        raise type(error)(f"{title or 'The pasted text'}: {error}") from None
+        raise type(error)(f"{title or Message('The pasted text')}: {error}") from None
     payload = {"category": document.category, "date": document.date, "pasted": True}
     return submit(space, "import", [(title, io.BytesIO(text.encode()))], payload)
 

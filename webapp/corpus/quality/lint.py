@@ -23,8 +23,8 @@ from webapp.corpus.text.copies import open_copy, open_to_change
 
 KINDS = {
     "ruling": "Against a ruling",
-    "inconsistent": "Cut two ways",
-    "rejected": "Rejected by the model",
+    "inconsistent": Message("Cut two ways"),
+    "rejected": Message("Rejected by the model"),
 }
 """In the order shown. A form in a document is found under the first that applies."""
 

@@ -5,6 +5,7 @@ import random
 import numpy as np
 
 from duckseg.context.corpus import Corpus
+from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.methods.duck.self_training import self_trained_weights
 from duckseg.util.arrays import Floats, Ints
@@ -65,20 +66,20 @@ def refit_weights(space: Workspace) -> str:
     with space.db.snapshot():
         head, (fitted, tokens) = log.head(space.db), _fitted_weights(space, start)
     if not tokens and last.kind != "refit":
-        return "There is no gold to fit on yet."
+        return Message("There is no gold to fit on yet.")
     if not _adopt(space, last, "refit" if tokens else "shipped", fitted, head):
-        return "The weights were set anew while this refit ran, so it changed nothing."
+        return Message("The weights were set anew while this refit ran, so it changed nothing.")
     for undone in space.db.column(
         "SELECT undoes FROM log WHERE project = ? AND id > ? AND kind = 'undo'", space.project, head
     ):
         weights.refit_if_absorbed(space, undone)
-    return f"Refitted on {tokens:,} ambiguous gold tokens."
+    return Message("Refitted on {tokens:,} ambiguous gold tokens.", tokens=tokens)
 
 
 def self_train(space: Workspace) -> str:
     headers, last = documents.live(space), weights.last_checkpoint(space)
     if not headers or space.settings.method != "self-trained":
-        return "There is nothing to self-train on."
+        return Message("There is nothing to self-train on.")
     random.Random(0).shuffle(headers)
     copies, size = [], 0
     for header in headers:
@@ -88,7 +89,7 @@ def self_train(space: Workspace) -> str:
     sources = [documents.source_of(space.db, copy.header) for copy in copies]
     corpus = Corpus(sources, space.affixes, [copy.table.tokens for copy in copies])
     _adopt(space, last, "self-trained", self_trained_weights(corpus, space.levels), last.entry)
-    return f"Self-trained on {size:,} tokens."
+    return Message("Self-trained on {size:,} tokens.", size=size)
 
 
 def _adopt(space: Workspace, last: weights.Checkpoint, kind: str, fitted: Floats, entry: int) -> bool:

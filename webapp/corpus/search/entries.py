@@ -11,11 +11,11 @@ from webapp.corpus.search.dictionary import Dictionary, Sides, stem_keys
 from webapp.corpus.storage.packing import form_keys
 
 KINDS = {
-    "forms": "Forms",
-    "stems": "Stems",
-    "prefixes": "Prefixes",
-    "chains": "Prefix chains",
-    "suffixes": "Suffixes",
+    "forms": Message("Forms"),
+    "stems": Message("Stems"),
+    "prefixes": Message("Prefixes"),
+    "chains": Message("Prefix chains"),
+    "suffixes": Message("Suffixes"),
 }
 AFFIXES_OF: dict[str, Callable[[Sides], Iterable[str]]] = {
     "prefixes": lambda sides: set(sides.prefixes),

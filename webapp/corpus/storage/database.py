@@ -22,13 +22,17 @@ from webapp.corpus.storage.write_lock import LONGEST_WAIT, RETRY_AFTER, WriteLoc
 
 FILE_NAME = "duck.sqlite"
 _FAULTS = {
-    "SQLITE_FULL": "The disk that holds {} is full. Nothing was changed; free some space and try again.",
-    "SQLITE_IOERR": "The disk that holds {} failed or is full. Nothing was changed.",
-    "SQLITE_READONLY": "{} is read-only. Make it writable, or choose another folder with --data.",
-    "SQLITE_CANTOPEN": "{} cannot be opened for writing. Make it writable, or choose another with --data.",
-    "SQLITE_NOTADB": "The store in {} is not a SQLite database. Restore a backup.",
-    "SQLITE_CORRUPT": "The store in {} is damaged. Restore a backup.",
-    "SQLITE_BUSY": "Another program keeps the store in {} locked. Close it and try again.",
+    "SQLITE_FULL": Message(
+        "The disk that holds {{}} is full. Nothing was changed; free some space and try again."
+    ),
+    "SQLITE_IOERR": Message("The disk that holds {{}} failed or is full. Nothing was changed."),
+    "SQLITE_READONLY": Message("{{}} is read-only. Make it writable, or choose another folder with --data."),
+    "SQLITE_CANTOPEN": Message(
+        "{{}} cannot be opened for writing. Make it writable, or choose another with --data."
+    ),
+    "SQLITE_NOTADB": Message("The store in {{}} is not a SQLite database. Restore a backup."),
+    "SQLITE_CORRUPT": Message("The store in {{}} is damaged. Restore a backup."),
+    "SQLITE_BUSY": Message("Another program keeps the store in {{}} locked. Close it and try again."),
 }
 
 

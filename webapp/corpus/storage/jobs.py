@@ -11,18 +11,18 @@ from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 
 KINDS = {
-    "correct": "Changing the text",
-    "import": "Importing",
-    "lift": "Opening blind documents",
-    "assign": "Assigning documents",
-    "erase": "Emptying the bin",
-    "rebuild": "Bringing documents up to date",
-    "lint": "Checking the gold",
-    "audit": "Drawing the sample",
-    "release": "Making the release",
-    "refit-weights": "Refitting the weights",
+    "correct": Message("Changing the text"),
+    "import": Message("Importing"),
+    "lift": Message("Opening blind documents"),
+    "assign": Message("Assigning documents"),
+    "erase": Message("Emptying the bin"),
+    "rebuild": Message("Bringing documents up to date"),
+    "lint": Message("Checking the gold"),
+    "audit": Message("Drawing the sample"),
+    "release": Message("Making the release"),
+    "refit-weights": Message("Refitting the weights"),
     "self-train": "Self-training",
-    "rescore": "Reordering the queue",
+    "rescore": Message("Reordering the queue"),
 }
 """Most urgent first, each with what the page calls it."""
 REFIT_DELAY = 20
@@ -160,7 +160,11 @@ def blame_crash(db: Database) -> None:
         for job in running:
             crashes = db.value("UPDATE jobs SET crashes = crashes + 1 WHERE id = ? RETURNING crashes", job.id)
             if crashes >= MOST_CRASHES:
-                fail(db, job, "The work crashed again and again; a file may be too much for this machine.")
+                fail(
+                    db,
+                    job,
+                    Message("The work crashed again and again; a file may be too much for this machine."),
+                )
 
 
 def fail(db: Database, job: Job, message: str) -> None:

@@ -5,11 +5,12 @@ from functools import cached_property
 
 from duckseg.candidates.affixes import Affixes, AffixLists, affixes_for, shipped_lists
 from duckseg.context.levels import LEVELS
+from duckseg.messages import Message
 
 METHODS = {
-    "best": "A ranker that reads the sentence, and learns from every decision in this project.",
-    "duck": "DUCK alone: witnesses and prefix weights, moved by every decision.",
-    "self-trained": "DUCK with weights learned from this project's text, with no labels.",
+    "best": Message("A ranker that reads the sentence, and learns from every decision in this project."),
+    "duck": Message("DUCK alone: witnesses and prefix weights, moved by every decision."),
+    "self-trained": Message("DUCK with weights learned from this project's text, with no labels."),
 }
 SPEAKER_LABELS = r"^.{1,60}:\s*$"
 

@@ -89,7 +89,8 @@ def _settings(text: str) -> Settings:
 @cached(LRUCache(3), key=lambda db, digest: digest, lock=threading.Lock())
 def _stored_model(db: Database, digest: str) -> Model:
     return Model.load(
-        io.BytesIO(db.value("SELECT content FROM models WHERE digest = ?", digest)), "The project's model"
+        io.BytesIO(db.value("SELECT content FROM models WHERE digest = ?", digest)),
+        Message("The project's model"),
     )
 
 

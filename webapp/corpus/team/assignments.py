@@ -15,7 +15,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.team import blindness, roles
 from webapp.corpus.text import documents
 
-SUGGESTIONS = ("Shown to both", "Hidden from one of the two", "Hidden from both")
+SUGGESTIONS = (Message("Shown to both"), Message("Hidden from one of the two"), Message("Hidden from both"))
 """By the number of people from whom the model's suggestion is hidden."""
 _IN_PROJECT = "document IN (SELECT id FROM documents WHERE project = ? AND state = 'live')"
 

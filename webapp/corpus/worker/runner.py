@@ -9,6 +9,7 @@ from contextlib import suppress
 from filelock import Timeout
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from webapp.corpus.library import corrections, filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
@@ -131,7 +132,11 @@ class Worker:
             _logger.exception("%s failed", job.title)
         # What a rolled-back transaction had added to the result never happened.
         job.result = jobs.stored_result(self.db, job.id)
-        jobs.fail(self.db, job, str(known or f"{job.title} failed unexpectedly: {error!r}"))
+        jobs.fail(
+            self.db,
+            job,
+            str(known or Message("{title} failed unexpectedly: {error!r}", title=job.title, error=error)),
+        )
 
     def _follow(self) -> bool:
         steps, self._following = self._following, None

@@ -65,7 +65,9 @@ def _unless_cut_apart(source: Source, result: Document | Problem) -> Document | 
     lone = sum(1 for word, after in pairwise(words) if word in _PREFIX_LETTERS and has_hebrew(after))
     if lone <= _MOST_LONE_PREFIXES * len(words):
         return result
-    cause = "prefixes stand as words of their own, and no range line, # text or SpaceAfter=No joins them"
+    cause = Message(
+        "prefixes stand as words of their own, and no range line, # text or SpaceAfter=No joins them"
+    )
     if source.gold:
         return source.problem(
             Message("document {id!r:.80} cannot be gold: {cause}", id=result.id, cause=cause)

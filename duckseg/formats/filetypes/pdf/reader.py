@@ -16,7 +16,7 @@ from duckseg.formats.limits import MAX_PDF_PAGES, MAX_PDF_SECONDS, MEGABYTE
 from duckseg.messages import Message
 from duckseg.text.forms import has_hebrew
 
-_OCR = "run Hebrew OCR on it (for example `ocrmypdf -l heb --force-ocr`) and add the result"
+_OCR = Message("run Hebrew OCR on it (for example `ocrmypdf -l heb --force-ocr`) and add the result")
 
 
 def read(source: Source) -> Results:

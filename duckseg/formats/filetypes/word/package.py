@@ -25,7 +25,7 @@ def attribute(element: Element, name: str = "val") -> str:
 
 class Package:
     def __init__(self, data: bytes) -> None:
-        self._parts = Parts(data, "Word file")
+        self._parts = Parts(data, Message("Word file"))
         self._main = next(iter(self._targets("").get("officeDocument", [])), "word/document.xml")
         self._related = self._targets(self._main)
 

@@ -9,7 +9,7 @@ from duckseg.formats.filetypes.word.styles import Styles
 from duckseg.messages import Message
 
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_UNREAD_PARTS = {"header": "page headers", "footer": "page footers", "comments": "comments"}
+_UNREAD_PARTS = {"header": Message("page headers"), "footer": Message("page footers"), "comments": "comments"}
 
 
 def read(source: Source) -> Results:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from duckseg.formats.filetypes.word.package import Element, attribute, name_of
 from duckseg.formats.filetypes.word.styles import Styles, switch
 from duckseg.formats.filetypes.word.symbols import symbol
+from duckseg.messages import Message
 
 _CHARACTERS = {
     "br": "\n",  # Of a line, a column or a page.
@@ -21,13 +22,13 @@ _CHARACTERS = {
 }
 _LEFT_OUT = {
     **dict.fromkeys(("oMath", "oMathPara"), "equations"),
-    **dict.fromkeys(("altChunk", "subDoc", "object"), "embedded files"),
-    **dict.fromkeys(("drawing", "pict", "contentPart"), "pictures and charts"),
-    **dict.fromkeys(("dayShort", "dayLong", "monthShort", "monthLong"), "automatic dates"),
-    **dict.fromkeys(("yearShort", "yearLong"), "automatic dates"),
-    "pgNum": "automatic numbers and bullets",
+    **dict.fromkeys(("altChunk", "subDoc", "object"), Message("embedded files")),
+    **dict.fromkeys(("drawing", "pict", "contentPart"), Message("pictures and charts")),
+    **dict.fromkeys(("dayShort", "dayLong", "monthShort", "monthLong"), Message("automatic dates")),
+    **dict.fromkeys(("yearShort", "yearLong"), Message("automatic dates")),
+    "pgNum": Message("automatic numbers and bullets"),
 }
-_DELETED = "tracked deletions"
+_DELETED = Message("tracked deletions")
 
 
 @dataclass
@@ -98,9 +99,9 @@ class _Walk:
             case "moveFrom":  # Its text is read where it was moved to.
                 self._follow_fields(element)
             case "sdt" if switch(element, "sdtPr/showingPlcHdr"):
-                self._skip("prompts in empty form fields")
+                self._skip(Message("prompts in empty form fields"))
             case "rt":
-                self._leave_out("phonetic guides")
+                self._leave_out(Message("phonetic guides"))
             case "AlternateContent":
                 self._alternatives(element)
             case "footnoteReference" | "endnoteReference":
@@ -119,7 +120,7 @@ class _Walk:
         self._paragraph_hides = self._styles.hides("paragraph", style)
         is_numbered = switch(paragraph, "pPr/numPr/numId")
         if self._styles.has("paragraph", style, "pPr/numPr/numId") if is_numbered is None else is_numbered:
-            self._leave_out("automatic numbers and bullets")
+            self._leave_out(Message("automatic numbers and bullets"))
         self.enter(paragraph)
         # Where the paragraph's mark was deleted, the next paragraph continues this one.
         is_joined = switch(paragraph, "pPr/rPr/del") or switch(paragraph, "pPr/rPr/moveFrom")
@@ -142,7 +143,7 @@ class _Walk:
                 self._drop_down(None if is_hidden else element.find("{*}ffData/{*}ddList"))
                 self._field_mark(element)
             elif is_hidden and name not in ("rPr", "instrText"):
-                self._leave_out("hidden text")
+                self._leave_out(Message("hidden text"))
             elif not self._instructions:
                 self._visit(element, name)
 
@@ -173,7 +174,7 @@ class _Walk:
         if character:
             self.parts.append(character)
         else:
-            self._skip("symbols from picture fonts")
+            self._skip(Message("symbols from picture fonts"))
 
     def _alternatives(self, element: Element) -> None:
         """Each says the same for another version of Word, so one is read: the first with any text."""
