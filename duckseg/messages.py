@@ -46,6 +46,11 @@ def joined(separator: str, parts: Iterable[object]) -> Message:
     return Message(separator.join(f"{{{name}}}" for name in values), **values)
 
 
+def about(name: str, text: object) -> Message:
+    """A message or an error, after the name of the file or document that it concerns."""
+    return Message("{name}: {text}", name=name, text=text)
+
+
 def message_of(value: object) -> str:
     """Like `str`, but keeps a message, or an error's message, translatable."""
     if isinstance(value, Exception) and len(value.args) == 1 and isinstance(value.args[0], Message):

@@ -18,7 +18,7 @@ from duckseg.candidates.affixes import SUFFIX_MARK, AffixLists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import TooLarge, UserError
 from duckseg.learning.affixes import MOST_AFFIXES, is_learnable_prefix, is_learnable_suffix
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
@@ -95,8 +95,13 @@ def check(files: Files, shipped: Files) -> None:
                 check_part(files[name], shipped.get(name, b""))
             except Exception as error:  # Parsers have many ways to fail on bytes that are not theirs.
                 raise UserError(
-                    Message("in {name}, {value}", name=name, value=str(error).rstrip("."))
+                    Message("in {name}, {cause}", name=name, cause=_without_full_stop(error))
                 ) from error
+
+
+def _without_full_stop(error: Exception) -> str:
+    cause = message_of(error)
+    return cause.rstrip(".") if cause.endswith(".") else cause
 
 
 def _require(holds: object, otherwise: str) -> None:
@@ -107,7 +112,9 @@ def _require(holds: object, otherwise: str) -> None:
 def _require_names(found: Iterable[str], expected: Iterable[str]) -> None:
     for name in sorted(set(found) ^ set(expected)):
         raise UserError(
-            Message("'{name}' is {value}", name=name[:40], value="unknown" if name in found else "missing")
+            Message("'{name}' is unknown", name=name[:40])
+            if name in found
+            else Message("'{name}' is missing", name=name[:40])
         )
 
 

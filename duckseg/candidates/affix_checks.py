@@ -16,20 +16,22 @@ _LONGEST_ENTRY = 6
 _SHAPES = {
     "prefix": (re.compile(r"[א-ת]+(\|[א-ת]+)*"), Message("Hebrew letters, with | between its pieces")),
     "suffix": (re.compile("[א-ת]+"), Message("Hebrew letters")),
-    Message("pronoun stem"): (re.compile("[א-ת]"), Message("one Hebrew letter")),
+    "pronoun stem": (re.compile("[א-ת]"), Message("one Hebrew letter")),
 }
 
 
 def checked_lists(lists: AffixLists) -> AffixLists:
     """The lists without blanks, repeats or empty positions."""
-    prefixes = [entries for position in lists["prefixes"] if (entries := _entries(position, "prefix"))]
-    suffixes = _entries(lists["suffixes"], "suffix")
+    prefixes = [
+        entries for position in lists["prefixes"] if (entries := _entries(position, Message("prefix")))
+    ]
+    suffixes = _entries(lists["suffixes"], Message("suffix"))
     stems = _entries(lists["pronoun_stems"], Message("pronoun stem"))
     if not prefixes:
         raise UserError(Message("List at least one prefix."))
     _at_most(len(prefixes), _MOST_POSITIONS, Message("prefix positions"))
     _at_most(prod(len(position) + 1 for position in prefixes), _MOST_CHAINS, Message("chains of prefixes"))
-    _at_most(len(suffixes), _MOST_SUFFIXES, "suffixes")
+    _at_most(len(suffixes), _MOST_SUFFIXES, Message("suffixes"))
     checked = AffixLists(prefixes=prefixes, suffixes=suffixes, pronoun_stems=stems)
     _at_most(len(Affixes(checked).slots), int(SLOT_MASK), Message("affixes and pairs of prefixes"))
     return checked

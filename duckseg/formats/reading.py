@@ -17,7 +17,7 @@ from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Results, Source
 from duckseg.formats.filetypes import READERS, reader_for
 from duckseg.formats.limits import MAX_DOCUMENTS
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 from duckseg.text.document import Document
 
 __all__ = ["Problem", "Releases", "checked", "checked_date", "read_file", "read_paths"]
@@ -62,7 +62,10 @@ def read_paths(paths: Iterable[Path], gold: bool = False, links: bool = False) -
                         source(_label(location), readable(name), file, note=releases.note(location))
                     )
             except OSError as error:
-                yield Problem(_label(location), (error.strerror or Message("cannot be opened")).lower())
+                yield Problem(
+                    _label(location),
+                    error.strerror.lower() if error.strerror else Message("cannot be opened"),
+                )
 
 
 def read_file(name: str, file: IO[bytes], gold: bool = False, category: str = "", note: str = "") -> Results:
@@ -125,7 +128,7 @@ def _read(source: Source, may_unpack: bool = True) -> Results:
         yield source.problem(
             Message(
                 "the file is damaged, or is not a {ending} file ({error!s:.200})",
-                ending=source.ending or "text",
+                ending=source.ending or Message("text"),
                 error=error,
             )
         )
@@ -219,4 +222,4 @@ def _with_some_gold(results: Results) -> Results:
         cause = Message(
             "the file holds no gold: its cuts are missing, or are the machine's or otherwise unchecked."
         )
-        raise UserError(" ".join([cause, *waiting[0].notes]))
+        raise UserError(joined(" ", [cause, *waiting[0].notes]))

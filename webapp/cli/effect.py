@@ -68,7 +68,7 @@ def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data:
         figures = {"sources": sources, "credit": credit, "paper": PAPER, **vars(counts), "accuracy": accuracy}
         if credit:
             figures |= {"older": report.shipped().older, "older_credit": OLDER_CREDIT}
-        click.echo(msgspec.json.format(msgspec.json.encode(figures)).decode())
+        click.echo(msgspec.json.format(msgspec.json.encode(figures, enc_hook=str)).decode())
     else:
         lines = [*_recurrence(counts, sources["counts"]), *_accuracy(accuracy, sources["accuracy"])]
         click.echo("\n".join([*lines, "", credit, *_older()] if credit else lines))

@@ -12,6 +12,7 @@ from webapp.corpus.team import people, roles
 from webapp.corpus.team.roles import ROLES, Role
 from webapp.views import sessions, throttle
 from webapp.views.context import db, go_to, is_fragment, person, wants_json
+from webapp.views.language import translated
 
 Need = Literal["nothing", "account", "administrator"] | Role
 _View = TypeVar("_View", bound=Callable[..., object])
@@ -109,12 +110,12 @@ def _ask_to_sign_in() -> ResponseReturnValue:
         message = Message(
             "Sign in again, or send an API token. Choices that are not saved yet are kept until then."
         )
-        return {"error": message}, 401, {"WWW-Authenticate": "Bearer"}
+        return {"error": translated(message)}, 401, {"WWW-Authenticate": "Bearer"}
     if is_fragment():
         return (
-            Message("Sign in again."),
+            translated(Message("Sign in again.")),
             401,
-            {"Content-Type": "text/plain", "HX-Redirect": url_for("account.sign_in_form")},
+            {"Content-Type": "text/plain; charset=utf-8", "HX-Redirect": url_for("account.sign_in_form")},
         )
     back = request.full_path.rstrip("?") if request.method == "GET" else None
     return go_to(url_for("account.sign_in_form", next=back))

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.wrappers import Response
 
 from duckseg.errors import Conflict, UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 from webapp.corpus.library.filing import checked_name
 from webapp.corpus.team import credentials, people, roles
 from webapp.views import sessions, throttle
@@ -58,7 +58,7 @@ def sign_in() -> ResponseReturnValue:
     try:
         account = throttle.account_with(request.form.get("name", ""), request.form.get("password", ""))
     except throttle.TooManyAttempts as refusal:
-        return render_template("account/sign_in.html", message=str(refusal)), refusal.status
+        return render_template("account/sign_in.html", message=message_of(refusal)), refusal.status
     if account is None:
         return render_template(
             "account/sign_in.html", message=Message("That name and password do not match.")

@@ -85,7 +85,9 @@ def recurrence_svg(kind: str) -> Response:
     counts, is_shipped = _counts()
     if kind not in counts.recurrence:
         raise NotFound(Message("No type recurs among labels of that kind."))
-    caption = f"{KINDS_OF_LABEL[kind]}, with 95% intervals. {_source(is_shipped)}"
+    caption = Message(
+        "{labels}, with 95% intervals. {source}", labels=KINDS_OF_LABEL[kind], source=_source(is_shipped)
+    )
     return _svg(charts.recurrence_chart(counts.recurrence[kind], caption), f"recurrence-{kind}")
 
 
@@ -130,9 +132,9 @@ def accuracy_svg(kind: str) -> Response:
     if kind not in found.tokens:
         raise NotFound(Message("No token of that kind is labelled."))
     caption = Message(
-        "Method duck on {documents:,} documents, with 95% intervals. {is_shipped}",
+        "Method duck on {documents:,} documents, with 95% intervals. {source}",
         documents=found.documents,
-        is_shipped=_source(is_shipped),
+        source=_source(is_shipped),
     )
     return _svg(charts.accuracy_chart(found.tokens[kind], kind, caption), f"accuracy-{kind}")
 

@@ -13,6 +13,8 @@ from duckseg.evaluation.effect.ladder import Ladder
 from duckseg.evaluation.effect.recurrence import KINDS_OF_TYPE, PAPER, Recurrence
 from duckseg.messages import Message
 from webapp.corpus.scoring.learning_report import CurvePoint
+from webapp.views.language import translated
+from webapp.views.terms import term
 
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 _MOST_STEPS = 6
@@ -45,7 +47,7 @@ class Line(NamedTuple):
 
 def level_label(level: str) -> str:
     """What a chart calls the step that adds this level."""
-    return Message("No context") if level == NO_CONTEXT else f"+ {level}"
+    return Message("No context") if level == NO_CONTEXT else f"+ {term(level)}"
 
 
 def recurrence_chart(recurrence: Recurrence, caption: str = "") -> Markup:
@@ -65,7 +67,7 @@ def accuracy_chart(curve: Curve, kind: str, caption: str = "") -> Markup:
         KINDS_OF_TOKEN[kind], [each.rate for each in shares], [(each.low, each.high) for each in shares]
     )
     axis = Axis.spanning(min(each.low for each in shares), max(each.high for each in shares))
-    title = Message("Right as the context widens: {lower}", lower=line.name.lower())
+    title = Message("Right as the context widens: {tokens}", tokens=translated(line.name).lower())
     return _chart("lines", title, caption, levels=list(curve.right), lines=[line], axis=axis)
 
 
@@ -103,5 +105,6 @@ def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
 
 
 def _chart(shape: str, title: str, caption: str, **data: object) -> Markup:
-    common = {"title": title, "caption": wrap(caption, _CAPTION_CHARACTERS), "level_label": level_label}
+    lines = wrap(translated(caption), _CAPTION_CHARACTERS)
+    common = {"title": title, "caption": lines, "level_label": level_label}
     return Markup(render_template(f"effect/{shape}.svg", **common | data))

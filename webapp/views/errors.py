@@ -29,15 +29,17 @@ def _answer(error: Exception) -> ResponseReturnValue:
 
 def _explain(error: Exception) -> tuple[str, int]:
     if isinstance(error, RequestEntityTooLarge):
-        most_files = current_app.config["MAX_FORM_PARTS"]
-        limit = f"{megabytes(MAX_UPLOAD_BYTES)} and {most_files:,} files"
         return Message(
-            "An upload is limited to {limit}. Send it in parts, or use `duck import`.", limit=limit
+            "An upload is limited to {size} and {most:,} files. Send it in parts, or use `duck import`.",
+            size=megabytes(MAX_UPLOAD_BYTES),
+            most=current_app.config["MAX_FORM_PARTS"],
         ), 413
     if isinstance(error, NotFound):
         return Message("There is nothing at this address."), 404
     if isinstance(error, HTTPException):
-        return error.description or error.name, error.code or 400
+        return Message(
+            "The request was refused: {cause}", cause=error.description or error.name
+        ), error.code or 400
     if known := error if isinstance(error, UserError) else store().explain(error):
         return message_of(known), known.status
     current_app.logger.error("%s %s failed", request.method, request.path, exc_info=error)

@@ -13,6 +13,8 @@ from webapp.corpus.library.listing import figures_lag
 from webapp.corpus.team import roles
 from webapp.views.access import can, has_accounts, need_of
 from webapp.views.context import db, person, space
+from webapp.views.language import language, translated
+from webapp.views.terms import term
 
 SCREENS = {
     Message("Work"): "work.index",
@@ -65,6 +67,8 @@ def install(app: Flask) -> None:
         weight=weight,
         mark_breaks=mark_breaks,
         isolate_names=isolate_names,
+        term=term,
+        translated=translated,
     )
 
 
@@ -103,6 +107,8 @@ def isolate_names(message: str) -> Markup:
 
     A Hebrew file name would otherwise drag its ending to the wrong side.
     """
+    if language() != "en":
+        return escape(translated(message))
     name, colon, cause = message.partition(": ")
     return Markup("<bdi>{}</bdi>: {}").format(name, cause) if colon else escape(message)
 

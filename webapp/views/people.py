@@ -3,7 +3,6 @@
 from flask import render_template, request, url_for
 from werkzeug.wrappers import Response
 
-from duckseg.messages import Message
 from webapp.corpus.team import people, roles
 from webapp.views.access import needs, only_for_teams
 from webapp.views.context import db, go_to, project_blueprint, space
@@ -39,11 +38,7 @@ def add() -> Response:
 def set_role() -> str:
     account, role = _named(), request.form.get("role") or None
     roles.grant(space(), account.id, role)
-    return render_template(
-        "people/_done.html",
-        account=account,
-        what=Message("is now an {role}", role=role) if role else Message("has no role here now"),
-    )
+    return render_template("people/_done.html", account=account, role=role)
 
 
 @blueprint.post("/people/password")
@@ -51,9 +46,7 @@ def set_role() -> str:
 def reset_password() -> str:
     account = _named()
     people.set_password(db(), account.id, request.form.get("password", ""))
-    return render_template(
-        "people/_done.html", account=account, what=Message("has a new password, and is signed out everywhere")
-    )
+    return render_template("people/_done.html", account=account, has_new_password=True)
 
 
 @blueprint.post("/people/remove")

@@ -17,6 +17,7 @@ from webapp.corpus.text import documents
 from webapp.views.access import needs
 from webapp.views.context import db, download, go_to, is_fragment, project_blueprint, running, space
 from webapp.views.effect_charts import learning_chart
+from webapp.views.language import translated
 from webapp.views.model_download import model
 
 blueprint = project_blueprint("weights")
@@ -40,7 +41,7 @@ def index() -> str | Response:
         report=report,
         baseline=baseline,
         has_own_model=bool(project.model_digest),
-        chart=report.curve and learning_chart(report.curve, baseline.capitalize()),
+        chart=report.curve and learning_chart(report.curve, translated(baseline).capitalize()),
         affixes=learnt_affixes.listed(project, report),
         method=project.settings.method,
         **_prefix_weights(project),

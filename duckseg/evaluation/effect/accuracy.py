@@ -42,7 +42,7 @@ class Gain:
         """By McNemar's test at 5%, with the correction for small counts."""
         if abs(self.fixed - self.broken) - 1 <= Z * sqrt(self.fixed + self.broken):
             return Message("no clear difference")
-        return "helps" if self.fixed > self.broken else "hurts"
+        return Message("helps") if self.fixed > self.broken else Message("hurts")
 
 
 @dataclass(frozen=True)

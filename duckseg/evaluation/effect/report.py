@@ -14,16 +14,16 @@ from duckseg.languages import HEBREW
 from duckseg.messages import Message
 from duckseg.text.document import Document
 
-CREDIT = (
+CREDIT = Message(
     "Counted on the Universal Dependencies treebanks Hebrew-IAHLTwiki and Hebrew-IAHLTknesset, labelled "
     "by the people of IAHLT (CC BY-SA 4.0; Zeldes, Howell, Ordan and Ben Moshe, 2022)."
 )
-OLDER_CREDIT = (
+OLDER_CREDIT = Message(
     "The Bible: original work of the Open Scriptures Hebrew Bible, available at "
     "https://github.com/openscriptures/morphhb (CC BY 4.0). Mishnaic Hebrew: labelled by the ETCBC, "
     "VU Amsterdam (MIT). A script brought both closer to the IAHLT scheme."
 )
-OLDER = {"bible": "The Bible", "mishnaic": "Mishnaic Hebrew"}
+OLDER = {"bible": Message("The Bible"), "mishnaic": Message("Mishnaic Hebrew")}
 KINDS_OF_LABEL = {"independent": Message("Single and imported labels"), "swept": Message("Swept labels")}
 SHIPPED = HEBREW / "effect.json"
 
@@ -45,7 +45,7 @@ class Counts:
         """The table for one kind of label, by each row's title."""
         types = self.recurrence[kind].types.items()
         return {KINDS_OF_TYPE[name]: rates for name, rates in types if rates.observed.total} | {
-            Message("All types, {capitalize} treebank", capitalize=name.capitalize()): rates
+            Message("All types, {name} treebank", name=name.capitalize()): rates
             for name, rates in self.treebanks.items()
         }
 

@@ -14,7 +14,7 @@ from duckseg.formats import limits
 from duckseg.formats.common.names import is_litter, readable
 from duckseg.formats.common.releases import Releases
 from duckseg.formats.common.source import Problem, Source, decoded
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ENTRY_SIGNATURE = b"PK\x01\x02"
@@ -42,7 +42,7 @@ def members(source: Source) -> Iterator[Source | Problem]:
         try:
             file = BytesIO(unpacked(archive, entry, limits.MAX_UPLOAD_BYTES))
         except UserError as error:
-            yield Problem(label, str(error))
+            yield Problem(label, message_of(error))
         else:
             # A release's folder is its version, and no category.
             inner = posixpath.basename(name) if releases.holds(name) else name.removeprefix(wrapper)

@@ -9,7 +9,7 @@ from xml.parsers import expat
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.common.source import Source, text_of
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_NESTING, MAX_TAGS
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 
 _ENCODING = re.compile(rb"""\A(\s*<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
 _MOST_EVENTS = 8 * MAX_TAGS
@@ -135,5 +135,8 @@ def parse(source: Source) -> Markup:
 
 def left_out_note(counts: Counter[str]) -> list[str]:
     """What to tell the user of the parts that a reader skipped, if there were any."""
-    parts = ", ".join(f"{name} ({count:,})" for name, count in sorted(counts.items()))
+    parts = joined(
+        ", ",
+        (Message("{name} ({count:,})", name=name, count=count) for name, count in sorted(counts.items())),
+    )
     return [Message("Left out: {parts}.", parts=parts)] if parts else []

@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 
 from duckseg.errors import TooLarge, UserError
 from duckseg.formats.limits import MAX_LINES, MAX_UPLOAD_BYTES, megabytes
-from duckseg.messages import Message
+from duckseg.messages import Message, about, message_of
 from duckseg.text.document import Document
 
 _SMALL_FILE = 65_536
@@ -30,8 +30,12 @@ class Problem:
     file: str
     cause: str
 
+    @property
+    def message(self) -> Message:
+        return about(self.file, self.cause)
+
     def __str__(self) -> str:
-        return f"{self.file}: {self.cause}"
+        return str(self.message)
 
 
 Results = Iterator[Document | Problem]
@@ -100,7 +104,7 @@ class Source:
         return Document(id or self.id, text, title, category or self.category, date)
 
     def problem(self, cause: object) -> Problem:
-        return Problem(self.label, str(cause))
+        return Problem(self.label, message_of(cause))
 
 
 def text_of(data: bytes) -> str:

@@ -9,10 +9,11 @@ from duckseg.errors import UserError
 from duckseg.formats.common.records import document_of, field_of
 from duckseg.formats.common.rows import Header, Row, rows_of
 from duckseg.formats.common.source import Results, Source
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 from duckseg.text.document import Document
 
 MOST_LINES_ABOVE_HEADER = 20
+_MOST_NAMED = 12
 NO_TEXT_COLUMN = Message(
     "no column is named text; name it so in the first row (title, category and date are optional)"
 )
@@ -69,9 +70,14 @@ def read_rows(
             try:
                 document = _document(source, next(numbers), header, row)
             except UserError as error:
-                yield source.problem(f"row {number}: {error}" + f" ({row.doubt})" * bool(row.doubt))
+                cause = Message("{error} ({doubt})", error=error, doubt=row.doubt) if row.doubt else error
+                yield source.problem(Message("row {number}: {error}", number=number, error=cause))
             else:
-                document.notes += [f"Row {number}: {row.doubt}."] * bool(row.doubt) + notes
+                document.notes += (
+                    [Message("Row {number}: {doubt}.", number=number, doubt=row.doubt), *notes]
+                    if row.doubt
+                    else notes
+                )
                 notes = []
                 yield document
     if is_empty:
@@ -94,11 +100,13 @@ def _left_out(header: Header, has_title: bool) -> list[str]:
     """A note on what the table has besides its documents."""
     parts = [Message("the lines above the header")] * has_title
     parts += [
-        Message("the column {strip!r:.40}", strip=cell.strip())
+        Message("the column {name!r:.40}", name=cell.strip())
         for cell in header.cells
         if cell.strip() and not field_of(cell)
     ]
-    return [Message("Left out of the table: {names:.500}.", names=", ".join(parts))] if parts else []
+    if len(parts) > _MOST_NAMED:
+        parts[_MOST_NAMED:] = [Message("…")]
+    return [Message("Left out of the table: {names}.", names=joined(", ", parts))] if parts else []
 
 
 def _header(lines: Iterable[str], delimiters: str) -> Header | None:

@@ -47,12 +47,9 @@ def read(source: Source) -> Results:
                 yield _document(source, number, each if is_one_value else _parsed(each))
         except UserError as error:
             yield source.problem(
-                Message(
-                    "{value} {number}: {error}",
-                    value="item" if is_one_value else "line",
-                    number=number,
-                    error=error,
-                )
+                Message("item {number}: {error}", number=number, error=error)
+                if is_one_value
+                else Message("line {number}: {error}", number=number, error=error)
             )
 
 

@@ -11,7 +11,7 @@ from duckseg.messages import Message
 
 _LEFT_OUT = {
     **{
-        "annotation": "comments",
+        "annotation": Message("comments"),
         "deletion": Message("tracked deletions"),
         "ruby-text": Message("phonetic guides"),
     },

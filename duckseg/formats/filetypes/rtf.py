@@ -9,14 +9,14 @@ from duckseg.formats.common.isolation import isolated
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.html import tidy
 from duckseg.formats.limits import MAX_MARKUP_BYTES, MAX_RTF_SECONDS, MEGABYTE
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 
 _LEFT_OUT = {
-    "comments": rb"\\annotation\b",
-    "footnotes": rb"\\footnote\b",
+    Message("comments"): rb"\\annotation\b",
+    Message("footnotes"): rb"\\footnote\b",
     Message("hidden text"): rb"\\v\b",
     Message("page headers and footers"): rb"\\(?:header|footer)[lrf]?\b",
-    "pictures": rb"\\pict\b",
+    Message("pictures"): rb"\\pict\b",
     Message("text boxes"): rb"\\shptxt\b",
     Message("tracked deletions"): rb"\\deleted\b",
 }
@@ -36,7 +36,7 @@ def read(source: Source) -> Results:
     if left_out := [name for name, pattern in _LEFT_OUT.items() if re.search(pattern, data)]:
         document.notes.append(
             Message(
-                "Left out: {names}. A .docx keeps its footnotes and text boxes.", names=", ".join(left_out)
+                "Left out: {names}. A .docx keeps its footnotes and text boxes.", names=joined(", ", left_out)
             )
         )
     yield document

@@ -39,7 +39,10 @@ def document_of(source: Source, book: dict[str, Any]) -> Document:
             flow.write(line)
             flow.end_line()
     document = source.document(flow.text(), title=str(book.get("heTitle") or book.get("title") or ""))
-    document.references, document.notes = flow.references, left_out_note(+Counter(footnotes=footnotes))
+    document.references, document.notes = (
+        flow.references,
+        left_out_note(+Counter({Message("footnotes"): footnotes})),
+    )
     return document
 
 

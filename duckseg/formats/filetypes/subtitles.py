@@ -58,5 +58,5 @@ def _cue(block: str, is_vtt: bool, left_out: Counter[str]) -> str:
         # It drops a last line that is a number, as the next subtitle's, so each gets one to drop.
         return _TAG.sub("", "\n".join(lines[first:])) + "\n\n0"
     if block and not (is_vtt and block.startswith(_NOT_SPOKEN)):
-        left_out["comments" if block.startswith("NOTE") else Message("passages without a time")] += 1
+        left_out[Message("comments") if block.startswith("NOTE") else Message("passages without a time")] += 1
     return ""

@@ -8,7 +8,7 @@ from duckseg.formats.common.rows import Header, Row
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.common.workbook import Sheet, sheets
 from duckseg.formats.filetypes.csv import MOST_LINES_ABOVE_HEADER, NO_TEXT_COLUMN, read_rows
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 from duckseg.text.document import Document
 
 
@@ -30,14 +30,18 @@ def read(source: Source) -> Results:
     ]
     notes, numbers = notes if skipped else [], count(1)
     for sheet, header, has_title in tables:
-        where = f"sheet {sheet.name!r:.40}, " * (len(tables) > 1)
+        where = Message("sheet {name!r:.40}, ", name=sheet.name) if len(tables) > 1 else ""
         try:
             for result in read_rows(source, header, map(Row, sheet.rows), has_title, numbers):
                 if isinstance(result, Document):
                     result.notes, notes = result.notes + notes, []
-                yield result if isinstance(result, Document) else source.problem(where + result.cause)
+                yield (
+                    result
+                    if isinstance(result, Document)
+                    else source.problem(joined("", (where, result.cause)))
+                )
         except UserError as error:
-            yield source.problem(Message("{where}{error}", where=where, error=error))
+            yield source.problem(joined("", (where, error)))
 
 
 def _header(sheet: Sheet) -> tuple[Header | None, bool]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from duckseg.errors import UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
@@ -60,7 +60,7 @@ def apply(space: Workspace, source: Document, header: Header) -> str | None:
         told.append(Message("Tokens that were decided before, and stay as they are: {kept:,}.", kept=kept))
     if source.treebank and not documents.source_of(space.db, header).treebank:
         told.append(Message("The file's sentences and other columns were not taken."))
-    return " ".join(told)
+    return joined(" ", told)
 
 
 def _moved(source: Document, text: str) -> dict[Span, Cuts]:

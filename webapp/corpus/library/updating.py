@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import fields
 
 from duckseg.errors import UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, about, joined
 from duckseg.text.document import Document
 from webapp.corpus.library import importing, replacing
 from webapp.corpus.library.importing import Report
@@ -17,14 +17,14 @@ from webapp.corpus.text.offsets import OffsetMap
 from webapp.corpus.text.versions import Unmoved
 
 KINDS = {
-    "choice": "choice",
+    "choice": Message("choice"),
     "unsure": Message("unsure mark"),
     "typo": Message("typo mark"),
-    "note": "note",
+    "note": Message("note"),
     "tokens": Message("token edit"),
     "break": Message("sentence edit"),
-    "exclude": "exclusion",
-    "include": "inclusion",
+    "exclude": Message("exclusion"),
+    "include": Message("inclusion"),
     "dismiss": Message("dismissed finding"),
 }
 # Policies: shares of the tokens that two texts have in common.
@@ -123,16 +123,21 @@ def report_on(report: Report, old: Header, replaced: replacing.Replaced) -> None
     report.replaced.append(replaced.document)
     if moved or unmoved:
         summary = Message("Decisions, marks and edits that moved to the new version: {moved:,}.", moved=moved)
-        summary += (
-            Message(" Left behind on changed tokens: {number:,}.", number=len(unmoved)) if unmoved else ""
-        )
-        report.add_notes([f"{old.title}: {line}" for line in (summary, *map(_described, unmoved))])
+        if unmoved:
+            left = Message("Left behind on changed tokens: {number:,}.", number=len(unmoved))
+            summary = joined(" ", (summary, left))
+        report.add_notes([about(old.title, line) for line in (summary, *map(_described, unmoved))])
 
 
 def _described(unmoved: Unmoved) -> str:
-    said = f": “{unmoved.said}”" if unmoved.said else ""
-    what = f"the {KINDS[unmoved.kind]} by {unmoved.person} on “{unmoved.text}”{said}"
-    return Message("Left behind near offset {at}: {what}", at=unmoved.at, what=what)
+    left = Message(
+        "Left behind near offset {at}: the {kind} by {person} on “{text}”",
+        at=unmoved.at,
+        kind=KINDS[unmoved.kind],
+        person=unmoved.person,
+        text=unmoved.text,
+    )
+    return Message("{left}: “{said}”", left=left, said=unmoved.said) if unmoved.said else left
 
 
 def _is_as_stored(space: Workspace, header: Header, source: Document) -> bool:

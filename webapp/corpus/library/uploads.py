@@ -15,7 +15,7 @@ from typing import IO, Any
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
 from duckseg.languages import HEBREW
-from duckseg.messages import Message
+from duckseg.messages import Message, about
 from duckseg.text.document import Document
 from webapp.corpus.library import updating
 from webapp.corpus.library.filing import checked_name
@@ -55,7 +55,7 @@ def submit_text(space: Workspace, text: str, title: str = "", category: str = ""
             Document(title, text, title, checked_name(category, "category"), checked_date(date))
         )
     except UserError as error:
-        raise type(error)(f"{title or Message('The pasted text')}: {error}") from None
+        raise type(error)(about(title or Message("The pasted text"), error)) from None
     payload = {"category": document.category, "date": document.date, "pasted": True}
     return submit(space, "import", [(title, io.BytesIO(text.encode()))], payload)
 

@@ -22,7 +22,7 @@ from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy, open_to_change
 
 KINDS = {
-    "ruling": "Against a ruling",
+    "ruling": Message("Against a ruling"),
     "inconsistent": Message("Cut two ways"),
     "rejected": Message("Rejected by the model"),
 }

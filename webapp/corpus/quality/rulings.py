@@ -71,11 +71,10 @@ def rule(space: Workspace, cut: str, reason: str, example: str = "", replaces: s
     if (old := for_word(space, word)) and key_of(replaces) != old.form:
         raise Conflict(
             Message(
-                "{author} has already ruled \u2068{names}\u2069, so this was not saved."
-                " To change that ruling,"
-                " use Edit beside it.",
+                "{author} has already ruled \u2068{cut}\u2069, so this was not saved."
+                " To change that ruling, use Edit beside it.",
                 author=old.author,
-                names="|".join(old.pieces),
+                cut="|".join(old.pieces),
             )
         )
     space.db.insert(

@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,18 +21,30 @@ from webapp.corpus.storage.schema import is_from_newer_release, migrations
 from webapp.corpus.storage.write_lock import LONGEST_WAIT, RETRY_AFTER, WriteLock
 
 FILE_NAME = "duck.sqlite"
-_FAULTS = {
-    "SQLITE_FULL": Message(
-        "The disk that holds {{}} is full. Nothing was changed; free some space and try again."
+_FAULTS: dict[str, Callable[[Path], Message]] = {
+    "SQLITE_FULL": lambda folder: Message(
+        "The disk that holds {folder} is full. Nothing was changed; free some space and try again.",
+        folder=folder,
     ),
-    "SQLITE_IOERR": Message("The disk that holds {{}} failed or is full. Nothing was changed."),
-    "SQLITE_READONLY": Message("{{}} is read-only. Make it writable, or choose another folder with --data."),
-    "SQLITE_CANTOPEN": Message(
-        "{{}} cannot be opened for writing. Make it writable, or choose another with --data."
+    "SQLITE_IOERR": lambda folder: Message(
+        "The disk that holds {folder} failed or is full. Nothing was changed.", folder=folder
     ),
-    "SQLITE_NOTADB": Message("The store in {{}} is not a SQLite database. Restore a backup."),
-    "SQLITE_CORRUPT": Message("The store in {{}} is damaged. Restore a backup."),
-    "SQLITE_BUSY": Message("Another program keeps the store in {{}} locked. Close it and try again."),
+    "SQLITE_READONLY": lambda folder: Message(
+        "{folder} is read-only. Make it writable, or choose another folder with --data.", folder=folder
+    ),
+    "SQLITE_CANTOPEN": lambda folder: Message(
+        "{folder} cannot be opened for writing. Make it writable, or choose another with --data.",
+        folder=folder,
+    ),
+    "SQLITE_NOTADB": lambda folder: Message(
+        "The store in {folder} is not a SQLite database. Restore a backup.", folder=folder
+    ),
+    "SQLITE_CORRUPT": lambda folder: Message(
+        "The store in {folder} is damaged. Restore a backup.", folder=folder
+    ),
+    "SQLITE_BUSY": lambda folder: Message(
+        "Another program keeps the store in {folder} locked. Close it and try again.", folder=folder
+    ),
 }
 
 
@@ -98,9 +110,9 @@ class Store:
     def explain(self, error: BaseException) -> StorageFault | None:
         """The message for an error that came from the disk or the database. None for any other."""
         if isinstance(error, Timeout):
-            return StorageFault(_FAULTS["SQLITE_BUSY"].format(self.folder))
+            return StorageFault(_FAULTS["SQLITE_BUSY"](self.folder))
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
-            return StorageFault(_FAULTS["SQLITE_READONLY"].format(self.folder))
+            return StorageFault(_FAULTS["SQLITE_READONLY"](self.folder))
         if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
             return StorageFault(
                 Message(
@@ -110,7 +122,7 @@ class Store:
                 )
             )
         name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-        return StorageFault(_FAULTS[name].format(self.folder)) if name in _FAULTS else None
+        return StorageFault(_FAULTS[name](self.folder)) if name in _FAULTS else None
 
 
 class Database(sqlite_utils.Database):

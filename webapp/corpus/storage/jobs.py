@@ -21,7 +21,7 @@ KINDS = {
     "audit": Message("Drawing the sample"),
     "release": Message("Making the release"),
     "refit-weights": Message("Refitting the weights"),
-    "self-train": "Self-training",
+    "self-train": Message("Self-training"),
     "rescore": Message("Reordering the queue"),
 }
 """Most urgent first, each with what the page calls it."""

@@ -15,11 +15,10 @@ def require_supported() -> None:
     if sqlite3.sqlite_version_info < OLDEST:
         raise UserError(
             Message(
-                "This Python has SQLite {names}, and DUCK needs {oldest}.{oldest2} or later. Install a"
+                "This Python has SQLite {found}, and DUCK needs {oldest} or later. Install a"
                 " Python that brings its own, such as conda-forge's.",
-                names=".".join(map(str, sqlite3.sqlite_version_info)),
-                oldest=OLDEST[0],
-                oldest2=OLDEST[1],
+                found=".".join(map(str, sqlite3.sqlite_version_info)),
+                oldest=f"{OLDEST[0]}.{OLDEST[1]}",
             )
         )
 

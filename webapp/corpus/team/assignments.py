@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from duckseg.errors import Conflict, NotFound, UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 from webapp.corpus.library.listing import DocumentList, Listing
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.jobs import Job
@@ -106,7 +106,7 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
         try:
             hand_out(space, document, people, job.payload["hidden_from"])
         except (Conflict, NotFound) as refusal:
-            job.result.setdefault("notes", []).append(str(refusal))
+            job.result.setdefault("notes", []).append(message_of(refusal))
         if done % 20 == 0:
             yield done / len(handouts)
 

@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from duckseg.errors import UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 from duckseg.text.document import Span
 
 _logger = logging.getLogger(__name__)
@@ -78,7 +78,7 @@ def _outcome(text: str, wrapped: bool, pattern: str) -> tuple[list[Span], str]:
         return matching_lines(text, wrapped, pattern), ""
     except UserError as error:
         _logger.warning("%s It excludes nothing in the text that starts %.40r.", error, text)
-        return [], str(error)
+        return [], message_of(error)
 
 
 def _searcher(pattern: str, seconds: float) -> Callable[[str], bool]:

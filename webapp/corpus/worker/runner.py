@@ -9,7 +9,7 @@ from contextlib import suppress
 from filelock import Timeout
 
 from duckseg.errors import UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, message_of
 from webapp.corpus.library import corrections, filing, importing, rebuilding, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
@@ -135,7 +135,9 @@ class Worker:
         jobs.fail(
             self.db,
             job,
-            str(known or Message("{title} failed unexpectedly: {error!r}", title=job.title, error=error)),
+            message_of(
+                known or Message("{title} failed unexpectedly: {error!r}", title=job.title, error=error)
+            ),
         )
 
     def _follow(self) -> bool:

@@ -6,10 +6,14 @@ from duckseg.formats.filetypes.html import tidy
 from duckseg.formats.filetypes.word.package import Package, attribute, name_of
 from duckseg.formats.filetypes.word.story import Findings, text_of
 from duckseg.formats.filetypes.word.styles import Styles
-from duckseg.messages import Message
+from duckseg.messages import Message, joined
 
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_UNREAD_PARTS = {"header": Message("page headers"), "footer": Message("page footers"), "comments": "comments"}
+_UNREAD_PARTS = {
+    "header": Message("page headers"),
+    "footer": Message("page footers"),
+    "comments": Message("comments"),
+}
 
 
 def read(source: Source) -> Results:
@@ -24,12 +28,12 @@ def read(source: Source) -> Results:
     for kind, name in _UNREAD_PARTS.items():
         if any(part.find(".//{*}t") is not None for part in package.parts(kind)):
             findings.left_out.add(name)
-    left_out = ", ".join(sorted(findings.left_out))
+    left_out = joined(", ", sorted(findings.left_out))
     if left_out and not text:
-        raise UserError(Message("the file has only what is not read: {left_out}", left_out=left_out))
+        raise UserError(Message("the file has only what is not read: {names}", names=left_out))
     document = source.document(text)
     if left_out:
-        document.notes.append(Message("Left out: {left_out}.", left_out=left_out))
+        document.notes.append(Message("Left out: {parts}.", parts=left_out))
     yield document
 
 

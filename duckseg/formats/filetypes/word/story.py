@@ -21,7 +21,7 @@ _CHARACTERS = {
     "softHyphen": "\u00ad",
 }
 _LEFT_OUT = {
-    **dict.fromkeys(("oMath", "oMathPara"), "equations"),
+    **dict.fromkeys(("oMath", "oMathPara"), Message("equations")),
     **dict.fromkeys(("altChunk", "subDoc", "object"), Message("embedded files")),
     **dict.fromkeys(("drawing", "pict", "contentPart"), Message("pictures and charts")),
     **dict.fromkeys(("dayShort", "dayLong", "monthShort", "monthLong"), Message("automatic dates")),

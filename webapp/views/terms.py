@@ -1,0 +1,21 @@
+"""Names that are stored and compared in English, and that pages show in their own language."""
+
+from duckseg.messages import Message
+from webapp.views.language import translated
+
+_ROLES = (Message("annotator"), Message("adjudicator"), Message("owner"))
+_LEVELS = (
+    Message("sentence"),
+    Message("paragraph"),
+    Message("document"),
+    Message("category"),
+    Message("period"),
+    Message("corpus"),
+    Message("language"),
+)
+_TERMS: dict[str, Message] = {each: each for each in (*_ROLES, *_LEVELS)}
+
+
+def term(name: str) -> str:
+    """A role, a level or the like, in the request's language."""
+    return str(translated(_TERMS.get(name, name)))
