@@ -99,6 +99,7 @@ def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
         "",
         levels=[f"{point.decisions:,}" for point in curve],
         level_label=str,
+        numeric=True,
         lines=lines,
         axis=Axis.spanning(min(*shares, 0.9), max(shares)),
     )

@@ -41,6 +41,12 @@ WORK_TABS = {
     Message("Assignments"): "work.overview",
     Message("People"): "people.index",
 }
+EFFECT_TABS = {
+    Message("Counts"): "effect.index",
+    Message("Playground"): "effect.play",
+    Message("Context ladder"): "effect.ladder",
+    Message("Accuracy by level"): "effect.accuracy",
+}
 _FOR_TEAMS = {*WORK_TABS.values(), "agreement.index", "adjudication.index"}
 
 
@@ -51,6 +57,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         screens=lambda: offered(SCREENS),
         quality_tabs=lambda: offered(QUALITY_TABS),
+        effect_tabs=EFFECT_TABS,
         work_tabs=lambda: offered(WORK_TABS),
         project_names=lambda: list(roles.roles_of(db(), person())),
         figures_lag=lambda document=None: figures_lag(space(), document),
@@ -65,6 +72,7 @@ def install(app: Flask) -> None:
         affix=affix_label,
         when=when,
         weight=weight,
+        signed=signed,
         mark_breaks=mark_breaks,
         isolate_names=isolate_names,
         term=term,
@@ -100,6 +108,11 @@ def outwards(ends: tuple[float, float]) -> tuple[int, int]:
 def weight(value: float) -> str:
     """A weight to three decimals, with a true minus sign."""
     return f"{value:z.3f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    """A difference to one decimal, with its sign."""
+    return f"{value:+z.1f}".replace("-", "−")
 
 
 def isolate_names(message: str) -> Markup:

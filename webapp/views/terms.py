@@ -13,7 +13,8 @@ _LEVELS = (
     Message("corpus"),
     Message("language"),
 )
-_TERMS: dict[str, Message] = {each: each for each in (*_ROLES, *_LEVELS)}
+_PLAYGROUND_TITLES = (Message("In the kitchen"), Message("On the trail"))
+_TERMS: dict[str, Message] = {each: each for each in (*_ROLES, *_LEVELS, *_PLAYGROUND_TITLES)}
 
 
 def term(name: str) -> str:
