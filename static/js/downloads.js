@@ -33,7 +33,7 @@ document.addEventListener("submit", async (event) => {
   const menu = form.closest("details");
   menu.open = false;
   // A whole export streams, so the browser shows its progress.
-  if (!form.gold_only.checked) return;
+  if (!form.gold_only.checked && form.format.value !== "xlsx") return;
   event.preventDefault();
   toast("Preparing the export…");
   const fields = new URLSearchParams(new FormData(form));

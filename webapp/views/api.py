@@ -11,7 +11,7 @@ from duckseg.formats.filetypes.jsonl import record
 from duckseg.formats.writing import FORMATS, LeftOut
 from duckseg.messages import Message
 from webapp.corpus.learned import weight_history
-from webapp.corpus.library import exporting, uploads
+from webapp.corpus.library import exporting, sheets, uploads
 from webapp.corpus.library.listing import DocumentList, Listing
 from webapp.corpus.review import decisions, edits, ordering, queue, undo
 from webapp.corpus.review.decisions import Choice
@@ -35,8 +35,8 @@ def submit_upload() -> int:
     """Starts the import of a form's files."""
     files = [(file.filename, file.stream) for file in request.files.getlist("file") if file.filename]
     form = request.form
-    gold = form.get("gold", "").lower() in ("1", "true", "on", "yes")
-    return uploads.submit_files(space(), files, form.get("category", ""), form.get("date", ""), gold)
+    gold, update = (form.get(name, "").lower() in ("1", "true", "on", "yes") for name in ("gold", "update"))
+    return uploads.submit_files(space(), files, form.get("category", ""), form.get("date", ""), gold, update)
 
 
 @blueprint.post("/documents")
@@ -53,7 +53,7 @@ def add_documents() -> tuple[Json, int]:
 @blueprint.get("/jobs/<int:job>")
 def job(job: int) -> Json:
     found = jobs.get(space(), job)
-    lists = {name: found.result.get(name, []) for name in ("documents", "errors", "notes")}
+    lists = {name: found.result.get(name, []) for name in ("documents", "replaced", "errors", "notes")}
     return {"state": found.state, "progress": round(found.progress, 3), **lists}
 
 
@@ -212,11 +212,15 @@ def export() -> Response:
             Message("This export would show you suggestions that are hidden from you. Export gold only.")
         )
     left_out = LeftOut()
-    chunks = exporting.export(
-        space(), format, gold_only, headers, left_out, bool(number("machine_cuts", most=1))
-    )
-    _, ending, media_type = FORMATS[format]
+    machine_cuts = bool(number("machine_cuts", most=1))
     title = headers[0].title if headers and document else category or space().name
+    if format == "xlsx":
+        content = sheets.export(space(), gold_only, headers, left_out, machine_cuts)
+        response = download(content, f"{title}{'-gold' * gold_only}.xlsx", sheets.MEDIA_TYPE)
+        response.headers["X-Sentences-Left-Out"] = str(left_out.sentences)
+        return response
+    chunks = exporting.export(space(), format, gold_only, headers, left_out, machine_cuts)
+    _, ending, media_type = FORMATS[format]
     name = f"{title}{'-gold' * gold_only}{ending}"
     if not gold_only:
         return download(chunks, name, media_type)

@@ -37,10 +37,10 @@ def read(source: Source) -> Results:
     lines = source.lines()
     if not source.gold and is_table(lines.getvalue()):
         return read_table(source, lines)
-    return build(source, _Builder, _rows(lines))
+    return build(source, _Builder, rows_of(lines))
 
 
-def _rows(lines: StringIO) -> Iterator[NewDocument | _Row]:
+def rows_of(lines: StringIO) -> Iterator[NewDocument | _Row]:
     """Without a header row, or the quotes that a spreadsheet adds."""
     is_all_quoted = False
     for number, line in enumerate(lines, 1):
@@ -49,7 +49,7 @@ def _rows(lines: StringIO) -> Iterator[NewDocument | _Row]:
             is_all_quoted |= number == 1 and len(cells) > 1 and all(map(_QUOTED.fullmatch, cells))
             cells = [_unquoted(cell, is_all_quoted) for cell in cells]
         is_header = number == 1 and cells[0].lower() in _HEADINGS and len(set(cells[:2])) == 2
-        if _is_comment(cells) and is_newdoc((comment := comment_parts(cells[0]))[0]):
+        if is_comment(cells) and is_newdoc((comment := comment_parts(cells[0]))[0]):
             yield NewDocument(comment[1])
         elif not is_header or "|" in cells[1]:
             yield number, cells
@@ -63,7 +63,7 @@ def _unquoted(cell: str, is_all_quoted: bool) -> str:
     return "" if is_all_quoted and cell == '""' else cell
 
 
-def _is_comment(cells: list[str]) -> bool:
+def is_comment(cells: list[str]) -> bool:
     """`#` alone and `#tag` are tokens."""
     return cells[0].startswith(("# ", "#newdoc", "#newpar")) and not any(cells[1:])
 
@@ -76,7 +76,7 @@ class _Builder(Builder[_Row]):
         number, cells = part
         if not any(cells):
             self.end_sentence()
-        elif _is_comment(cells):
+        elif is_comment(cells):
             self._is_machine |= cells[0] == MACHINE_COMMENT
             key, value = comment_parts(cells[0])
             self.refer(value) if key == _REFERENCE else self.comment(key, value)

@@ -86,7 +86,7 @@ def test_work_moves_with_its_authors_and_the_rest_is_listed_and_queued(team):
     assert (note.person, note.spans) == (team.bat.person, spans_of(space, new, "הכלב"))
     before, after = (log.standing(space.db, each, ["choice"]) for each in (old, new))
     assert [(each.person, each.time) for each in after] == [(each.person, each.time) for each in before[:3]]
-    [version] = versions.earlier(space.db, new)
+    [version] = versions.earlier(space.db, documents.find(space, new))
     assert version.unmoved == [("מהצל", "choice", "מ|ה|צל", "Bat", MENDED.index(" מהבית"))]
     assert "moved to the new version: 5. Left behind on changed tokens: 1." in report.notes[0]
     [listing] = DocumentList(space).page("oldest", -1)
@@ -288,7 +288,7 @@ def test_going_back_restores_what_was_left_behind_and_keeps_what_was_done_since(
     third = finished(space, corrections.go_back(space, second, first))
     assert open_copy(space, third).text == SHADE
     assert readings(space, third) == ["בצל", "מ|ה|צל", "ה|כלב"]
-    assert [each.id for each in versions.earlier(space.db, third)] == [second, first]
+    assert [each.id for each in versions.earlier(space.db, documents.find(space, third))] == [second, first]
     assert is_sound(space)
 
 

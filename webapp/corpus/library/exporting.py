@@ -10,6 +10,7 @@ from more_itertools import flatten
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.errors import NotFound
+from duckseg.formats.sheets import places
 from duckseg.formats.writing import LeftOut, write
 from duckseg.messages import Message
 from duckseg.text.document import Break, Cuts
@@ -20,7 +21,7 @@ from webapp.corpus.review import decisions
 from webapp.corpus.review.rescoring import copies_in_batches
 from webapp.corpus.scoring.scored import score_in_parts
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents, file_cuts
+from webapp.corpus.text import documents, file_cuts, versions
 from webapp.corpus.text.copies import Copy, copy_of, open_copy
 from webapp.corpus.text.documents import SHARED, Header
 
@@ -56,7 +57,26 @@ def export(
     found = segmented(space, wanted(), need)
     if machine_cuts and not gold_only:
         found = (replace(each, file_cuts={}) for each in found)
+    if format == "tsv" and not gold_only:
+        return _with_places(space, found)
     return write(format, found, marked=True, gold_only=gold_only, left_out=left_out)
+
+
+def _with_places(space: Workspace, found: Iterable[Segmented]) -> Iterator[str]:
+    """TSV that can be edited and uploaded as a sheet."""
+    for each in found:
+        own = each.with_own_tokens()
+        yield from write("tsv", [own], marked=True)
+        yield places.as_comments(version_key(space, own), own)
+
+
+def version_key(space: Workspace, segmented: Segmented) -> str:
+    """The `versions.key_of` a document that `segmented` has just given."""
+    source = segmented.document
+    document = space.db.value(
+        "SELECT id FROM documents WHERE project = ? AND name = ?", space.project, source.id
+    )
+    return versions.key_of(space.db, document, source.text)
 
 
 def filtered(space: Workspace, category: str | None, title: str = "") -> list[Header] | None:

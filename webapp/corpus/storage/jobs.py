@@ -12,6 +12,7 @@ from webapp.corpus.storage.workspace import Workspace
 
 KINDS = {
     "correct": Message("Changing the text"),
+    "sheet": Message("Reading the sheet"),
     "import": Message("Importing"),
     "lift": Message("Opening blind documents"),
     "assign": Message("Assigning documents"),

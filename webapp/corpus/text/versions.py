@@ -45,17 +45,25 @@ def record(space: Workspace, old: int, new: int, time: float, moved: int, unmove
     )
 
 
-def earlier(db: Database, document: int, most: int = -1) -> list[Version]:
-    """The document's earlier versions, newest first."""
+def earlier(db: Database, header: Header, limit: int = -1, offset: int = 0) -> list[Version]:
+    """The document's earlier versions, newest first. While it is blind, they show no one's work."""
     rows = db.rows(
         "SELECT document, time, name, moved, unmoved FROM old_versions JOIN people ON people.id = person"
-        " WHERE current = ? ORDER BY document DESC LIMIT ?",
-        *(document, most),
+        " WHERE current = ? ORDER BY document DESC LIMIT ? OFFSET ?",
+        *(header.id, limit, offset),
     )
     return [
-        Version(id, time, name, moved, msgspec.json.decode(unmoved, type=list[Unmoved]))
+        Version(
+            id, time, name, moved, msgspec.json.decode("[]" if header.blind else unmoved, type=list[Unmoved])
+        )
         for id, time, name, moved, unmoved in rows
     ]
+
+
+def count(db: Database, document: int) -> int:
+    """How many earlier versions the document has."""
+    found: int = db.value("SELECT count(*) FROM old_versions WHERE current = ?", document)
+    return found
 
 
 def current(db: Database, document: int) -> int:
@@ -67,6 +75,27 @@ def had_digest(db: Database, document: int, digest: bytes) -> bool:
     """Whether an earlier version has this digest."""
     sql = "SELECT 1 FROM old_versions JOIN documents ON id = document WHERE current = ? AND digest = ?"
     return bool(db.value(sql, document, digest))
+
+
+def key_of(db: Database, document: int, text: str) -> str:
+    """Names a text in a file that will come back. Unlike an id, it holds in another data folder too."""
+    digest: bytes = db.value("SELECT digest FROM documents WHERE id = ?", document)
+    return f"{digest[:5].hex()}.{len(text)}"
+
+
+def with_key(space: Workspace, key: str) -> tuple[int, str] | None:
+    """The id and text of the live document, or else of its earlier version, that has this `key_of`."""
+    prefix = bytes.fromhex(key.partition(".")[0])
+    for document in space.db.column(
+        "SELECT id FROM documents WHERE project = ? AND digest BETWEEN ? AND ?"
+        " ORDER BY state != 'live', id DESC",
+        *(space.project, prefix, prefix + b"\xff" * 16),
+    ):
+        if documents.live_among(space, [current(space.db, document)]):
+            text = documents.text_of(space.db, document)
+            if key_of(space.db, document, text) == key:
+                return document, text
+    return None
 
 
 def source_of(space: Workspace, header: Header, version: int) -> Document:

@@ -10,7 +10,7 @@ from filelock import Timeout
 
 from duckseg.errors import UserError
 from duckseg.messages import Message, message_of
-from webapp.corpus.library import corrections, filing, importing, rebuilding, uploads
+from webapp.corpus.library import corrections, filing, importing, rebuilding, sheets, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
@@ -35,6 +35,7 @@ Steps = Iterator[float]
 
 _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "correct": corrections.run,
+    "sheet": sheets.run,
     "import": uploads.run,
     "lift": blindness.run,
     "assign": assignments.run,
