@@ -45,10 +45,11 @@ ROUTES = {
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
         weights.model weights.change_affix learning_api.change_affix
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
-        people.index people.add people.set_role
+        people.index people.add people.set_role transfer.export
     """,
     "administrator": """
         account.first_form account.make_first people.reset_password people.remove people.restore
+        transfer.import_
     """,
 }
 NAMES = {

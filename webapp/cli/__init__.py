@@ -15,6 +15,7 @@ COMMANDS = {
     "evaluate": "Score a method against gold.",
     "import": "Add documents or gold to a project.",
     "export": "Write a project to standard output.",
+    "project": "Move a whole project to another data folder.",
     "weights": "Print, reset or refit a project's prefix weights.",
     "model": "Export a project's model to a file.",
     "effect": "Count how often a word has one segmentation per document.",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from duckseg.errors import Conflict, UserError
+from webapp.cli.files import new_file
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.model_export import model_bytes
@@ -25,19 +25,6 @@ def export(file: Path, data: Path, project: str) -> None:
     """
     with Progress("Exporting the model"), opened(data, project) as space:
         content = model_bytes(space)
-    try:
-        _write_new(file, content)
-    except FileExistsError:
-        raise Conflict(f"{file} exists already. Delete it, or choose another name.") from None
-    except OSError as error:
-        raise UserError(f"{file} cannot be written: {error.strerror}.") from None
+    with new_file(file) as output:
+        output.write(content)
     click.echo(f"Wrote {file}")
-
-
-def _write_new(file: Path, content: bytes) -> None:
-    file.touch(exist_ok=False)
-    try:
-        file.write_bytes(content)
-    except BaseException:
-        file.unlink()  # Half a model would be in the way of the next try.
-        raise

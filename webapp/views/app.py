@@ -34,6 +34,7 @@ BLUEPRINTS = (
     "adjudication",
     "team_api",
     "settings",
+    "transfer",
 )
 """Each is the `blueprint` of the module with its name."""
 _MOST_FILES = 20_000

@@ -1,5 +1,6 @@
 """Settings: a project's method, levels, affix lists and excluded lines."""
 
+import time
 from dataclasses import replace
 
 from flask import render_template, request, url_for
@@ -11,10 +12,12 @@ from webapp.corpus.library import projects
 from webapp.corpus.review import edits
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS
+from webapp.corpus.transfer import archive, importing
 from webapp.views.access import needs
-from webapp.views.context import go_to, project_blueprint, space
+from webapp.views.context import go_to, project_blueprint, running, space
 
 blueprint = project_blueprint("settings")
+_REPORT_SECONDS = 24 * 3600
 
 
 @blueprint.get("/settings")
@@ -29,7 +32,10 @@ def index() -> str:
         speaker_labels=SPEAKER_LABELS,
         has_own_lists=space().settings.affix_lists != _starting_lists(),
         saved="saved" in request.args,
-        running=[job for job in jobs.under_way(space()) if job.kind != "import"],
+        running=[job for job in jobs.under_way(space()) if job.kind not in ("import", importing.JOB)],
+        importing=running(importing.JOB),
+        imported=jobs.last_finished(space(), importing.JOB, since=time.time() - _REPORT_SECONDS),
+        has_blind_documents=archive.has_blind_documents(space()),
         rebuilt=jobs.last_finished(space(), "rebuild"),
     )
 

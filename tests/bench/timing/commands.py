@@ -7,6 +7,8 @@ TREEBANK = DATA / "gold/wiki-dev.conllu"
 ON_THE_STORE = (
     "export --format tsv",
     "export --format conllu",
+    "export --format tei",
+    "export --format vertical",
     "export --gold-only",
     "weights",
     "effect",
@@ -23,6 +25,8 @@ def measure(column):
     for line in ON_THE_STORE:
         column.command(line, *store)
     column.command("backup", column.folder / "backup", *store)
+    column.command("project export", column.folder / "whole.duckproject", *store)
+    column.command("project import", column.folder / "whole.duckproject", "--data", column.folder / "moved")
     column.command("import --gold", TREEBANK, *with_gold)
     column.command("weights --refit", *with_gold)
     column.command("effect --json", *with_gold)

@@ -19,12 +19,15 @@ from webapp.corpus.text import documents
 from webapp.corpus.text.line_patterns import can_fail, checked_pattern, failures
 
 DEFAULT = "default"
+UNFINISHED = "/importing"
+"""The name of a project while it is imported. Nobody can ask for it, as it has a slash."""
 
 
 def names(db: Database) -> list[str]:
     """The projects' names, the default first."""
     return sorted(
-        {DEFAULT, *db.column("SELECT name FROM projects")}, key=lambda name: (name != DEFAULT, name)
+        {DEFAULT, *db.column("SELECT name FROM projects WHERE name != ?", UNFINISHED)},
+        key=lambda name: (name != DEFAULT, name),
     )
 
 
@@ -78,11 +81,11 @@ def _store_model(db: Database, model: Model) -> str:
     return digest
 
 
-def configure(space: Workspace, settings: Settings) -> Workspace:
-    """Checks and stores new settings, and queues the work that they need. No decision is lost."""
+def checked_settings(settings: Settings) -> Settings:
+    """The settings in their standard form, or a `UserError`."""
     if settings.method not in METHODS:
         raise UserError(Message("A project's method is one of {names}.", names=", ".join(METHODS)))
-    settings = Settings(
+    return Settings(
         settings.method,
         list(checked_levels(settings.levels)),
         checked_lists(settings.affix_lists),
@@ -90,6 +93,11 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
         [checked_pattern(pattern) for pattern in settings.excluded_lines],
         sorted(set(settings.ignored_affixes)),
     )
+
+
+def configure(space: Workspace, settings: Settings) -> Workspace:
+    """Checks and stores new settings, and queues the work that they need. No decision is lost."""
+    settings = checked_settings(settings)
     _try_out(space, [each for each in settings.excluded_lines if each not in space.settings.excluded_lines])
     with space.db.write():
         old = space.reopened().settings
@@ -125,5 +133,16 @@ def delete(space: Workspace) -> None:
             )
         if space.db.value("SELECT 1 FROM releases WHERE project = ? AND state = 'live'", space.project):
             raise Conflict(Message("This project has releases, which would be lost. Delete them first."))
-        space.db.run("DELETE FROM projects WHERE id = ?", space.project)
-        space.db.run("DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM projects WHERE model = digest)")
+        _erase(space.db, space.project)
+
+
+def sweep_unfinished(db: Database) -> None:
+    """Removes what a failed import of a project left. Call it with the bulk lock held."""
+    if project := id_of(db, UNFINISHED):
+        with db.write():
+            _erase(db, project)
+
+
+def _erase(db: Database, project: int) -> None:
+    db.run("DELETE FROM projects WHERE id = ?", project)
+    db.run("DELETE FROM models WHERE NOT EXISTS (SELECT 1 FROM projects WHERE model = digest)")

@@ -55,7 +55,11 @@ def encoded(reranker: Reranker, rates: ErrorRates) -> tuple[str, str, bytes, byt
     """The columns that `save` takes. Work them out before the transaction."""
     files, numbers = reranker.files(), to_json([rates.mean.tolist(), rates.covariance.tolist()])
     summary, arrays = (files[name] for name in _FILES)
-    return hashlib.sha256(numbers.encode() + summary + arrays).hexdigest(), numbers, summary, arrays
+    return digest_of(numbers, summary, arrays), numbers, summary, arrays
+
+
+def digest_of(rates: str, summary: bytes, arrays: bytes) -> str:
+    return hashlib.sha256(rates.encode() + summary + arrays).hexdigest()
 
 
 def save(space: Workspace, columns: tuple[str, str, bytes, bytes]) -> None:

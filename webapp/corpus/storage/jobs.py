@@ -14,6 +14,7 @@ KINDS = {
     "correct": Message("Changing the text"),
     "sheet": Message("Reading the sheet"),
     "import": Message("Importing"),
+    "import-project": Message("Importing a project"),
     "lift": Message("Opening blind documents"),
     "assign": Message("Assigning documents"),
     "erase": Message("Emptying the bin"),

@@ -64,6 +64,14 @@ def check_new_name(db: Database, name: str) -> str:
                 name=name,
             )
         )
+    if db.value("SELECT 1 FROM people WHERE name = ? AND id != ?", name, ADMINISTRATOR):
+        raise Conflict(
+            Message(
+                "'{name}' came with an imported project. Give the first account another name,"
+                " and then restore that person in People.",
+                name=name,
+            )
+        )
     return name
 
 

@@ -10,7 +10,7 @@ from filelock import Timeout
 
 from duckseg.errors import UserError
 from duckseg.messages import Message, message_of
-from webapp.corpus.library import corrections, filing, importing, rebuilding, sheets, uploads
+from webapp.corpus.library import corrections, filing, importing, projects, rebuilding, sheets, uploads
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
@@ -20,6 +20,7 @@ from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.workspace import LOCAL_PERSON, Workspace, workspace_by_id
 from webapp.corpus.team import assignments, blindness
+from webapp.corpus.transfer import importing as project_import
 from webapp.corpus.worker import following
 
 _logger = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "correct": corrections.run,
     "sheet": sheets.run,
     "import": uploads.run,
+    "import-project": project_import.run,
     "lift": blindness.run,
     "assign": assignments.run,
     "rebuild": lambda space, job: rebuilding.bring_up_to_date(space, job.progress),
@@ -80,6 +82,7 @@ class Worker:
         if version == self._recovered_at:
             return
         with suppress(Timeout), self.db.store.bulk_lock.acquire(blocking=False):
+            projects.sweep_unfinished(self.db)
             for project in self.db.column("SELECT id FROM projects"):
                 space = workspace_by_id(self.db, project)
                 importing.sweep_staged(space)

@@ -36,12 +36,16 @@ class Release(NamedTuple):
     """By split."""
 
 
-def start(space: Workspace, name: str) -> int:
-    """Queues the making of a release under an unused name, and returns the job's id."""
+def check_name(name: str) -> None:
     if not _is_name(name):
         raise UserError(
             Message("A release's name has up to 60 letters, digits, dots and hyphens, such as v1.0.")
         )
+
+
+def start(space: Workspace, name: str) -> int:
+    """Queues the making of a release under an unused name, and returns the job's id."""
+    check_name(name)
     with space.db.write():
         coming = [job.payload["name"].lower() for job in jobs.under_way(space) if job.kind == "release"]
         used = "SELECT 1 FROM releases WHERE project = ? AND name = ? AND state != 'staged'"
