@@ -1,7 +1,7 @@
 """Finds a query's hits in the index, and puts them in order."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from webapp.corpus.search.entries import counted_under
 from webapp.corpus.search.query import Query
 from webapp.corpus.search.rows import EXCLUDED, MARKS
 from webapp.corpus.search.stream import GAP, look_up, places_where, tally
+from webapp.corpus.search.typos import correct_forms
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
 
@@ -34,18 +35,31 @@ class Hits:
     @cached_property
     def _readings(self) -> Ints:
         """For each place, whether it is read as the query asks, only could be, or neither (0)."""
-        query, marks, known = self.query, self.stream.marks, self.stream.dictionary
-        wanted = MARKS.get(query.status, range(EXCLUDED + 1, 256))
-        found: Ints = ((marks >= wanted[0]) & (marks <= wanted[-1])).view(np.uint8)
+        found = reduce(np.maximum, map(self._phrase_readings, self.query.phrases))
+        for entry in self.query.entry:
+            found *= look_up(counted_under(self.stream.dictionary, entry), self.stream.analyses)
+        return found
+
+    def _phrase_readings(self, phrase: Sequence[Query]) -> Ints:
+        found = self._token_readings(phrase[0])
+        # The empty places after each document fit nothing, so no phrase runs into the next.
+        for distance, query in enumerate(phrase[1:], 1):
+            if not found.any():
+                break
+            np.minimum(found[:-distance], self._token_readings(query)[distance:], out=found[:-distance])
+        return found
+
+    def _token_readings(self, query: Query) -> Ints:
+        analyses, known = self.stream.analyses, self.stream.dictionary
+        is_wanted = np.zeros(256, np.uint8)
+        is_wanted[MARKS.get(query.status, range(EXCLUDED + 1, 256))] = 1
+        found: Ints = look_up(is_wanted * _NOW, self.stream.marks)
+        typos = self._typos_for(query, found) if query.form or query.stem else []
         if query.form or query.names_a_cut:
-            fits = query.fitting(known)
+            fits = query.fitting(self.space, known)
             could = np.zeros(len(known.columns.keys), np.uint8)
             could[known.form[fits]] = _OTHER
-            found *= look_up(look_up(could, known.form) + fits, self.stream.analyses)
-        else:
-            found *= _NOW
-        for entry in query.entry:
-            found *= look_up(counted_under(known, entry), self.stream.analyses)
+            np.minimum(found, look_up(look_up(could, known.form) + fits, analyses), out=found)
         if query.points:
             pointed = self.stream.pointed[found[self.stream.pointed] > 0]
             words = [word for copy, tokens in self.selections(pointed) for word in copy.words(tokens)]
@@ -53,7 +67,25 @@ class Hits:
             kept = np.zeros(len(found), bool)
             kept[pointed] = [passes[word] for word in words]
             found *= kept
+        found[typos] = _NOW
         return found
+
+    def _typos_for(self, query: Query, has_status: Ints) -> list[int]:
+        """The places of the typos whose correct form answers to the query."""
+        known, affixes = self.stream.dictionary, self.space.affixes
+        return [
+            place
+            for place, correct in self._correct_forms.items()
+            if has_status[place]
+            and query.fits_correction(
+                affixes, correct, known.sides[known.columns.sides[self.stream.analyses[place]]]
+            )
+            and (not query.points or query.has_points(affixes, correct))
+        ]
+
+    @cached_property
+    def _correct_forms(self) -> dict[int, str]:
+        return correct_forms(self.space, self.stream)
 
     @cached_property
     def mask(self) -> Mask:

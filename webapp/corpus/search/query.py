@@ -2,32 +2,37 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 import numpy as np
 
 from duckseg.candidates.affixes import Affixes, Candidate
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, pieces_of
 from duckseg.text.forms import POINTS, form_cuts, form_of, letter_offsets
 from duckseg.util.arrays import Mask
 from duckseg.util.final_letters import fold_finals
+from webapp.corpus.search import patterns
 from webapp.corpus.search.detached import as_prefixes
-from webapp.corpus.search.dictionary import Dictionary, stem_keys
+from webapp.corpus.search.dictionary import Dictionary, Sides, stem_keys
+from webapp.corpus.search.patterns import ANY
 from webapp.corpus.storage.packing import form_keys
+from webapp.corpus.storage.workspace import Workspace
 
 STATUSES = {
     "": "Any status",
     "machine": "Machine",
+    "file": "From a file, unconfirmed",
     "gold": "Gold",
     "settled": "Settled: no cut is conceivable",
     "unsure": "Marked unsure",
     "disputed": "Disputed",
 }
 READINGS = {"now": "Read this way", "possible": "Could be read this way", "other": "Could be, but are not"}
-ANY = "*"
+_MOST_WORDS = 10
 _MOST_CHARACTERS = 200
 _points_of = re.compile(f"[{POINTS}]").findall
 
@@ -54,6 +59,23 @@ class Query:
         for name in ("form", "stem", "prefix", "suffix"):
             if len(text := getattr(self, name)) > _MOST_CHARACTERS:
                 raise UserError(f"`{name}` has at most {_MOST_CHARACTERS} characters, not {len(text):,}.")
+        if self.points and ANY in self.form + self.stem:
+            raise UserError(Message("Vowel points cannot be matched in a form or a stem that has `*`."))
+
+    @cached_property
+    def phrases(self) -> list[tuple["Query", ...]]:
+        """The runs of tokens that it may mean, each as a query for every token. The hit is the first."""
+        found = []
+        for forms, stems in zip(*map(patterns.ways_to_part, (self.form, self.stem)), strict=True):
+            (form, stem), *rest = list(zip_longest(forms, stems, fillvalue="")) or [(self.form, self.stem)]
+            if len(rest) >= _MOST_WORDS:
+                raise UserError(Message("A phrase has at most {most} tokens.", most=_MOST_WORDS))
+            following = (
+                Query(*each, points=self.points and any(map(_points_of, each)), exact=self.exact)
+                for each in rest
+            )
+            found.append((replace(self, form=form, stem=stem), *following))
+        return list(dict.fromkeys(found))
 
     @property
     def names_a_cut(self) -> bool:
@@ -84,13 +106,17 @@ class Query:
         runs = [(0, len(pieces))] if self.exact else combinations(range(len(pieces) + 1), 2)
         return any(fold_finals("".join(pieces[start:end])) == wanted for start, end in runs)
 
-    def fitting(self, dictionary: Dictionary) -> Mask:
-        """Which analyses answer to the query."""
+    def fitting(self, space: Workspace, dictionary: Dictionary) -> Mask:
+        """Which analyses answer to the query for one token."""
         columns = dictionary.columns
         fits = np.ones(len(dictionary.form), bool)
-        if self.form:
+        if ANY in self.form:
+            fits &= patterns.with_form(space, dictionary, form_of(self.form))
+        elif self.form:
             fits &= (columns.keys == form_keys([form_of(self.form)]))[dictionary.form]
-        if self.stem:
+        if ANY in self.stem:
+            fits &= patterns.with_stem(space, dictionary, form_of(self.stem))
+        elif self.stem:
             plain, turned = stem_keys(list(self._stems))
             of_stem = columns.stems == plain
             for analysis in np.flatnonzero(columns.stems == turned).tolist():
@@ -104,13 +130,27 @@ class Query:
 
     def fits(self, affixes: Affixes, word: str, cuts: Cuts, precedes_host: bool = False) -> bool:
         """Whether a hit that is cut this way has the stem and the affixes that are asked for."""
-        prefixes, stem, suffix = analysis_of(affixes, word, cuts, precedes_host)
-        stems = map(fold_finals, self._stems if suffix else self._stems[:1])
+        analysis = analysis_of(affixes, word, cuts, precedes_host)
+        return any(first._allows(analysis) for first, *_ in self.phrases)
+
+    def _allows(self, analysis: Candidate) -> bool:
+        prefixes, stem, suffix = analysis
+        stems = self._stems if suffix and ANY not in self.stem else self._stems[:1]
         return (
-            (not self.stem or fold_finals(stem) in stems)
+            (not self.stem or any(patterns.matches(each, stem) for each in stems))
             and self._has_prefix(prefixes)
             and self._has_suffix(suffix)
         )
+
+    def fits_correction(self, affixes: Affixes, correct: str, sides: Sides) -> bool:
+        """Whether a typo's correct form, or a word of it, answers. It keeps the token's affixes if it can."""
+        for form in map(form_of, {correct, *correct.split()}):
+            if not self.form or patterns.matches(form_of(self.form), form):
+                analyses = affixes.candidates(form)
+                alike = [each for each in analyses if (each.prefixes, each.suffix) == sides]
+                if any(map(self._allows, alike or analyses)):
+                    return True
+        return False
 
     def has_points(self, affixes: Affixes, word: str) -> bool:
         """Whether the word is pointed, with at least the points that were typed. It may have more."""
