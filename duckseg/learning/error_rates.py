@@ -18,8 +18,9 @@ _FAMILIAR_DOUBT, _UNFAMILIAR_DOUBT = 0.018, 0.05
 _SHORT_TEXT = 100
 # Log odds at the typical doubt; their slope in the doubt; what a form unknown to training adds.
 # Then the same three, for what an unfamiliar text adds to each.
-_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15])
-_DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3])
+# Last, what a second opinion that differs adds to the log odds and to their slope.
+_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15, 0.7, -0.3])
+_DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3, 0.7, 0.15])
 _MISFIT = 0.15
 """The spread that no number of decisions removes, since the curve's shape is only roughly right."""
 _CLUSTER = 2.0
@@ -33,11 +34,16 @@ def unfamiliarity(doubts: Floats) -> float:
     return float(np.clip((mean - _FAMILIAR_DOUBT) / (_UNFAMILIAR_DOUBT - _FAMILIAR_DOUBT), 0, 1))
 
 
-def predictors(doubt: Floats, is_unknown: Mask, unfamiliar: Floats) -> Floats:
-    """A row for each token, given the model's doubt about it and its document's `unfamiliarity`."""
+def predictors(
+    doubt: Floats, is_unknown: Mask, unfamiliar: Floats, is_contested: Mask | bool = False
+) -> Floats:
+    """A row for each token, given the model's doubt about it and its document's `unfamiliarity`.
+
+    A token is *contested* if a second opinion differs from the suggestion.
+    """
     doubt = doubt.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT)
     own = np.array([np.ones(len(doubt)), np.log(doubt / (1 - doubt)) - _TYPICAL_LOG_ODDS, is_unknown - 0.5])
-    return np.vstack([own, own * unfamiliar]).T
+    return np.vstack([own, own * unfamiliar, own[:2] * is_contested]).T
 
 
 @dataclass(frozen=True, eq=False)

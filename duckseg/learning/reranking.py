@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
-from duckseg.methods.best import features
+from duckseg.methods.best import features, opinions
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES, Indicators
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.best.scoring import Inputs, scores_without_witnesses
@@ -14,6 +14,12 @@ from duckseg.util.arrays import Floats, Ints, Keys, Mask, softmax, sums
 
 # Policies, set by hand from trials on the dev files: how far each kind of weight is expected to move.
 _OF_ONE_WORD = {"reading": 2.5, "pointed_reading": 2.5}
+_OF_OPINIONS = {
+    "opinion": 0.7,
+    "one_opinion": 0.7,
+    **dict.fromkeys(("opinion_on_prefix", "opinion_on_suffix"), 0.5),
+    **dict.fromkeys(("one_opinion_on_prefix", "one_opinion_on_suffix"), 0.5),
+}
 _GENERAL = {
     "prior": 0.3,
     "learnt_affix": 2.0,
@@ -71,10 +77,17 @@ def fit(
         surprise = _excess_surprise(batch, softmax(scores, batch.first), choices)
         surprise += _PER_UNFAMILIAR_FORM * unfamiliarity * len(np.unique(batch.form[is_gold]))
         trust = np.sqrt(surprise / (surprise + _SURPRISE_TO_GENERALISE))
-        deviations = {name: trust * each for name, each in _GENERAL.items()} | _OF_ONE_WORD
+        deviations = {name: trust * each for name, each in _GENERAL.items()} | _OF_ONE_WORD | _OF_OPINIONS
 
     numeric = np.vstack([features.prior_features(batch, inputs.prior), witnesses])
-    keys, kinds, indicators = _indicator_matrix(Indicators(batch, inputs.words), is_gold[batch.token])
+    keys, kinds, indicators = _indicator_matrix(*_indicators(inputs), is_gold[batch.token])
+    if len(inputs.opinions.candidate):
+        more = _indicator_matrix(*opinions.indicators(batch, inputs.opinions), is_gold[batch.token])
+        keys, kinds, indicators = (
+            np.append(keys, more[0]),
+            kinds + more[1],
+            sparse.hstack([indicators, more[2]]),
+        )
     design = sparse.hstack([sparse.csr_array(numeric.T), indicators], "csr")
     # Only differences between a token's candidates matter, and taking them drops what all of them share.
     design = design - design[batch.first[:-1][batch.token]]
@@ -94,17 +107,29 @@ def _excess_surprise(batch: Batch, probabilities: Floats, choices: Ints) -> floa
     return max(0.0, float(((found - expected) / np.bincount(batch.form[gold])[batch.form[gold]]).sum()))
 
 
-def _indicator_matrix(indicators: Indicators, is_gold: Mask) -> tuple[Keys, list[str], Any]:
+def _indicators(inputs: Inputs) -> tuple[list[str], Keys, Ints]:
+    """Those of the words and their neighbours, in the shape of `opinions.indicators`."""
+    indicators = Indicators(inputs.batch, inputs.words)
+    (word_names, of_words), (token_names, of_tokens) = indicators.of_words, indicators.of_tokens
+    all_keys = np.vstack([of_words[:, indicators.rows], of_tokens])
+    return [*word_names, *token_names], all_keys, np.arange(all_keys.shape[1])
+
+
+def _indicator_matrix(
+    names: list[str], all_keys: Keys, candidates: Ints, is_gold: Mask
+) -> tuple[Keys, list[str], Any]:
     """The keys that gold tokens have, the name of each, and a sparse row for each candidate."""
     from scipy import sparse
 
-    (word_names, of_words), (token_names, of_tokens) = indicators.of_words, indicators.of_tokens
-    all_keys, names = np.vstack([of_words[:, indicators.rows], of_tokens]), [*word_names, *token_names]
-    keys, example = np.unique(all_keys[:, is_gold], return_index=True)
+    of_gold = all_keys[:, is_gold[candidates]]
+    keys, example = np.unique(of_gold, return_index=True)
+    if not len(keys):
+        return keys, [], sparse.csr_array((len(is_gold), 0))
     columns = np.minimum(np.searchsorted(keys, all_keys), len(keys) - 1)
-    kinds, rows = np.nonzero((keys[columns] == all_keys) & (all_keys != 0))
-    matrix = sparse.csr_array((np.ones(len(rows)), (rows, columns[kinds, rows])), (len(is_gold), len(keys)))
-    return keys, [names[kind] for kind in (example // is_gold.sum()).tolist()], matrix
+    kinds, at = np.nonzero((keys[columns] == all_keys) & (all_keys != 0))
+    cells = candidates[at], columns[kinds, at]
+    matrix = sparse.csr_array((np.ones(len(at)), cells), (len(is_gold), len(keys)))
+    return keys, [names[kind] for kind in (example // of_gold.shape[1]).tolist()], matrix
 
 
 def _posterior_mode(

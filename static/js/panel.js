@@ -65,12 +65,10 @@ export function showEvidence(url, onWitnesses = () => {}) {
     if (!fragment || asked !== evidenceAsked) return;
     const witnesses = new Map();
     findAll("#candidates li").forEach((row, index) => {
-      const support = findAll("[data-for]", fragment).find((each) => each.dataset.for === row.dataset.pieces);
-      if (!support) return;
-      for (const word of findAll("[data-witness]", support)) {
+      row.append(...findAll("[data-for]", fragment).filter((each) => each.dataset.for === row.dataset.pieces));
+      for (const word of findAll("[data-witness]", row)) {
         if (!witnesses.has(word.dataset.witness)) witnesses.set(word.dataset.witness, index + 1);
       }
-      row.append(support);
     });
     findAll("[data-for]", fragment).forEach((unused) => unused.remove());
     find("#evidence").replaceChildren(fragment);

@@ -3,8 +3,9 @@
 import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
+import { _, ngettext } from "./language.js";
 import { isIdle, whenSaved } from "./outbox.js";
-import { api, count, find, findAll, make, toast, urlOfToken } from "./page.js";
+import { api, find, findAll, make, toast, urlOfToken } from "./page.js";
 import { listedCandidates, markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const ECHO = 2000;
@@ -15,7 +16,7 @@ let revision;
 let cursor = 0;
 let isUntouched = true;
 
-const isOpen = (hit) => hit.state === "machine";
+const isOpen = (hit) => hit.state === "machine" || hit.state === "file";
 const included = () => hits.filter((hit) => isOpen(hit) && !hit.apart);
 const urlOf = (hit, view) => urlOfToken(hit.document, hit.span[0], view);
 const wordOf = (hit) => hit.pieces.join("");
@@ -42,7 +43,7 @@ function show() {
   showOccurrences(hits, cursor, { onFocus: moveCursor, onToggle: toggleApart });
   findAll("#occurrences > li").forEach((row, index) => {
     const hit = hits[index];
-    const hasOdds = isOpen(hit) && hit.candidates.length > 1;
+    const hasOdds = hit.state === "machine" && hit.candidates.length > 1;
     const status = make("small", "", hasOdds ? percent(candidateOf(hit).p) : hit.state);
     Object.assign(status, { dir: "ltr", lang: "en", title: hasOdds ? "The machine's probability" : "" });
     const source = Object.assign(make("a", "", hit.title), { href: urlOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
@@ -53,8 +54,8 @@ function show() {
   const hit = hits[cursor];
   const open = included().length;
   find("#to-decide").textContent = open
-    ? `${count(open, "machine cut")} will become gold. Space sets one apart.`
-    : "No machine cut is left to confirm on this page.";
+    ? ngettext("{n} cut will become gold. Space sets one apart.", "{n} cuts will become gold. Space sets one apart.", open)
+    : _("No cut is left to confirm on this page.");
   showCandidates(hit.candidates, { chosen: hit.state === "gold" && hit.pieces, isSettled: hit.state === "settled", onPick: pick });
   showEvidence(urlOf(hit, "/evidence"));
 }

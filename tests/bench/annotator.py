@@ -42,7 +42,7 @@ def goal(annotator):
 
 
 def as_tsv(name):
-    if name in OLDER:
+    if not name.startswith(("wiki", "knesset")):
         return unpointed((DATA / f"older/gold/{name}.tsv").read_text("utf-8"))
     from duckseg.formats.reading import read_paths
     from duckseg.text.document import pieces_of

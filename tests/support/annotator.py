@@ -32,18 +32,16 @@ def documents_of(tsv):
 
 
 class Annotator:
-    def __init__(self, folder, documents, half_of=lambda number: HALVES[number % 2]):
-        """Uploads the tokens alone. `half_of` gives each document's category."""
+    def __init__(self, folder, documents, half_of=lambda number: HALVES[number % 2], own=None, attached=None):
+        """Uploads the tokens alone. `half_of` gives each document's category.
+
+        `own` and `attached` are the documents as a tool cuts them, to upload instead or afterwards.
+        """
         store = Store(folder)
         self.client, self.worker, self.decisions = create_app(store).test_client(), Worker(store.db), 0
-        lines = []
-        for number, rows in enumerate(documents):
-            lines += [f"# newdoc id = {number}", f"# meta::domain = {half_of(number)}"]
-            lines += (f"{row[0]}\t{row[0]}" if len(row) == 2 else "" for row in rows)
-        self.client.post(
-            f"{API}/documents", data={"file": (io.BytesIO("\n".join(lines).encode()), "text.tsv")}
-        )
-        self.worker.finish()
+        self._upload("text.tsv", own or [[row[:1] * len(row) for row in rows] for rows in documents], half_of)
+        if attached:
+            self._upload("tool.tsv", attached, half_of)
         self._cuts, self._texts = {}, {}
         for listed, rows in zip(self.get("documents?limit=1000")["items"], documents, strict=True):
             document, pieces = (
@@ -57,6 +55,14 @@ class Annotator:
                 for cut in list(accumulate(map(len, barred.split("|"))))[:-1]
                 if barred != "|"
             }
+
+    def _upload(self, name, documents, half_of):
+        lines = []
+        for number, rows in enumerate(documents):
+            lines += [f"# newdoc id = {number}", f"# meta::domain = {half_of(number)}"]
+            lines += ("\t".join(row) if len(row) == 2 else "" for row in rows)
+        self.client.post(f"{API}/documents", data={"file": (io.BytesIO("\n".join(lines).encode()), name)})
+        self.worker.finish()
 
     def get(self, path):
         return self.client.get(f"{API}/{path}").json
@@ -91,7 +97,7 @@ class Annotator:
         for listed, line in zip(self.get("documents?limit=1000")["items"], exported, strict=True):
             for token in json.loads(line)["tokens"]:
                 found[listed["category"]]["tokens"] += 1
-                pieces = token["gold"] or token["candidates"][0]["pieces"]
+                pieces = token["gold"] or token.get("file") or token["candidates"][0]["pieces"]
                 found[listed["category"]]["true"] += pieces != self.answer(
                     listed["id"], token["start"], token["end"]
                 )

@@ -41,12 +41,14 @@ def command(
     for kind, messages in (("Note", report.notes), ("Error", report.errors)):
         for message in messages:
             click.echo(f"{kind}: {message}", err=True)
-    updated, replaced = len(report.updated), len(report.replaced)
-    count = len(report.documents) - updated - replaced
-    if count or not (updated or replaced or report.unchanged):
+    updated, replaced, attached = map(len, (report.updated, report.replaced, report.attached))
+    count = len(report.documents) - updated - replaced - attached
+    if count or not (updated or replaced or attached or report.unchanged):
         click.echo(f"Imported {count:,} document{'s' * (count != 1)} into '{space.name}'.")
     if updated:
         click.echo(f"Applied gold to {updated:,} document{'s' * (updated != 1)} already in '{space.name}'.")
+    if attached:
+        click.echo(f"Gave {attached:,} document{'s' * (attached != 1)} in '{space.name}' a second opinion.")
     if replaced:
         click.echo(f"Gave {replaced:,} document{'s' * (replaced != 1)} in '{space.name}' a new version.")
     if report.unchanged:

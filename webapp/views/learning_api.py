@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from webapp.corpus.library import learnt_affixes
+from webapp.corpus.library import attaching, learnt_affixes
 from webapp.corpus.scoring import learning_report
 from webapp.corpus.storage.workspace import Workspace
 from webapp.views.access import needs
@@ -37,6 +37,7 @@ def _report(project: Workspace) -> Json:
         "gold_tokens": report.gold_tokens,
         "curve": [point._asdict() for point in report.curve],
         "affixes": [affix._asdict() for affix in learnt_affixes.listed(project, report)],
+        "files": [each._asdict() for each in attaching.listed(project, report)],
         "affix_departures": [each._asdict() for each in report.affix_departures],
         "word_departures": [each._asdict() for each in report.word_departures],
     }

@@ -3,6 +3,7 @@
 from duckseg.text.document import pieces_of
 from webapp.corpus.review.passages import remark_lines
 from webapp.corpus.review.queue import Item
+from webapp.corpus.text import second_opinions
 from webapp.views.api_shapes import Json
 
 _CONTEXT_TOKENS = 24
@@ -27,12 +28,18 @@ def item_json(item: Item, revision: int) -> Json:
 
 def _states(item: Item) -> list[Json]:
     remarks = remark_lines(item.scored.space, item.copy)
+    tokens = item.scored.token[item.places]
+    files = second_opinions.readings(item.scored.space.db, item.copy, tokens) if item.scored.files else {}
     verdicts = map(item.scored.verdicts.get, item.places)
     return [
         {
             "status": verdict.state if verdict else "machine",
             "gold": None if not verdict or verdict.cuts is None else pieces_of(item.word, verdict.cuts),
             "remarks": remarks.get(span, []),
+            "files": [
+                {"name": each.file, "own": each.is_own, "pieces": each.pieces}
+                for each in files.get(token, ())
+            ],
         }
-        for span, verdict in zip(item.spans, verdicts, strict=True)
+        for token, span, verdict in zip(tokens.tolist(), item.spans, verdicts, strict=True)
     ]

@@ -75,7 +75,7 @@ def evidence(document: int) -> str:
         "read/_evidence.html",
         supports=explaining.explain(space(), copy, token),
         ruling=rulings.for_token(space(), copy, token),
-        from_file=passages.file_reading(space(), copy, token),
+        from_files=passages.file_readings(space(), copy, token),
         document=copy.header,
         at=number("at"),
     )

@@ -9,7 +9,7 @@ from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weight_history, weights
-from webapp.corpus.library import learnt_affixes
+from webapp.corpus.library import attaching, learnt_affixes
 from webapp.corpus.scoring import learning_report
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.workspace import Workspace
@@ -43,6 +43,7 @@ def index() -> str | Response:
         has_own_model=bool(project.model_digest),
         chart=report.curve and learning_chart(report.curve, translated(baseline).capitalize()),
         affixes=learnt_affixes.listed(project, report),
+        files=attaching.listed(project, report),
         method=project.settings.method,
         **_prefix_weights(project),
     )
@@ -94,6 +95,13 @@ def _sparkline(values: Floats) -> str:
 @needs("owner")
 def change_affix() -> Response:
     learnt_affixes.set_ignored(space(), request.form.get("name", ""), request.form.get("ignored") == "1")
+    return go_to(url_for(".index"))
+
+
+@blueprint.post("/weights/detach")
+@needs("owner")
+def detach() -> Response:
+    attaching.detach(space(), request.form.get("name", ""))
     return go_to(url_for(".index"))
 
 

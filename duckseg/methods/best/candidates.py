@@ -1,4 +1,4 @@
-"""Candidates beyond the affix lists: lost spaces, people's own cuts, and the affixes that those taught."""
+"""Candidates beyond the affix lists: lost spaces, files' and people's cuts, and learnt affixes."""
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -9,13 +9,16 @@ from duckseg.candidates.affixes import Affixes, Candidate, Pattern, affixes_for
 from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best.reranker import Reranker
 from duckseg.text.document import Cuts
-from duckseg.util.arrays import Floats, Mask, sums
+from duckseg.util.arrays import Floats, Ints, Mask, sums
 
 LostSpaces = Mapping[str, tuple[Cuts, float]]
 """By form: its cuts if it is two words, and how likely that is."""
 # Policies: the priors of candidates that the ranker has never seen. The reranker corrects them.
 _LEARNT_AFFIX = 0.01
 _GIVEN_CUTS = 0.5
+_OFFERED_HERE, _OFFERED_ELSEWHERE = 0.02, 1e-7
+"""A file's cut of one token is a candidate of its form, but counts for next to nothing in other tokens."""
+_MOST_OFFERED = 8
 _MOST_PATTERNS = 50_000
 
 
@@ -25,16 +28,23 @@ def patterns_with_unlisted(
     reranker: Reranker,
     lost_spaces: LostSpaces,
     given: Mapping[str, Collection[Cuts]],
+    offered: Mapping[str, Collection[Cuts]] | None = None,
 ) -> list[Pattern]:
-    """Each form has its listed candidates first. `given` has cuts that the reranker may not know yet."""
+    """Each form has its listed candidates first. `given` has cuts that the reranker may not know yet.
+
+    `offered` has the cuts of second opinions.
+    """
+    offered = offered or {}
     learnt = _learnt_affixes(affixes, reranker.prefixes, reranker.suffixes)
     patterns = list(map(learnt.pattern if reranker.prefixes or reranker.suffixes else affixes.pattern, forms))
     for number, form in enumerate(forms):
-        if form in lost_spaces or form in reranker.cuts or form in given:
+        if form in lost_spaces or form in reranker.cuts or form in given or form in offered:
             own = {*reranker.cuts.get(form, ()), *given.get(form, ())} - set(patterns[number].cuts)
             shares = dict.fromkeys(sorted(own), _GIVEN_CUTS / max(1, len(own)))
             if form in lost_spaces and not _is_explained(lost_spaces[form][0], patterns[number]):
                 shares |= [lost_spaces[form]]
+            new = sorted(set(offered.get(form, ())) - {*patterns[number].cuts, *shares})
+            shares |= dict.fromkeys(new[:_MOST_OFFERED], _OFFERED_ELSEWHERE)
             if shares:
                 unlisted = {affixes.analyse(form, cuts): share for cuts, share in shares.items()}
                 patterns[number] = affixes.pattern_with(form, learnt.candidates(form) | unlisted)
@@ -53,11 +63,16 @@ def has_learnt_affix(batch: Batch) -> Mask:
     return mask
 
 
-def prior_with_unlisted(batch: Batch, listed_prior: Floats) -> Floats:
-    """Log-probabilities for all of a batch's candidates. The listed ones share what the others leave."""
+def prior_with_unlisted(batch: Batch, listed_prior: Floats, offered: Ints | None = None) -> Floats:
+    """Log-probabilities for all of a batch's candidates. The listed ones share what the others leave.
+
+    `offered` are the candidates that second opinions chose.
+    """
     if not batch.vocabulary.unlisted_counts.any():
         return listed_prior
     shares = batch.vocabulary.unlisted[batch.candidate]
+    if offered is not None:
+        shares[offered[shares[offered] == _OFFERED_ELSEWHERE]] = _OFFERED_HERE
     is_listed = shares == 0
     left = np.maximum(1 - sums(batch.token, shares), _LEARNT_AFFIX)
     prior: Floats = np.log(np.where(is_listed, left[batch.token], shares))

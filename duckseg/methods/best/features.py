@@ -119,7 +119,7 @@ class Indicators:
             "prefix_and_stem": joined(prefix, stem),
             "reading": reading,
         }
-        names, keys = list(features), _salted(features)
+        names, keys = list(features), salted(features)
         if not any(map(has_points, self._spellings)):
             return names, keys
         vowels = Substrings(np.fromiter(chain.from_iterable(map(_vowels, self._spellings)), np.uint64))
@@ -137,7 +137,7 @@ class Indicators:
         is_pointed = vowels.keys(spans.start, spans.end) != 0
         # Letters alone must not carry a lesson from לְבֶן to לָבָן.
         keys[names.index("reading"), is_pointed] = 0
-        return [*names, *pointed], np.vstack([keys, _salted(pointed) * is_pointed])
+        return [*names, *pointed], np.vstack([keys, salted(pointed) * is_pointed])
 
     @cached_property
     def of_tokens(self) -> tuple[list[str], Keys]:
@@ -160,10 +160,11 @@ class Indicators:
             "letter_before_and_suffix": joined(last[before], self._suffix[rows]),
             "letter_after_and_suffix": joined(joined(first[after], last_letter), has_suffix),
         }
-        return list(features), _salted(features)
+        return list(features), salted(features)
 
 
-def _salted(features: dict[str, Keys]) -> Keys:
+def salted(features: dict[str, Keys]) -> Keys:
+    """A row of keys for each feature, which no other feature shares."""
     keys: Keys = np.array(list(features.values())) * SPREAD + _salts(*features)
     return keys
 

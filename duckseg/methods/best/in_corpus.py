@@ -10,6 +10,7 @@ from duckseg.context.levels import Levels
 from duckseg.methods.best import features
 from duckseg.methods.best.candidates import patterns_with_unlisted, prior_with_unlisted
 from duckseg.methods.best.features import Words
+from duckseg.methods.best.opinions import NO_OPINIONS
 from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores, wide_examples
 from duckseg.methods.ranker import prior, two_word_readings
@@ -20,6 +21,8 @@ from duckseg.util.arrays import Floats, Ints
 
 class CorpusInputs:
     """`scoring.Inputs` for some ascending tokens of a corpus."""
+
+    opinions = NO_OPINIONS
 
     def __init__(self, corpus: Corpus, tokens: Ints, prior: Floats, levels: Levels, weights: Floats) -> None:
         """`weights` are DUCK's."""

@@ -5,8 +5,9 @@ from typing import Protocol
 import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
-from duckseg.methods.best import features
+from duckseg.methods.best import features, opinions
 from duckseg.methods.best.features import COUNT_FEATURES, PRIOR_FEATURES, WITNESS_FEATURES, Indicators, Words
+from duckseg.methods.best.opinions import Opinions
 from duckseg.methods.best.reranker import Reranker
 from duckseg.util.arrays import Floats, Ints, softmax, take_rows
 
@@ -28,6 +29,9 @@ class Inputs(Protocol):
 
     @property
     def words(self) -> Words: ...
+
+    @property
+    def opinions(self) -> Opinions: ...
 
     def duck_scores(self, tokens: Ints) -> Floats:
         """For the candidates of these of the batch's tokens."""
@@ -74,6 +78,8 @@ def scores_without_witnesses(reranker: Reranker, inputs: Inputs) -> Floats:
         indicators = Indicators(inputs.batch, inputs.words)
         scores += reranker.indicator_weights(indicators.of_words[1]).sum(axis=0)[indicators.rows]
         scores += reranker.indicator_weights(indicators.of_tokens[1]).sum(axis=0)
+    if len(inputs.opinions.candidate):
+        scores += opinions.scores(reranker, inputs.batch, inputs.opinions)
     return scores
 
 

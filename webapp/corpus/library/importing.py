@@ -1,20 +1,19 @@
 """Adds documents. They are staged in short transactions, and a last one makes them visible."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem
 from duckseg.text.document import Document
-from webapp.corpus.library import imported_gold
+from webapp.corpus.library import attaching, imported_gold
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import batches, counts, documents, file_cuts, lexicon, line_patterns, token_tables
-from webapp.corpus.text.copies import Copy
-from webapp.corpus.text.documents import SHARED, Header
+from webapp.corpus.text.copies import Copy, copy_of
+from webapp.corpus.text.documents import SHARED, Header, ids_of, name_for
 
 SHORT_BATCH = 1_000_000
 """Characters imported at once by the worker, which has other work to turn to between batches."""
@@ -37,6 +36,8 @@ class Report:
     documents: list[int] = field(default_factory=list)
     updated: list[int] = field(default_factory=list)
     """Those of the documents that were in the project before, and took a file's gold."""
+    attached: list[int] = field(default_factory=list)
+    """Those of the documents that were in the project before, and took a second opinion."""
     replaced: list[int] = field(default_factory=list)
     """Those of the documents that are new versions."""
     unchanged: int = 0
@@ -72,8 +73,12 @@ def import_items(
             space = space.reopened()
             news = Report()
             rest = _without_versions(space, batch, report, versions) if versions else batch
-            sources = _sort_out(space, rest, news)
+            rest, attached = _without_opinions(space, rest, news)
+            pairs = attaching.pair_up(item for item in rest if isinstance(item, Document))
+            opinions = {id(opinion) for opinion, _ in pairs}
+            sources = _sort_out(space, [item for item in rest if id(item) not in opinions], news)
             copies = stage(space, sources)
+            _attach_to_new(space, pairs, dict(zip(map(id, sources), copies, strict=True)), news)
             change = counts.change([(copy.header, copy.table) for copy in copies])
             notes = list(dict.fromkeys(notes_on(space, sources)))
             with space.db.write():
@@ -83,13 +88,16 @@ def import_items(
                 )
                 report.read += len(batch)
                 report.documents += [*(copy.id for copy in copies), *news.updated]
+                known = {*report.documents}
+                report.attached += [copy.id for copy in attached if copy.id not in known]
+                report.documents += [copy.id for copy in attached if copy.id not in known]
                 report.updated += news.updated
                 report.unchanged += news.unchanged
                 report.errors = _capped(report.errors, news.errors)
                 report.add_notes([*news.notes, *notes])
                 queue_learning(space, bool(sources))
                 on_publish()
-            rescoring.rescore(space, [(copy, None) for copy in copies])
+            rescoring.rescore(space, [(copy, None) for copy in (*copies, *attached)])
         yield
 
 
@@ -133,6 +141,37 @@ def _without_versions(
             assert isinstance(item, Document)
             rest.append(Problem(item.origin or item.title, str(error)))
     return rest
+
+
+def _without_opinions(
+    space: Workspace, batch: Sequence[Document | Problem], report: Report
+) -> tuple[list[Document | Problem], list[Copy]]:
+    """Attaches the second opinions on the project's documents. Returns the rest, and those documents."""
+    finder, rest, attached = attaching.Finder(space), list[Document | Problem](), {}
+    for item in batch:
+        if isinstance(item, Problem) or (header := finder.document_for(item)) is None:
+            rest.append(item)
+        elif _attach(space, copy := copy_of(space, header), item, report):
+            attached[header.id] = copy
+    return rest, list(attached.values())
+
+
+def _attach_to_new(
+    space: Workspace, pairs: Sequence[tuple[Document, Document]], staged: dict[int, Copy], report: Report
+) -> None:
+    """`staged` has each new document's copy by the `id` of its source."""
+    for opinion, source in pairs:
+        if id(source) in staged:
+            _attach(space, staged[id(source)], opinion, report)
+        else:
+            _sort_out(space, [opinion], report)
+
+
+def _attach(space: Workspace, copy: Copy, source: Document, report: Report) -> bool:
+    note = attaching.attach(space, copy, source)
+    report.notes += [note] if note else []
+    report.unchanged += not note
+    return bool(note)
 
 
 def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Report) -> list[Document]:
@@ -202,17 +241,6 @@ def stage(space: Workspace, sources: Sequence[Document]) -> list[Copy]:
         if source.gold:
             imported_gold.stage(space, source, copy)
     return copies
-
-
-def name_for(source: Document) -> str:
-    """The document's id in the project, unless another has it."""
-    return re.sub(r"\s+", "_", source.id or source.title) or "document"
-
-
-def ids_of(name: str) -> set[str]:
-    """The ids under which a document's file may come again: with or without its folder, or a `~2`."""
-    own = re.sub(r"~\d+$", "", name)
-    return {name, own, own.rpartition("/")[2]}
 
 
 def _insert(space: Workspace, source: Document) -> Header:

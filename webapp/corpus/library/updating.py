@@ -6,7 +6,7 @@ from dataclasses import fields
 from duckseg.errors import UserError
 from duckseg.messages import Message, about, joined
 from duckseg.text.document import Document
-from webapp.corpus.library import importing, replacing
+from webapp.corpus.library import attaching, importing, replacing
 from webapp.corpus.library.importing import Report
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import to_json
@@ -47,7 +47,9 @@ class Versions:
 
     def __call__(self, space: Workspace, source: Document, report: Report) -> bool:
         headers = self._namesakes(space, source)
-        if not headers:
+        if not headers or (
+            not self._update and any(attaching.agreement(space.db, each, source) for each in headers)
+        ):
             return False
         digest = importing.digest_of(source.text)
         if twin := importing.with_digest(space, digest):
@@ -74,7 +76,7 @@ class Versions:
         if not maps:
             return False
         header = max(maps, key=lambda each: maps[each].in_common)
-        is_named = self._update and header.name == importing.name_for(source)
+        is_named = self._update and header.name == documents.name_for(source)
         if not is_named and maps[header].in_common < _LOOKS_LIKE_A_VERSION:
             return False
         if not self._update:
@@ -94,9 +96,9 @@ class Versions:
         if self._names is None:
             self._names = defaultdict(list)
             for header in documents.live(space):
-                for id in importing.ids_of(header.name):
+                for id in documents.ids_of(header.name):
                     self._names[id].append(header.name)
-        id = importing.name_for(source)
+        id = documents.name_for(source)
         if id not in self._names:
             return []
         names = self._names[id] if len(self._names[id]) <= _MOST_NAMESAKES else [id]

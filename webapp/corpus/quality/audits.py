@@ -26,7 +26,11 @@ GOLD_STRATA = {
     "adjudicated": "Adjudicated",
     "imported": "Imported as gold",
 }
-STRATA = GOLD_STRATA | {"machine": "Cut by the machine", "settled": "Settled: no cut is conceivable"}
+STRATA = GOLD_STRATA | {
+    "file": "Cut by an imported file",
+    "machine": "Cut by the machine",
+    "settled": "Settled: no cut is conceivable",
+}
 CERTAIN = ("short gold", "short")
 """Tokens of one character cannot be cut, so they count as right unasked."""
 SAMPLE_SIZES = range(20, 5_001)

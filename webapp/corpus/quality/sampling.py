@@ -17,7 +17,7 @@ from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.jobs import Job
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import documents
+from webapp.corpus.text import documents, second_opinions
 from webapp.corpus.text.copies import Copy, copy_of
 from webapp.corpus.text.documents import Header
 
@@ -69,6 +69,7 @@ def _strata(space: Workspace, copy: Copy) -> Ints:
     """For each token, the index of its stratum."""
     table = copy.table
     strata = np.where(table.needs_choice, _NAMES.index("machine"), _NAMES.index("settled"))
+    strata[list(second_opinions.exported(space.db, copy, np.arange(len(copy))))] = _NAMES.index("file")
     for token, verdict in gold.verdicts(space.db, copy).items():
         if verdict.state == "gold":
             strata[token] = _NAMES.index(verdict.how)
@@ -102,6 +103,6 @@ def _items(
     for scored in score_all(space, selections):
         for place, stratum in enumerate(names):
             verdict = scored.verdicts.get(place)
-            cuts = verdict.cuts if verdict else None
+            cuts = verdict.cuts if verdict and verdict.cuts is not None else scored.from_file.get(place)
             label = scored.options(place)[scored.best[place]] if cuts is None else cuts
             yield scored.copy(place).id, *scored.span(place), stratum, cuts_text(label)

@@ -173,7 +173,7 @@ def remark(
     tokens = _included(copy, sorted(set(spans)))
     draft = Draft(document, kind, {"spans": copy.spans(tokens), "text": " ".join(text.split())})
     if kind == "unsure":
-        return commit(space, [Change(copy, [draft], tokens, score(space, copy, tokens).risk)], request)
+        return commit(space, [Change(copy, [draft], tokens, score(space, copy, tokens).export_risk)], request)
     return commit(space, [Change(copy, [draft], np.zeros(0, np.int64))], request)
 
 

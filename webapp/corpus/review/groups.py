@@ -18,8 +18,10 @@ from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.counts import Counts
 
 MOST_SHOWN = 12
-_TYPES = ("<i8", "<f4", "<f4", "<i4", "?")
+_TYPES = ("<i8", "<f4", "<f4", "<i4", "u1")
 _NOTHING = -1.0
+UNKNOWN, CONTESTED = 1, 2
+"""The bits of `Groups.kinds`: the training gold lacks the form; a file contests one of its tokens."""
 # Policies, set by hand from trials on the dev files.
 _REACH = 0.5
 """The power to which a word's occurrences in other documents count."""
@@ -35,10 +37,15 @@ class Groups:
     errors: Floats
     open: Ints
     """How many occurrences are undecided."""
-    unknown: Mask
+    kinds: Ints
 
     def arrays(self) -> tuple[NDArray[Any], ...]:
-        return self.forms, self.worth, self.errors, self.open, self.unknown
+        return self.forms, self.worth, self.errors, self.open, self.kinds
+
+    def waiting(self, kind: int = 0) -> Mask:
+        """Which have undecided tokens, and are of this kind if one is given."""
+        mask: Mask = (self.open > 0) & (self.kinds & kind == kind)
+        return mask
 
     def replacing(self, forms: Ints, fresh: "Groups") -> "Groups":
         """With the groups of these forms taken from `fresh`."""
@@ -49,17 +56,25 @@ class Groups:
         return Groups(*(np.insert(old, gaps, new) for old, new in zip(kept, fresh.arrays(), strict=True)))
 
 
+def urgency(scored: Scored) -> Floats:
+    """The model's doubt about each token. Those that a file contests come before all others."""
+    found: Floats = scored.doubt + scored.contested
+    return found
+
+
 def shown_together(scored: Scored, places: Ints, words: Sequence[str]) -> list[list[int]]:
     """Splits the places where their words' spelling or the model's choice differs, most doubtful first."""
     alike = defaultdict(list)
-    for index in np.argsort(-scored.doubt[places], kind="stable").tolist():
+    for index in np.argsort(-urgency(scored)[places], kind="stable").tolist():
         alike[words[index], scored.scorer.hides_suggestion or scored.best[places[index]]].append(
             int(places[index])
         )
     return [group for each in alike.values() for group in chunked(each, MOST_SHOWN)]
 
 
-def from_risks(copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0) -> Groups:
+def from_risks(
+    copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0, contested: Mask | None = None
+) -> Groups:
     """The groups of these undecided tokens. Only those with the same `best` candidate are shown together."""
     keys = copy.table.type[tokens].astype(np.int64) << 8 | best
     order = np.lexsort((-risk, keys))
@@ -67,12 +82,13 @@ def from_risks(copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0) -> 
     alike = np.repeat(np.arange(len(keys)), sizes)
     shown = np.arange(len(tokens)) - first[alike] < MOST_SHOWN
     types, starts = np.unique(keys >> 8, return_index=True)
+    is_contested = contested is not None and np.isin(types, copy.table.type[tokens[contested]])
     return Groups(
         forms=copy.table.forms[types],
         worth=np.maximum.reduceat(sums(alike, risk[order] * shown), starts),
         errors=np.add.reduceat(sums(alike, risk[order]), starts),
         open=np.add.reduceat(sizes, starts),
-        unknown=copy.table.unknown[types],
+        kinds=(UNKNOWN * copy.table.unknown[types] + CONTESTED * is_contested).astype(np.uint8),
     )
 
 
@@ -94,14 +110,15 @@ def load(db: Database, document: int, annotator: int) -> Groups | None:
 
 
 def save(space: Workspace, copy: Copy, groups: Groups) -> None:
-    waiting = groups.open > 0
     space.db.run(
-        "INSERT INTO queue (document, annotator, project, top, top_unknown, errors, open, arrays)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)"
-        " ON CONFLICT DO UPDATE SET (top, top_unknown, errors, open, arrays) = (?4, ?5, ?6, ?7, ?8)",
+        "INSERT INTO queue (document, annotator, project, top, top_unknown, top_contested, errors, open,"
+        " arrays) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE"
+        " SET (top, top_unknown, top_contested, errors, open, arrays) = (?4, ?5, ?6, ?7, ?8, ?9)",
         *(copy.id, copy.annotator, space.project),
-        float(groups.worth.max(initial=_NOTHING, where=waiting)),
-        float(groups.worth.max(initial=_NOTHING, where=waiting & groups.unknown)),
+        *(
+            float(groups.worth.max(initial=_NOTHING, where=groups.waiting(kind)))
+            for kind in (0, UNKNOWN, CONTESTED)
+        ),
         float(groups.errors.sum()),
         int(groups.open.sum()),
         pack(_TYPES, *groups.arrays()),
@@ -125,7 +142,7 @@ def adjust(space: Workspace, copy: Copy, tokens: Ints, risk: Floats, sign: int) 
     if new.any():
         none = np.zeros(new.sum())
         stored = stored.replacing(
-            moved.forms[new], Groups(moved.forms[new], none, none, none.astype(int), moved.unknown[new])
+            moved.forms[new], Groups(moved.forms[new], none, none, none.astype(int), moved.kinds[new])
         )
     at = positions_in(stored.forms, moved.forms)
     worth, errors, waiting = stored.worth.copy(), stored.errors.copy(), stored.open.copy()
@@ -135,4 +152,4 @@ def adjust(space: Workspace, copy: Copy, tokens: Ints, risk: Floats, sign: int) 
         worth[at] += moved.worth
     else:
         worth[at] *= errors[at] / np.maximum(stored.errors[at], 1e-9)
-    save(space, copy, Groups(stored.forms, worth, errors, waiting, stored.unknown))
+    save(space, copy, Groups(stored.forms, worth, errors, waiting, stored.kinds))

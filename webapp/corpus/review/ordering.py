@@ -14,7 +14,18 @@ from webapp.corpus.review import groups
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import SHARED
 
-ONLY = {"": "All tokens", "unknown": "Unknown words", "unsure": "Marked unsure"}
+ONLY = {
+    "": "All tokens",
+    "unknown": "Unknown words",
+    "disagreements": "Where a file differs",
+    "unsure": "Marked unsure",
+}
+_KINDS = {
+    "": ("top", 0),
+    "unknown": ("top_unknown", groups.UNKNOWN),
+    "disagreements": ("top_contested", groups.CONTESTED),
+}
+"""For each filter, the column that has a document's best group, and the kind of group."""
 # Policies.
 _SPOT_CHECK_EVERY = 15
 _SURE = 0.03
@@ -133,7 +144,7 @@ def _scope(
 
 def _by_worth(space: Workspace, where: Filter) -> Generator[Group, None, None]:
     """Merges the documents' groups, opening a document only when its best may be next."""
-    top = "top_unknown" if where.only == "unknown" else "top"
+    top, kind = _KINDS[where.only]
     scope, parameters = _scope(space, where, "queue")
     heap: list[tuple[float, int, int, Iterator[tuple[float, int]]]] = []
 
@@ -151,13 +162,13 @@ def _by_worth(space: Workspace, where: Filter) -> Generator[Group, None, None]:
     with closing(space.db.execute(sql, parameters)) as rows:
         for best, document, annotator in rows:
             yield from pop_down_to(best)
-            push(document, _best_first(groups.load(space.db, document, annotator), where))
+            push(document, _best_first(groups.load(space.db, document, annotator), kind))
     yield from pop_down_to(-1)
 
 
-def _best_first(stored: groups.Groups | None, where: Filter) -> Iterator[tuple[float, int]]:
+def _best_first(stored: groups.Groups | None, kind: int) -> Iterator[tuple[float, int]]:
     if stored is not None:
-        worth = np.where((stored.open > 0) & (stored.unknown | (where.only != "unknown")), stored.worth, -1)
+        worth = np.where(stored.waiting(kind), stored.worth, -1)
         while len(worth) and worth[best := worth.argmax()] >= 0:
             yield float(worth[best]), int(stored.forms[best])
             worth[best] = -1

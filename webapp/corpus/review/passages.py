@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duckseg.messages import Message
 from duckseg.text.document import Break, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import decisions, groups
 from webapp.corpus.scoring.scored import Scored, score
 from webapp.corpus.storage.workspace import Workspace
-from webapp.corpus.text import file_cuts
+from webapp.corpus.text import second_opinions
 from webapp.corpus.text.copies import Copy
 
 _PART = 400
@@ -102,7 +103,7 @@ def passage_at(space: Workspace, copy: Copy, offset: int) -> Passage:
 
 def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
     remarks = remark_lines(scored.space, copy)
-    from_file = file_cuts.readings(scored.space.db, copy, tokens)
+    from_file = second_opinions.readings(scored.space.db, copy, scored.token)
     forms = scored.batch.vocabulary.forms
     shown: list[ShownToken] = []
     for place, (start, end) in enumerate(copy.spans(np.asarray(tokens))):
@@ -115,9 +116,8 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
         elif verdict:
             state, pieces = verdict.state, pieces if verdict.cuts is None else pieces_of(word, verdict.cuts)
         notes = remarks.get((start, end), [])
-        own = from_file.get(tokens[place])
-        if own and state not in ("gold", "excluded") and not own.agrees(start, pieces):
-            notes.append(f"The file has {'|'.join(own.pieces)}")
+        if state not in ("gold", "excluded"):
+            notes += (_told(each) for each in from_file[tokens[place]] if each.pieces != pieces)
         gap = copy.text[shown[-1].end : start] if shown else ""
         form = forms[scored.batch.form[place]]
         # With one candidate the model has no doubt, but the project's experience may.
@@ -144,11 +144,19 @@ def remark_lines(space: Workspace, copy: Copy) -> dict[Span, list[str]]:
     }
 
 
-def file_reading(space: Workspace, copy: Copy, token: int) -> file_cuts.FileReading | None:
-    """The file's cuts of a token, while they are what an export would write."""
-    reading = file_cuts.readings(space.db, copy, range(token, token + 1)).get(token)
-    verdict = reading and gold.verdicts(space.db, copy, np.array([token])).get(token)
-    return None if verdict and verdict.state == "gold" else reading
+def _told(reading: second_opinions.Reading) -> str:
+    pieces = "|".join(reading.pieces)
+    if reading.is_own:
+        return Message("The file has {pieces}", pieces=pieces)
+    return Message("{file} has {pieces}", file=reading.file, pieces=pieces)
+
+
+def file_readings(space: Workspace, copy: Copy, token: int) -> list[second_opinions.Reading]:
+    """The files' cuts of a token, while it is not gold."""
+    tokens = np.array([token])
+    readings = second_opinions.readings(space.db, copy, tokens)[token]
+    verdict = gold.verdicts(space.db, copy, tokens).get(token) if readings else None
+    return [] if verdict and verdict.state == "gold" else readings
 
 
 def gold_tokens(space: Workspace, copy: Copy) -> int:

@@ -1,11 +1,13 @@
 """The review queue: groups in order of the errors that deciding them is expected to remove."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from more_itertools import interleave_longest
 
 from duckseg.errors import NotFound
 from duckseg.text.document import Cuts
@@ -15,6 +17,7 @@ from webapp.corpus.review import asked, groups
 from webapp.corpus.review.ordering import EVERYTHING, Filter, Group, in_order
 from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import second_opinions
 from webapp.corpus.text.copies import Copy, open_copy
 
 _MOST_SCORED = 24
@@ -52,7 +55,7 @@ def next_items(
     items: list[Item] = []
     with space.db.snapshot(), closing(in_order(space, where, _groups_at(space, skip))) as ordered:
         while len(items) < limit and (wanted := list(islice(ordered, limit - len(items)))):
-            selections = [_occurrences(space, *group, where.only == "unsure") for group, _ in wanted]
+            selections = [_occurrences(space, *group, where.only) for group, _ in wanted]
             places = {
                 id(tokens): (scored, _most_doubtful_alike(scored, index))
                 for scored in score_all(space, selections)
@@ -103,22 +106,42 @@ def _groups_at(space: Workspace, places: Iterable[tuple[int, int]]) -> set[Group
     return found
 
 
-def _occurrences(space: Workspace, document: int, form: int, unsure: bool) -> tuple[Copy, Ints]:
+def _occurrences(space: Workspace, document: int, form: int, only: str) -> tuple[Copy, Ints]:
     copy = open_copy(space, document)
     table = copy.table
     tokens = table.occurrences([form])
     if decided := gold.verdicts(space.db, copy, tokens):
         marked = [token for token, verdict in decided.items() if verdict.state == "unsure"]
         undecided = [token for token in tokens.tolist() if token not in decided]
-        tokens = np.array(marked if unsure else undecided, np.int64)
+        tokens = np.array(marked if only == "unsure" else undecided, np.int64)
+    if only == "disagreements" and len(tokens):
+        tokens = tokens[score(space, copy, tokens).contested]
     if len(tokens) > _MOST_SCORED:
-        surest = table.priors_of(tokens)[0].reshape(len(tokens), -1).max(axis=1)
-        tokens = np.sort(tokens[np.argpartition(surest, _MOST_SCORED)[:_MOST_SCORED]])
+        tokens = np.sort(tokens[_least_sure(space, copy, tokens)[:_MOST_SCORED]])
     return copy, tokens
+
+
+def _least_sure(space: Workspace, copy: Copy, tokens: Ints) -> Ints:
+    """An order for one form's tokens, by the prior alone: of its best candidate, or of a file's cuts.
+
+    The files' readings take turns, since the project may have learnt to prefer any of them.
+    """
+    priors = copy.table.priors_of(tokens)[0].reshape(len(tokens), -1)
+    opinions = second_opinions.load(space.db, copy, tokens)
+    if not opinions:
+        return np.argsort(priors.max(axis=1), kind="stable")
+    by_reading = defaultdict(list)
+    for index, (token, word) in enumerate(zip(tokens.tolist(), copy.words(tokens), strict=True)):
+        prior = dict(zip(space.affixes.options(word), priors[index].tolist(), strict=True))
+        reading = tuple(each.cuts[token] for each in opinions if token in each.cuts)
+        sureness = min((prior.get(cuts, -np.inf) for cuts in reading), default=max(prior.values()))
+        by_reading[reading].append((sureness, index))
+    return np.array([index for _, index in interleave_longest(*map(sorted, by_reading.values()))])
 
 
 def _most_doubtful_alike(scored: Scored, selection: int) -> list[int]:
     places = np.arange(*scored.first[selection : selection + 2])
     copy, tokens = scored.selections[selection]
     alike = groups.shown_together(scored, places, copy.words(tokens))
-    return max(alike, key=lambda each: scored.doubt[each].sum())
+    at_stake = scored.export_risk if scored.files else scored.doubt
+    return max(alike, key=lambda each: at_stake[each].sum())

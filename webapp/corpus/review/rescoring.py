@@ -9,7 +9,7 @@ from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
 from webapp.corpus.scoring import adaptations
-from webapp.corpus.scoring.scored import Scored, score_in_parts
+from webapp.corpus.scoring.scored import Scored, export_risk, score_in_parts
 from webapp.corpus.search import dictionary, rows
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
@@ -43,7 +43,7 @@ def rescore(space: Workspace, work: Sequence[Work]) -> None:
     """Scores these forms of these copies again, and stores their queue and search rows."""
     plans = {copy: _Plan(space, copy, forms) for copy, forms in work}
     for scored in score_in_parts(space, [(copy, plan.tokens) for copy, plan in plans.items()]):
-        predictors = scored.risk_predictors(scored.doubt)
+        predictors = scored.risk_predictors(scored.doubt, scored.contested)
         for (copy, _), places in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
             plans[copy].take(scored, slice(*places), predictors)
     corpus = counts.load(space, "corpus")
@@ -73,6 +73,7 @@ class _Plan:
         self.adaptation = adaptations.load(space)
         self.best, self.doubt = np.zeros(len(self.tokens), np.int64), np.zeros(len(self.tokens))
         self.predictors = np.zeros((len(self.tokens), len(self.adaptation.error_rates.mean)), np.float32)
+        self.contested, self.exports_other_cuts = np.zeros((2, len(self.tokens)), bool)
         self.unlisted: dict[int, tuple[str, str]] = {}
 
     def take(self, scored: Scored, places: slice, predictors: Floats) -> None:
@@ -81,6 +82,10 @@ class _Plan:
         at, table = np.searchsorted(self.tokens, tokens), self.copy.table
         self.adaptation = scored.scorer.adaptation
         self.best[at], self.doubt[at], self.predictors[at] = best, scored.doubt[places], predictors[places]
+        self.contested[at], self.exports_other_cuts[at] = (
+            scored.contested[places],
+            scored.exports_other_cuts[places],
+        )
         for index in np.flatnonzero(best >= table.sizes[table.type[tokens]]).tolist():
             vocabulary, form = scored.batch.vocabulary, scored.batch.form[places.start + index]
             cuts = vocabulary.patterns[form].cuts[best[index]]
@@ -91,7 +96,10 @@ class _Plan:
         decided = gold.verdicts(self.space.db, self.copy, None if self.forms is None else self.tokens)
         waiting = ~np.isin(self.tokens, list(decided)) if decided else slice(None)
         rates, predictors = self.adaptation.error_rates, self.predictors[waiting]
-        found = groups.from_risks(self.copy, self.tokens[waiting], rates.risk(predictors), self.best[waiting])
+        risk = export_risk(rates.risk(predictors), self.exports_other_cuts[waiting])
+        found = groups.from_risks(
+            self.copy, self.tokens[waiting], risk, self.best[waiting], self.contested[waiting]
+        )
         taught = taught if self.copy.annotator == SHARED else taught[:0]
         return groups.by_what_they_teach(found, self.copy, corpus, taught), rates.spread(predictors)
 
@@ -99,7 +107,7 @@ class _Plan:
         if self.copy.annotator != SHARED:
             return None
         scores = (self.tokens, self.best, self.doubt, self.unlisted)
-        return rows.rescored(self.space, known, self.copy, *scores, self.forms is None)
+        return rows.rescored(self.space, known, self.copy, *scores, self.forms)
 
     def save(self, fresh: groups.Groups, spread: float, row: rows.Row | None) -> None:
         db, copy = self.space.db, self.copy

@@ -35,6 +35,7 @@ class Answer(NamedTuple):
     entry: int
     doubt: float
     is_wrong: bool
+    guess: Cuts
 
 
 class Examples:
@@ -138,4 +139,4 @@ def _judged(copy: Copy, entry: log.Entry, verdicts: dict[int, gold.Verdict]) -> 
     for token, said in zip(tokens.tolist(), choices, strict=True):
         verdict = verdicts.get(token)
         if verdict and verdict.cuts is not None and copy.table.needs_choice[token]:
-            yield Answer(token, entry.id, 1 - said.sureness, said.guess != verdict.cuts)
+            yield Answer(token, entry.id, 1 - said.sureness, said.guess != verdict.cuts, said.guess or ())

@@ -20,7 +20,7 @@ class Support:
 
     pieces: list[str]
     origin: str
-    """Why it is offered: `listed` affixes, a `learnt` one, a `lost space`, or a cut `given` by hand."""
+    """Why it is offered: `listed` or `learnt` affixes, a `lost space`, a `file`, or `given` by hand."""
     duck: float | None
     """DUCK's own probability, if it has a choice: it knows only the listed candidates."""
     in_document: list[Witness]
@@ -63,10 +63,12 @@ def _origins(scored: Scored) -> list[str]:
     listed = len(pattern.cuts) - len(pattern.unlisted)
     given = {*scored.scorer.adaptation.reranker.cuts.get(form, ()), *scored.form_votes[0].get(key, ())}
     lost_space, _ = scored.copy(0).table.lost_spaces.get(key, (None, 0))
-    return ["listed"] * listed + [
-        "given" if cuts in given else "lost space" if cuts == lost_space else "learnt"
-        for cuts in pattern.cuts[listed:]
-    ]
+    origins = (
+        {each.cuts[0]: "file" for each in scored.files}
+        | {lost_space: "lost space"}
+        | dict.fromkeys(given, "given")
+    )
+    return ["listed"] * listed + [origins.get(cuts, "learnt") for cuts in pattern.cuts[listed:]]
 
 
 def _beyond(by_level: dict[str, list[Witness]], near: list[Witness]) -> dict[str, list[str]]:

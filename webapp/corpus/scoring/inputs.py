@@ -12,11 +12,13 @@ from duckseg.context.corpus import Numbering
 from duckseg.methods.best import features
 from duckseg.methods.best.candidates import patterns_with_unlisted, prior_with_unlisted
 from duckseg.methods.best.features import Words
+from duckseg.methods.best.opinions import NO_OPINIONS, Opinions
 from duckseg.methods.duck.duck import Duck
 from duckseg.text.document import Break, Cuts
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, firsts
-from webapp.corpus.scoring import evidence_cache, votes
+from webapp.corpus.scoring import evidence_cache, file_opinions, votes
+from webapp.corpus.scoring.file_opinions import FileOpinion
 from webapp.corpus.scoring.scorers import Scorer, scorer_for
 from webapp.corpus.scoring.witnesses import Relatives, Selection
 from webapp.corpus.storage.workspace import Workspace
@@ -48,7 +50,9 @@ class StoredInputs:
         )
         forms = list(map(form_of, self.words_at(example)))
         patterns = (
-            self._patterns(forms) if self.scorer.method == "best" else list(map(space.affixes.pattern, forms))
+            self._patterns(forms, form)
+            if self.scorer.method == "best"
+            else list(map(space.affixes.pattern, forms))
         )
         if len(forms) == 1:
             self.batch = Batch(_of_one(forms[0], space.affixes, patterns[0]), form)
@@ -93,7 +97,20 @@ class StoredInputs:
             for (copy, _), keys in zip(self.selections, self._keys, strict=True)
         ]
 
-    def _patterns(self, forms: list[str]) -> list[Pattern]:
+    @cached_property
+    def files(self) -> list[FileOpinion]:
+        """What the documents' files say of the tokens."""
+        return file_opinions.gather(self.space.db, self.selections)
+
+    @cached_property
+    def opinions(self) -> Opinions:
+        if not (self.scorer.weighs_files and self.files):
+            return NO_OPINIONS
+        return Opinions.of(
+            [each.candidates(self.batch) for each in self.files], [each.name for each in self.files]
+        )
+
+    def _patterns(self, forms: list[str], form: Ints) -> list[Pattern]:
         form_with = dict(zip(self.form_keys.tolist(), forms, strict=True))
         lost_spaces, given = dict[str, tuple[Cuts, float]](), defaultdict[str, set[Cuts]](set)
         for (copy, _), voted in zip(self.selections, self.form_votes, strict=True):
@@ -102,14 +119,15 @@ class StoredInputs:
             }
             for key in voted.keys() & form_with.keys():
                 given[form_with[key]].update(voted[key])
+        offered = file_opinions.offered(self.files if self.scorer.weighs_files else [], forms, form)
         return patterns_with_unlisted(
-            forms, self.space.affixes, self.scorer.adaptation.reranker, lost_spaces, given
+            forms, self.space.affixes, self.scorer.adaptation.reranker, lost_spaces, given, offered
         )
 
     @cached_property
     def prior(self) -> Floats:
         listed = np.concatenate([copy.table.priors_of(tokens)[0] for copy, tokens in self.selections])
-        return prior_with_unlisted(self.batch, listed)
+        return prior_with_unlisted(self.batch, listed, self.opinions.candidate)
 
     @cached_property
     def words(self) -> Words:

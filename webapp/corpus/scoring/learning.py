@@ -13,9 +13,9 @@ from duckseg.methods.best.reranker import Reranker
 from duckseg.text.document import Cuts
 from duckseg.text.forms import has_hebrew
 from duckseg.util.arrays import Ints, argmax
-from webapp.corpus.scoring import adaptations, learning_report
+from webapp.corpus.scoring import adaptations, file_opinions, learning_report
 from webapp.corpus.scoring.examples import Examples, group_sizes
-from webapp.corpus.scoring.learning_report import LearningReport
+from webapp.corpus.scoring.learning_report import FileRecord, LearningReport
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.scoring.scorers import Scorer, unadapted_scorer
 from webapp.corpus.storage.packing import parse_cuts
@@ -77,7 +77,9 @@ def _fitted_reranker(
     choices, importance = scored.choices_for(examples.gold), examples.importance
     importance[[place for place in examples.gold if choices[place] < 0]] = 0
     places, patterns = np.flatnonzero(choices >= 0), scored.batch.vocabulary.patterns
-    columns = (scored.selection, scored.batch.form, choices, _rankers_choices(scored))
+    rankers_choices = _rankers_choices(scored)
+    _report_on_files(scored, choices, rankers_choices, report)
+    columns = (scored.selection, scored.batch.form, choices, rankers_choices)
     judgements = [
         Judgement(
             document, scored.batch.vocabulary.forms[form], patterns[form].cuts[gold], patterns[form].cuts[own]
@@ -94,6 +96,14 @@ def _fitted_reranker(
     )
 
 
+def _report_on_files(scored: Scored, choices: Ints, rankers_choices: Ints, report: LearningReport) -> None:
+    for file in scored.files:
+        gold = choices[file.places]
+        counted = (gold, file.choices(scored.batch), rankers_choices[file.places])
+        records = report.own_files if file.is_own else report.attached_files
+        records[file.name] = FileRecord(*(int(((gold >= 0) & (gold == each)).sum()) for each in counted))
+
+
 def _rankers_choices(scored: Scored) -> Ints:
     """The candidates that the ranker alone prefers, before any learning."""
     priors = [copy.table.priors_of(tokens) for copy, tokens in scored.selections]
@@ -105,9 +115,9 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
         return ErrorRates()
     selections = [(copy, np.array([each.token for each in own])) for copy, own in examples.answers.items()]
     scored = Scored(space, selections, unadapted_scorer(space, "duck"))
-    _, entry, doubt, is_wrong = map(
-        np.array, zip(*(each for own in examples.answers.values() for each in own), strict=True)
-    )
+    *columns, guesses = zip(*(each for own in examples.answers.values() for each in own), strict=True)
+    _, entry, doubt, is_wrong = map(np.array, columns)
+    contested = file_opinions.differ(scored.files, scored.batch, scored.choices_for(dict(enumerate(guesses))))
     # A word's tokens in one document are mostly right or wrong together, so they count as one answer.
     importance = 1 / group_sizes(scored.selection * len(scored.form_keys) + scored.batch.form)
     order = np.unique(entry, return_inverse=True)[1]
@@ -115,4 +125,4 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
         order, importance, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
     )
     importance *= 0.5 ** ((order.max() - order) / np.clip(order.max() / 3, *_HALF_LIFE))
-    return ErrorRates.fit(scored.risk_predictors(doubt), is_wrong, importance)
+    return ErrorRates.fit(scored.risk_predictors(doubt, contested), is_wrong, importance)

@@ -24,6 +24,15 @@ class CurvePoint(NamedTuple):
     """The same for the ranker alone, on the same tokens."""
 
 
+class FileRecord(NamedTuple):
+    """How the files of one name fared on the tokens that were decided since they came."""
+
+    decided: int = 0
+    right: int = 0
+    right_without_learning: int = 0
+    """How many of the same tokens the ranker alone had right."""
+
+
 class LearningReport(msgspec.Struct):
     gold_tokens: int = 0
     curve: list[CurvePoint] = []
@@ -31,6 +40,8 @@ class LearningReport(msgspec.Struct):
     """Those that the project was told to ignore too."""
     affix_departures: list[AffixDeparture] = []
     word_departures: list[WordDeparture] = []
+    own_files: dict[str, FileRecord] = {}
+    attached_files: dict[str, FileRecord] = {}
 
 
 def curve(decision: Ints, importance: Floats, is_right: Mask, is_right_unlearnt: Mask) -> list[CurvePoint]:

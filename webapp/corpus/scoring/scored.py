@@ -12,14 +12,15 @@ from duckseg.methods.best import scoring
 from duckseg.methods.best.features import spelling_of
 from duckseg.methods.ranker.points import has_points
 from duckseg.text.document import Cuts
-from duckseg.util.arrays import Floats, Ints, argmax
+from duckseg.util.arrays import Floats, Ints, Mask, argmax
 from webapp.corpus.learned import gold
 from webapp.corpus.learned.gold import Verdict
-from webapp.corpus.scoring import votes
+from webapp.corpus.scoring import file_opinions, votes
 from webapp.corpus.scoring.inputs import StoredInputs
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import second_opinions
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
 
@@ -27,7 +28,7 @@ _PART = 60_000
 
 
 class Suggestion(NamedTuple):
-    """A token's likeliest cuts, with `Scored.doubt` and `Scored.risk`."""
+    """A token's likeliest cuts, with `Scored.doubt` and `Scored.export_risk`."""
 
     cuts: Cuts
     doubt: float
@@ -53,6 +54,15 @@ class Scored(StoredInputs):
                 found |= {
                     first + i: by_token[token] for i, token in enumerate(tokens.tolist()) if token in by_token
                 }
+        return found
+
+    @cached_property
+    def from_file(self) -> dict[int, Cuts]:
+        """By place, the cuts of its document's own file, where an export writes those in place of ours."""
+        found: dict[int, Cuts] = {}
+        for (copy, tokens), first in zip(self.selections, self.first.tolist(), strict=False):
+            own = second_opinions.exported(self.space.db, copy, tokens)
+            found |= {first + i: own[token] for i, token in enumerate(tokens.tolist()) if token in own}
         return found
 
     def choices_for(self, cuts: dict[int, Cuts | None]) -> Ints:
@@ -93,22 +103,40 @@ class Scored(StoredInputs):
         doubt: Floats = 1 - self.probabilities[self.batch.first[:-1] + self.best]
         return doubt
 
-    def risk_predictors(self, doubt: Floats) -> Floats:
+    @cached_property
+    def contested(self) -> Mask:
+        """Where a file's cuts differ from the likeliest candidate."""
+        return file_opinions.differ(self.files, self.batch, self.best)
+
+    @cached_property
+    def exports_other_cuts(self) -> Mask:
+        """Where the document's own file does, so that an export has the file's cuts and not ours."""
+        return file_opinions.differ([each for each in self.files if each.is_own], self.batch, self.best)
+
+    def risk_predictors(self, doubt: Floats, contested: Mask) -> Floats:
         """What the error rates go by, for suggestions of these tokens that had this doubt."""
         tables = [(copy.table, tokens) for copy, tokens in self.selections]
         is_unknown = np.concatenate([table.unknown[table.type[tokens]] for table, tokens in tables])
         return predictors(
-            doubt, is_unknown, np.array([table.unfamiliarity for table, _ in tables])[self.selection]
+            doubt,
+            is_unknown,
+            np.array([table.unfamiliarity for table, _ in tables])[self.selection],
+            contested,
         )
 
     @cached_property
     def risk(self) -> Floats:
         """The chance that each token's likeliest candidate is wrong, going by the project's experience."""
-        return self.scorer.adaptation.error_rates.risk(self.risk_predictors(self.doubt))
+        return self.scorer.adaptation.error_rates.risk(self.risk_predictors(self.doubt, self.contested))
+
+    @cached_property
+    def export_risk(self) -> Floats:
+        """The chance that an export has each undecided token wrong."""
+        return export_risk(self.risk, self.exports_other_cuts)
 
     def suggestion(self, place: int) -> Suggestion:
         return Suggestion(
-            self.options(place)[self.best[place]], float(self.doubt[place]), float(self.risk[place])
+            self.options(place)[self.best[place]], float(self.doubt[place]), float(self.export_risk[place])
         )
 
     def _votes(self) -> Floats | None:
@@ -129,6 +157,11 @@ class Scored(StoredInputs):
                 found[batch.first[place] : batch.first[place + 1]] = [count[cuts] for cuts in options]
         found[(batch.first[:-1] + self.gold_choices)[self.gold_choices >= 0]] -= 1
         return found
+
+
+def export_risk(risk: Floats, exports_other_cuts: Mask) -> Floats:
+    """A file's cuts that differ from the suggestion are wrong whenever that is right, and no likelier."""
+    return np.where(exports_other_cuts, np.maximum(risk, 1 - risk), risk)
 
 
 def score(space: Workspace, copy: Copy, tokens: Ints | Sequence[int]) -> Scored:

@@ -27,6 +27,8 @@ class Scorer:
     adaptation: Adaptation
     counts_votes: bool = True
     """Whether a word's gold elsewhere in its document has a say."""
+    weighs_files: bool = True
+    """Whether files' cuts have a say."""
     hides_suggestion: bool = False
 
 
@@ -35,9 +37,11 @@ def live_scorer(space: Workspace) -> Scorer:
 
 
 def unadapted_scorer(space: Workspace, method: str) -> Scorer:
-    """The method as the project's model had it at the start. No gold of the project has a say."""
+    """The method as the project's model had it at the start. No gold or file of the project has a say."""
     weights = space.model.duck.weights(space.affixes, space.levels)
-    return Scorer(method, space.levels, weights, adaptations.unadapted(space), counts_votes=False)
+    return Scorer(
+        method, space.levels, weights, adaptations.unadapted(space), counts_votes=False, weighs_files=False
+    )
 
 
 def scorer_for(space: Workspace, copy: Copy) -> Scorer:

@@ -35,7 +35,7 @@ class Line:
     after: str
     status: str
     cuts: Cuts
-    """The gold if there is any, else the machine's likeliest candidate."""
+    """The gold if there is any, else its file's cuts, else the machine's likeliest candidate."""
     candidates: list[tuple[Cuts, float]]
     precedes_host: bool
     """Whether the next token could take this one's letters as its prefixes."""
@@ -48,25 +48,27 @@ def lines(hits: Hits, places: Ints) -> list[Line]:
     for part in slices(len(places), _SCORED_AT_ONCE):
         scored = Scored(hits.space, list(hits.selections(ascending[part])))
         hosts = starts_host(hits.stream.dictionary, hits.stream.analyses[ascending[part] + 1])
-        found += (_line(scored, place, each) for place, each in enumerate(hosts.tolist()))
+        from_file = scored.from_file
+        found += (
+            _line(scored, place, each, from_file.get(place)) for place, each in enumerate(hosts.tolist())
+        )
     return [found[index] for index in np.searchsorted(ascending, places).tolist()]
 
 
-def _line(scored: Scored, place: int, precedes_host: bool) -> Line:
+def _line(scored: Scored, place: int, precedes_host: bool, from_file: Cuts | None) -> Line:
     copy, candidates, verdict = scored.copy(place), scored.ranked([place]), scored.verdicts.get(place)
     before, after = copy.around(int(scored.token[place]), _CONTEXT_TOKENS)
+    status, cuts = "machine" if copy.table.needs_choice[scored.token[place]] else "settled", candidates[0][0]
+    if from_file is not None:
+        status, cuts = "file", from_file
     return Line(
         document=copy.header,
         span=scored.span(place),
         before=before,
         word=scored.word(place),
         after=after,
-        status=verdict.state
-        if verdict
-        else "machine"
-        if copy.table.needs_choice[scored.token[place]]
-        else "settled",
-        cuts=verdict.cuts if verdict and verdict.cuts is not None else candidates[0][0],
+        status=verdict.state if verdict else status,
+        cuts=verdict.cuts if verdict and verdict.cuts is not None else cuts,
         candidates=candidates,
         precedes_host=precedes_host,
     )
@@ -85,5 +87,7 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             *(line.document.title, line.document.category, *line.span),
             *(" ".join(text.split()) for text in (line.before, line.word, line.after)),
             *("|".join(pieces_of(line.word, line.cuts)), "|".join(prefixes), stem, suffix, line.status),
-            "" if line.status == "gold" or len(line.candidates) == 1 else round(line.candidates[0][1], 4),
+            ""
+            if line.status == "gold" or len(line.candidates) == 1
+            else round(dict(line.candidates).get(line.cuts, 0), 4),
         )

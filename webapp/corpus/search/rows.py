@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from duckseg.text.document import Cuts
 from duckseg.text.forms import POINTS, form_cuts, form_of
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
@@ -17,13 +18,15 @@ from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.packing import cuts_text
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text import second_opinions
 from webapp.corpus.text.copies import Copy
 
 EXCLUDED = 0
 MARKS = {
     "gold": range(1, 2),
     "settled": range(2, 3),
-    "machine": range(3, 254),
+    "machine": range(3, 252, 2),
+    "file": range(4, 253, 2),
     "disputed": range(254, 255),
     "unsure": range(255, 256),
 }
@@ -47,7 +50,7 @@ class Row:
     pointed: Ints
     """The tokens that may have vowel points."""
     guesses: Ints
-    """The machine's candidate and mark for each token, which return when a decision is undone."""
+    """Each token's candidate and mark by its file or the machine, which return after an undo."""
     doubts: Ints
 
     def catch_up(self, space: Workspace, dictionary: Dictionary, copy: Copy) -> None:
@@ -59,7 +62,7 @@ class Row:
             self.update_marks(space, dictionary, copy, copy.tokens_under(spans))
 
     def update_marks(self, space: Workspace, dictionary: Dictionary, copy: Copy, tokens: Ints) -> None:
-        """Gives the tokens their gold, or else the machine's analysis."""
+        """Gives the tokens their gold, or else their guesses."""
         first = dictionary.first[dictionary.form[self.analyses[tokens]]]
         self.analyses[tokens], self.marks[tokens] = first + self.guesses[tokens], self.doubts[tokens]
         if self.free:
@@ -84,27 +87,60 @@ def rescored(
     best: Ints,
     doubt: Floats,
     unlisted: dict[int, tuple[str, str]],
-    whole: bool,
+    forms: Ints | None,
 ) -> Row | None:
     """The copy's row with new scores for these tokens, or None if the row does not fit the copy.
 
-    With `whole`, the tokens are all that need a choice, and the row is made anew. `unlisted` has, as in
-    `Row.free`, the guesses that the affix lists do not allow.
+    The tokens are those of the `forms` that need a choice. Without `forms` the row is made anew. `unlisted`
+    has, as in `Row.free`, the guesses that the affix lists do not allow.
     """
+    whole = forms is None
     row = _unscored(space, dictionary, copy) if whole else load(space.db, copy.id)
     fitting = (dictionary.id, copy.table.version, len(copy))
     if row is None or (row.dictionary, row.table_version, len(row.marks)) != fitting:
         return None
-    machine = MARKS["machine"]
     row.guesses[tokens] = best
     row.guesses[list(unlisted)] = 0
-    # The root spends more of the byte on small doubts, which most tokens have.
-    row.doubts[tokens] = machine.start + np.rint(np.sqrt(doubt.clip(0, 1)) * (len(machine) - 1))
-    row.update_marks(space, dictionary, copy, np.arange(len(copy)) if whole else tokens)
+    row.doubts[tokens] = _marks("machine", doubt)
+    changed = np.arange(len(copy)) if forms is None else copy.table.occurrences(forms)
+    if own := second_opinions.exported(space.db, copy, changed):
+        doubts = dict(zip(tokens.tolist(), doubt.tolist(), strict=True))
+        unlisted = _with_files_cuts(space, copy, row, own, doubts, unlisted)
+    row.update_marks(space, dictionary, copy, changed)
     if not whole:
         row.catch_up(space, dictionary, copy)
     row.free |= {token: cut for token, cut in unlisted.items() if row.marks[token] not in MARKS["gold"]}
     return row
+
+
+def _marks(status: str, doubt: Floats) -> Ints:
+    # The root spends more of the byte on small doubts, which most tokens have.
+    marks = MARKS[status]
+    found: Ints = marks.start + marks.step * np.rint(np.sqrt(doubt.clip(0, 1)) * (len(marks) - 1)).astype(int)
+    return found
+
+
+def _with_files_cuts(
+    space: Workspace,
+    copy: Copy,
+    row: Row,
+    own: dict[int, Cuts],
+    doubts: dict[int, float],
+    unlisted: dict[int, tuple[str, str]],
+) -> dict[int, tuple[str, str]]:
+    """Puts the file's cuts in place of the row's guesses, and returns what is unlisted then."""
+    tokens, found = np.array(list(own)), {token: cut for token, cut in unlisted.items() if token not in own}
+    guesses, own_doubts = [], []
+    columns = own.items(), copy.words(tokens), row.guesses[tokens].tolist()
+    for (token, cuts), word, guess in zip(*columns, strict=True):
+        options = space.affixes.options(word)
+        guesses.append(options.index(cuts) if cuts in options else 0)
+        if cuts not in options:
+            found[token] = form_of(word), cuts_text(form_cuts(word, cuts))
+        agrees = (guesses[-1], found.get(token)) == (guess, unlisted.get(token))
+        own_doubts.append(doubts.get(token, 0) if agrees else 1 - doubts.get(token, 0))
+    row.guesses[tokens], row.doubts[tokens] = guesses, _marks("file", np.array(own_doubts))
+    return found
 
 
 def _unscored(space: Workspace, dictionary: Dictionary, copy: Copy) -> Row:

@@ -1,6 +1,7 @@
 """Finding a project's documents and their text."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -75,6 +76,17 @@ def find(space: Workspace, document: int, state: str = "live") -> Header:
             )
         raise NotFound(Message("There is no document {document} in this project.", document=document))
     return found[0]
+
+
+def name_for(source: Document) -> str:
+    """The document's id in the project, unless another has it."""
+    return re.sub(r"\s+", "_", source.id or source.title) or "document"
+
+
+def ids_of(name: str) -> set[str]:
+    """The ids under which a document's file may come again: with or without its folder, or a `~2`."""
+    own = re.sub(r"~\d+$", "", name)
+    return {name, own, own.rpartition("/")[2]}
 
 
 def categories(space: Workspace) -> list[str]:

@@ -1,15 +1,16 @@
-"""The cuts that a file brought. They are not gold, and stand in exports until a person decides."""
+"""The cuts that files brought. They are not gold.
 
-from collections.abc import Callable, Sequence
-from itertools import accumulate, pairwise
+Those that a document came with stand in exports until a person decides. Those of an *attached* file, which
+came later, are only a second opinion.
+"""
+
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-import numpy as np
-
-from duckseg.text.document import Break, Cuts, Document, Span, pieces_of
+from duckseg.text.document import Cuts, Document, Span
+from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.packing import cuts_text, parse_cuts
-from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import Header
 
 
@@ -26,77 +27,62 @@ def store(db: Database, document: int, source: Document) -> None:
     """Keeps the cuts that the document's file brought, if any."""
     if not source.own_cuts:
         return
-    name = source.origin.replace("\\", "/").rpartition("/")[2]
-    file = db.insert("cut_files", document=document, name=name)
-    rows = [
-        (file, *span, None if cuts is None else cuts_text(cuts)) for span, cuts in source.own_cuts.items()
-    ]
+    _insert(db, db.insert("cut_files", document=document, name=name_of(source)), source.own_cuts)
+
+
+def name_of(source: Document) -> str:
+    """The name of the document's file, without its folder."""
+    return source.origin.replace("\\", "/").rpartition("/")[2]
+
+
+def attach(db: Database, document: int, name: str, cuts: Mapping[Span, Cuts]) -> bool:
+    """Adds a second opinion, in place of any of the same name. False if the document has these cuts."""
+    if any(
+        _cuts(db, file) == cuts
+        for file in db.column("SELECT id FROM cut_files WHERE document = ? AND attached", document)
+    ):
+        return False
+    db.run("DELETE FROM cut_files WHERE document = ? AND name = ? AND attached", document, name)
+    _insert(
+        db, db.insert("cut_files", document=document, name=name, attached=True, logged=log.head(db)), cuts
+    )
+    return True
+
+
+def _insert(db: Database, file: int, cuts: Mapping[Span, Cuts | None]) -> None:
+    rows = [(file, *span, None if each is None else cuts_text(each)) for span, each in cuts.items()]
     db.run_in_batches("INSERT INTO file_cuts (file, start, end, cuts) VALUES (?, ?, ?, ?)", rows)
 
 
 def carry(db: Database, old: int, new: int, moved: Callable[[Span], Span | None]) -> None:
     """Copies files' cuts to a new version's unchanged tokens. Its own file replaces the old version's."""
-    present = db.column("SELECT name FROM cut_files WHERE document = ?", new)
-    files = db.rows("SELECT id, name FROM cut_files WHERE document = ? ORDER BY id", old)
-    for file, name in files[bool(present) :]:
-        if name not in present:
-            copy = db.insert("cut_files", document=new, name=name)
-            rows = db.rows("SELECT start, end, cuts FROM file_cuts WHERE file = ?", file)
-            db.run_in_batches(
-                "INSERT INTO file_cuts (file, start, end, cuts) VALUES (?, ?, ?, ?)",
-                [(copy, *there, cuts) for start, end, cuts in rows if (there := moved((start, end)))],
+    present = db.column("SELECT iif(attached, name, NULL) FROM cut_files WHERE document = ?", new)
+    sql = "SELECT id, name, attached, logged FROM cut_files WHERE document = ? ORDER BY id"
+    for file, name, attached, logged in db.rows(sql, old):
+        if (name if attached else None) not in present:
+            copy = db.insert("cut_files", document=new, name=name, attached=attached, logged=logged)
+            _insert(
+                db, copy, {there: cuts for span, cuts in _cuts(db, file).items() if (there := moved(span))}
             )
 
 
-def load(db: Database, header: Header, within: Span = (0, 2**31)) -> FileCuts:
-    """The file's cuts for the tokens that start within the span."""
-    file = db.row("SELECT id, name FROM cut_files WHERE document = ? ORDER BY id LIMIT 1", header.id)
+def own_name(db: Database, document: int) -> str | None:
+    """The name of the file whose cuts the document came with, if it did."""
+    name: str | None = db.value("SELECT name FROM cut_files WHERE document = ? AND NOT attached", document)
+    return name
+
+
+def load(db: Database, header: Header) -> FileCuts:
+    """The cuts that the document came with."""
+    file = db.row("SELECT id, name FROM cut_files WHERE document = ? AND NOT attached", header.id)
     if not file or (header.blind and _was_taken_as_gold(db, header)):
         return FileCuts("", {})
-    rows = db.rows(
-        "SELECT start, end, cuts FROM file_cuts WHERE file = ? AND start >= ? AND start < ?", file[0], *within
-    )
-    return FileCuts(
-        file[1], {(start, end): None if cuts is None else parse_cuts(cuts) for start, end, cuts in rows}
-    )
+    return FileCuts(file[1], _cuts(db, file[0]))
 
 
-class FileReading(NamedTuple):
-    """How a file cuts one of its tokens."""
-
-    file: str
-    start: int
-    pieces: list[str]
-
-    def agrees(self, start: int, pieces: Sequence[str]) -> bool:
-        """Whether the file gives these pieces to the token, or the part of it, at that offset."""
-        end = start + sum(map(len, pieces))
-        own = {edge for edge in accumulate(map(len, self.pieces), initial=self.start) if start <= edge <= end}
-        return own == set(accumulate(map(len, pieces), initial=start))
-
-
-def readings(db: Database, copy: Copy, tokens: range) -> dict[int, FileReading]:
-    """The file's reading of each of these tokens, for the screen. Empty for a blind document.
-
-    Where we split one of the file's tokens, its parts share one reading.
-    """
-    if copy.header.blind:
-        return {}
-    breaks, first, last = copy.table.tokens.breaks, tokens.start, tokens.stop
-    while breaks[first] == Break.GLUED:
-        first -= 1
-    while last < len(copy) and breaks[last] == Break.GLUED:
-        last += 1
-    heads = first + np.flatnonzero(breaks[first:last] != Break.GLUED)
-    starts, ends = copy.table.tokens.starts, copy.table.tokens.ends
-    name, known = load(db, copy.header, (int(starts[first]), int(ends[last - 1])))
-    found: dict[int, FileReading] = {}
-    for head, following in pairwise([*heads.tolist(), last] if known else []):
-        start, end = int(starts[head]), int(ends[following - 1])
-        if (cuts := known.get((start, end))) is not None:
-            reading = FileReading(name, start, pieces_of(copy.text[start:end], cuts))
-            found |= dict.fromkeys(range(head, following), reading)
-    return found
+def _cuts(db: Database, file: int) -> dict[Span, Cuts | None]:
+    rows = db.rows("SELECT start, end, cuts FROM file_cuts WHERE file = ?", file)
+    return {(start, end): None if cuts is None else parse_cuts(cuts) for start, end, cuts in rows}
 
 
 def _was_taken_as_gold(db: Database, header: Header) -> bool:

@@ -88,6 +88,18 @@ def old_versions(db: Database) -> None:
     db.execute("CREATE INDEX old_versions_by_current ON old_versions (current)")
 
 
+@migrations()
+def second_opinions(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE cut_files ADD COLUMN attached INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE cut_files ADD COLUMN logged INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE queue ADD COLUMN top_contested REAL NOT NULL DEFAULT -1",
+        "CREATE INDEX queue_by_contested ON queue (project, top_contested, annotator, document)",
+        "CREATE INDEX log_typos ON log (project, kind) WHERE kind = 'typo'",
+    ):
+        db.execute(statement)
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
