@@ -1,6 +1,7 @@
 """The nginx configuration in docs/server.md, run as it stands, on loopback."""
 
 import http.client
+import os
 import re
 import shutil
 import socket
@@ -17,7 +18,8 @@ from tests.support.team import PASSWORD
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 GUIDE = Path(__file__).parents[2] / "docs/server.md"
-pytestmark = pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason="needs nginx and openssl")
+CAN_RUN = NGINX and shutil.which("openssl")
+pytestmark = pytest.mark.skipif(not CAN_RUN and not os.environ.get("CI"), reason="needs nginx and openssl")
 
 
 def configuration(folder, port, duck):
@@ -32,6 +34,7 @@ def configuration(folder, port, duck):
 
 @pytest.fixture
 def request_through_nginx(store, team, tmp_path):
+    assert CAN_RUN, "CI needs nginx and openssl"
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=duck -addext subjectAltName=IP:127.0.0.1"
     files = ["-keyout", "privkey.pem", "-out", "fullchain.pem"]
     subprocess.run([*certify.split(), *files], cwd=tmp_path, check=True, capture_output=True)
