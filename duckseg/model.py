@@ -19,6 +19,7 @@ from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
 from duckseg.methods.ranker.model import Rankers
+from duckseg.methods.thorough.adapter import Adapter
 from duckseg.model_checks import FORMAT, PARTS, check, unpacked
 from duckseg.util.arrays import Floats
 from duckseg.util.files import Files, json_file
@@ -58,13 +59,18 @@ class Model:
         return Reranker.read(self.files)
 
     @cached_property
+    def adapter(self) -> Adapter:
+        """What `thorough` adds to the pretrained encoder."""
+        return Adapter.read(self.files)
+
+    @cached_property
     def levels(self) -> Levels:
         """Where it looks for witnesses, unless told otherwise."""
         return checked_levels(json.loads(self.files["model.json"]).get("levels") or LEVELS)
 
     @cached_property
     def method(self) -> str:
-        """What it is run by, unless told otherwise: `best` or `duck`."""
+        """What it is run by, unless told otherwise: `best`, `thorough` or `duck`."""
         return str(json.loads(self.files["model.json"]).get("method", "best"))
 
     @cached_property

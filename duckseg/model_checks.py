@@ -24,6 +24,7 @@ from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
 from duckseg.methods.ranker.model import LostSpaceWeights, file_names
 from duckseg.methods.ranker.tables import DIGEST_BITS
+from duckseg.methods.thorough.adapter import BlendWeights
 from duckseg.text.document import VARIETIES
 from duckseg.text.forms import has_hebrew
 from duckseg.util.files import Files, arrays_in
@@ -43,7 +44,7 @@ _Arrays = dict[str, NDArray[Any]]
 
 class _Settings(msgspec.Struct):
     levels: list[str] | None = None
-    method: Literal["best", "duck"] = "best"
+    method: Literal["best", "thorough", "duck"] = "best"
 
 
 class _Format(TypedDict):
@@ -66,6 +67,11 @@ class _Reranker(TypedDict):
     prefixes: list[str]
     suffixes: list[str]
     cuts: dict[str, Annotated[list[tuple[int, ...]], Meta(max_length=_MOST_CUTS_OF_A_FORM)]]
+
+
+class _Adapter(TypedDict):
+    architecture: dict[str, str | int]
+    blend: dict[str, _Weight]
 
 
 def unpacked(source: BinaryIO, is_wanted: Callable[[str], object] = bool) -> dict[str, bytes]:
@@ -204,13 +210,17 @@ def _require_within(name: str, values: NDArray[Any], limit: int) -> None:
     )
 
 
+def _require_like(name: str, parameter: NDArray[Any], shipped: NDArray[Any]) -> None:
+    _require(parameter.shape == shipped.shape, Message("'{name}' has the wrong shape", name=name))
+    _require_within(name, parameter, _LARGEST_PARAMETER)
+
+
 def _ranker_arrays(content: bytes, shipped: bytes) -> None:
     like = arrays_in(shipped)
     arrays = _arrays(content, like)
     for name, values in arrays.items():
         if name.startswith("network/"):
-            _require(values.shape == like[name].shape, Message("'{name}' has the wrong shape", name=name))
-            _require_within(name, values, _LARGEST_PARAMETER)
+            _require_like(name, values, like[name])
     for table in fields(Lexicon):
         steps, rows = arrays[f"{table.name}/steps"], arrays[f"{table.name}/rows"]
         _require(len(steps) == len(rows), Message("'{name}' has not one row for each key", name=table.name))
@@ -224,6 +234,18 @@ def _reranker_arrays(content: bytes, shipped: bytes) -> None:
     _require(len(keys) == len(values), Message("there is not one value for each key"))
     _require((keys[:-1] < keys[1:]).all(), Message("the keys are not sorted"))
     _require_within("values", values, _LARGEST_WEIGHT)
+
+
+def _adapter(content: bytes, shipped: bytes) -> None:
+    summary, like = (decode(each, type=_Adapter) for each in (content, shipped))
+    _require(summary["architecture"] == like["architecture"], Message("the adapter is for another encoder"))
+    _require_names(summary["blend"], BlendWeights._fields)
+
+
+def _adapter_arrays(content: bytes, shipped: bytes) -> None:
+    like = arrays_in(shipped)
+    for name, values in _arrays(content, like).items():
+        _require_like(name, values, like[name])
 
 
 def _training_forms(content: bytes, shipped: bytes) -> None:
@@ -241,5 +263,7 @@ PARTS: dict[str, Callable[[bytes, bytes], None]] = {
     **{file_names(variety)[1]: _ranker_arrays for variety in VARIETIES},
     "reranker.json": _reranker,
     "reranker.npz": _reranker_arrays,
+    "adapter.json": _adapter,
+    "adapter.npz": _adapter_arrays,
 }
 """The files that a model is made of, each with its check."""

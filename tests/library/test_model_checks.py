@@ -94,6 +94,10 @@ def test_every_shipped_part_passes_its_check():
         ("reranker.npz", {"keys": KEYS, "values": VALUES * NAN}, "NaN"),
         ("reranker.npz", {"keys": KEYS.astype(float), "values": VALUES}, "not of type uint64"),
         ("reranker.npz", {"keys": np.array([{}])}, "allow_pickle"),
+        ("adapter.json", {"architecture": lambda old: old | {"base": "someone/else"}}, "another encoder"),
+        ("adapter.json", {"blend": {"ranker": 1}}, "'encoder' is missing"),
+        ("adapter.npz", {"letter.weight": lambda old: old[:3]}, "wrong shape"),
+        ("adapter.npz", {"letter.weight": lambda old: old * NAN}, "NaN"),
         ("training-forms.npz", {"keys": KEYS[0]}, "wrong shape"),
     ],
 )

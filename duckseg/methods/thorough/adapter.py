@@ -1,7 +1,9 @@
 """What DUCK adds to a pretrained encoder, as a value. The encoder itself is no part of a model."""
 
+import hashlib
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +34,14 @@ class Adapter:
     parameters: dict[str, Floats]
     """The LoRA matrices and the layers that score cuts."""
     blend: BlendWeights
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever the encoder would answer otherwise, or its answers would count otherwise."""
+        digest = hashlib.sha256(repr((self.architecture, self.blend)).encode())
+        for _, values in sorted(self.parameters.items()):
+            digest.update(values.tobytes())
+        return digest.hexdigest()[:12]
 
     def files(self) -> Files:
         summary = {"architecture": self.architecture._asdict(), "blend": self.blend._asdict()}

@@ -42,7 +42,11 @@ class Encoder(nn.Module):
         logging.set_verbosity_error()  # It would list every layer that is left out.
         logging.disable_progress_bar()
         base = AutoModel.from_pretrained(
-            folder, num_hidden_layers=architecture.layers, add_pooling_layer=False, use_safetensors=True
+            folder,
+            num_hidden_layers=architecture.layers,
+            add_pooling_layer=False,
+            use_safetensors=True,
+            local_files_only=True,
         )
         self._special = base.config.bos_token_id, base.config.eos_token_id, base.config.pad_token_id
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

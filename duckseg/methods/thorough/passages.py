@@ -1,5 +1,6 @@
 """The stretches of text that the encoder reads around the tokens that it is asked about."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,6 +22,15 @@ class Passage(NamedTuple):
     """The places in `forms` of the tokens to score."""
     candidates: list[tuple[Cuts, ...]]
     """For each of those, counted in its form's letters."""
+
+    @property
+    def size(self) -> int:
+        """How many candidates it asks about."""
+        return sum(map(len, self.candidates))
+
+    def key(self) -> int:
+        """A 64-bit hash of all that the encoder's answers depend on, the same in every process."""
+        return int.from_bytes(hashlib.blake2s(ascii(self).encode(), digest_size=8).digest(), signed=True)
 
 
 def passages(corpus: Corpus, tokens: Ints, reach: int = REACH, longest: int = _LONGEST) -> Iterator[Passage]:
