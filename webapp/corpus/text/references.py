@@ -1,7 +1,7 @@
 """A stored document's references: chapter and verse, folio, and the like."""
 
 from duckseg.text.document import Span
-from duckseg.text.references import Reference
+from duckseg.text.references import Reference, labels_at
 from webapp.corpus.storage.database import Database
 
 
@@ -21,3 +21,14 @@ def at(db: Database, document: int, offset: int) -> str:
     """The label in force at this offset; empty if there is none."""
     sql = "SELECT label FROM text_references WHERE document = ? AND start <= ? ORDER BY start DESC LIMIT 1"
     return db.value(sql, document, offset) or ""
+
+
+def changes(db: Database, document: int, starts: list[int]) -> dict[int, str]:
+    """Of these ascending offsets, the first and those where the label changes, each with its label."""
+    known = [(0, at(db, document, starts[0])), *load(db, document, (starts[0], starts[-1] + 1))]
+    labels = labels_at(known, starts)
+    return {
+        start: label
+        for start, label, before in zip(starts, labels, ["", *labels], strict=False)
+        if label and label != before
+    }
