@@ -2,22 +2,23 @@
 
 import { ask } from "./dialogs.js";
 import { bindDigits, holdKeys } from "./keys.js";
+import { _, isolated } from "./language.js";
 import { actionsSent, send } from "./outbox.js";
-import { find, findAll, isolated, toast } from "./page.js";
+import { find, findAll, toast } from "./page.js";
 import { showMoves } from "./panel.js";
 
 const SLOW_UNDO = 500;
 const UNDONE = {
-  choice: "the choice for",
-  unsure: "the unsure mark on",
-  typo: "the typo mark on",
-  note: "the note on",
-  tokens: "the token edit at",
-  break: "the sentence edit at",
-  exclude: "the exclusion of",
-  include: "the inclusion of",
-  dismiss: "the dismissal of",
-  undo: "the withdrawal of",
+  choice: (words) => _("Undid the choice for {words}.", { words }),
+  unsure: (words) => _("Undid the unsure mark on {words}.", { words }),
+  typo: (words) => _("Undid the typo mark on {words}.", { words }),
+  note: (words) => _("Undid the note on {words}.", { words }),
+  tokens: (words) => _("Undid the token edit at {words}.", { words }),
+  break: (words) => _("Undid the sentence edit at {words}.", { words }),
+  exclude: (words) => _("Undid the exclusion of {words}.", { words }),
+  include: (words) => _("Undid the inclusion of {words}.", { words }),
+  dismiss: (words) => _("Undid the dismissal of {words}.", { words }),
+  undo: (words) => _("Undid the withdrawal of {words}.", { words }),
 };
 
 export function onAction(name, action) {
@@ -32,19 +33,20 @@ export async function decide(body) {
 
 // Calls back at once, with the promise of the save.
 export function markUnsure(word, target, onMarked) {
-  ask({ title: "Unsure of", word, label: "A note, if you like" }, (text) =>
+  ask({ title: _("Unsure of"), word, label: _("A note, if you like") }, (text) =>
     onMarked(send("remarks", { ...target, kind: "unsure", text })),
   );
 }
 
 // Resolves with what was undone, or with null if the server refused.
 export async function sendUndo(scope) {
-  const slow = setTimeout(toast, SLOW_UNDO, "The undo is waiting for the server.");
+  const slow = setTimeout(toast, SLOW_UNDO, _("The undo is waiting for the server."));
   const undone = await send("undo", scope);
   clearTimeout(slow);
   if (!undone) return null;
-  const more = undone.spans > 1 ? ` and ${undone.spans - 1} more` : "";
-  toast(`Undid ${UNDONE[undone.kind] ?? "the action on"} ${isolated(undone.text)}${more}.`);
+  const text = isolated(undone.text);
+  const words = undone.spans > 1 ? _("{text} and {count} more", { text, count: undone.spans - 1 }) : text;
+  toast(UNDONE[undone.kind]?.(words) ?? _("Undid the action on {words}.", { words }));
   find("#aftermath")?.toggleAttribute("hidden", true);
   return undone;
 }
@@ -62,6 +64,6 @@ export function bindCandidates(shown, onPick) {
   bindDigits((index, all) => {
     const candidate = shown()[index];
     if (candidate) onPick(candidate.pieces, all);
-    else toast(`There is no candidate ${index + 1}.`);
+    else toast(_("There is no candidate {number}.", { number: index + 1 }));
   });
 }

@@ -4,6 +4,7 @@ import { onAction, undo } from "./actions.js";
 import { decideOncePerClick } from "./clicks.js";
 import { editCuts } from "./dialogs.js";
 import { bind, bindDigits, holdKeys } from "./keys.js";
+import { _ } from "./language.js";
 import * as outbox from "./outbox.js";
 import { alertUser, fetchFragment, find, findAll, make, toast } from "./page.js";
 
@@ -30,7 +31,7 @@ async function load(place = {}) {
     htmx.process(find("#disputes"));
     begin();
   } catch (error) {
-    alertUser(`The next disputes could not be fetched: ${error.message}`);
+    alertUser(_("The next disputes could not be fetched: {cause}", { cause: error.message }));
   }
 }
 
@@ -55,7 +56,7 @@ function resolve(reading, side) {
 
 async function recount() {
   const fresh = await fetchFragment("?").catch(() => null);
-  if (fresh) find("#waiting")?.replaceChildren(find("#waiting", fresh)?.textContent ?? "Nothing is left to resolve.");
+  if (fresh) find("#waiting")?.replaceChildren(find("#waiting", fresh)?.textContent ?? _("Nothing is left to resolve."));
 }
 
 // Where the sentence start is in dispute too, the adjudicator's own cut becomes two sides to choose from.
@@ -65,12 +66,12 @@ function resolveAs(tokens) {
   const sides = starts.map((opens, index) => {
     const drawn = tokens.map((pieces) => Object.assign(make("bdi", "pieces", ...pieces.map((piece) => make("span", "", piece))), { lang: "he" }));
     const word = Object.assign(make("span", "side-tokens", ...drawn), { dir: "rtl" });
-    const side = make("button", "side", make("kbd", "", String(index + 1)), word, make("small", "", opens ? "starts a sentence" : "continues the sentence"));
+    const side = make("button", "side", make("kbd", "", String(index + 1)), word, make("small", "", opens ? _("starts a sentence") : _("continues the sentence")));
     side.dataset.reading = JSON.stringify({ tokens, opens: tokens.map((_, token) => !token && opens) });
     return Object.assign(side, { type: "button", ariaPressed: false });
   });
   find(".sides", current).replaceChildren(...sides);
-  toast("Now choose whether a sentence starts here.");
+  toast(_("Now choose whether a sentence starts here."));
 }
 
 const undoLast = () => undo({}, ({ document, at }) => load({ document, at }));
@@ -78,7 +79,7 @@ const undoLast = () => undo({}, ({ document, at }) => load({ document, at }));
 bindDigits((index) => {
   const side = current && findAll(".side", current)[index];
   if (side) resolve(readingOf(side), side);
-  else if (current) toast(`This dispute has no side ${index + 1}.`);
+  else if (current) toast(_("This dispute has no side {number}.", { number: index + 1 }));
 });
 bind("ArrowDown", () => step(1));
 bind("ArrowUp", () => step(-1));

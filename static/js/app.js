@@ -5,6 +5,8 @@ import { bind } from "./keys.js";
 import { acknowledge } from "./outbox.js";
 import { UNREACHABLE, alertUser, find, findAll, reasonFor } from "./page.js";
 
+const YEAR = 365 * 24 * 3600;
+
 bind("Escape", () => {
   find("#alerts").replaceChildren();
   acknowledge();
@@ -31,6 +33,12 @@ find("#theme").addEventListener("click", () => {
   localStorage.theme = root.dataset.theme = isDark ? "light" : "dark";
 });
 
+find("#language").addEventListener("click", ({ target }) => {
+  document.cookie = `language=${target.lang}; path=/; max-age=${YEAR}; samesite=lax`;
+  // A reload would send a form again.
+  location.replace(location.pathname + location.search);
+});
+
 document.addEventListener("htmx:response:error", ({ detail: { ctx } }) => alertUser(reasonFor(ctx.response, ctx.text)));
 
 // htmx shows nothing when the network fails. What polls or only informs may fail quietly.
@@ -43,7 +51,7 @@ document.addEventListener("close", (event) => event.target.matches("[data-shows-
 
 // On a narrow screen the menu scrolls, and must start at the screen that is open.
 const currentScreen = find(".top nav [aria-current]");
-currentScreen?.parentElement.scrollTo(currentScreen.offsetLeft - (innerWidth - currentScreen.offsetWidth) / 2, 0);
+currentScreen?.parentElement.scrollBy(currentScreen.getBoundingClientRect().left - (innerWidth - currentScreen.offsetWidth) / 2, 0);
 
 // Loaded with `defer`, htmx starts on a timer, and a quick key or click would get in before it.
 htmx.process(document.body);

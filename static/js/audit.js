@@ -1,6 +1,7 @@
 // Audit: cut one sampled token at a time. Nothing is suggested, so Enter does nothing.
 
 import { editCuts } from "./dialogs.js";
+import { _ } from "./language.js";
 import { toast } from "./page.js";
 import { act, listen, step } from "./step.js";
 
@@ -9,5 +10,5 @@ const pick = (pieces) => answer(step().position, pieces);
 
 listen(pick, {
   cuts: () => editCuts([step().word], pick),
-  undo: () => (step().last ? answer(step().last, null) : toast("There is no answer to take back.")),
+  undo: () => (step().last ? answer(step().last, null) : toast(_("There is no answer to take back."))),
 });

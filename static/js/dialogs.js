@@ -1,6 +1,7 @@
 // The cut editor, and the one-line prompt. Both answer by callback, before the next key press is handled.
 
 import { combinationOf } from "./keys.js";
+import { _ } from "./language.js";
 import { find, findAll, make } from "./page.js";
 
 // A letter keeps its points and direction marks, and two apostrophes are one gershayim.
@@ -12,7 +13,7 @@ export function editCuts(pieces, onDone) {
   const letters = pieces.flatMap((piece) => piece.match(LETTER).map((letter, index) => ({ letter, cut: index === 0 })));
   const gaps = letters.slice(1).map(({ cut }, index) => {
     const gap = make("button", "gap", make("small", "", index < 9 ? String(index + 1) : ""));
-    Object.assign(gap, { type: "button", ariaPressed: cut, ariaLabel: `Cut after letter ${index + 1}` });
+    Object.assign(gap, { type: "button", ariaPressed: cut, ariaLabel: _("Cut after letter {number}", { number: index + 1 }) });
     gap.addEventListener("click", () => (gap.ariaPressed = gap.ariaPressed !== "true"));
     return gap;
   });

@@ -1,6 +1,7 @@
 // Files that the server works out before it sends any: the page shows the wait, and stays if it is refused.
 
-import { alertUser, count, make, request, toast } from "./page.js";
+import { _, ngettext } from "./language.js";
+import { alertUser, make, request, toast } from "./page.js";
 
 // Resolves with the headers and whether there was anything to save, or with null on failure.
 async function download(url, control) {
@@ -35,12 +36,12 @@ document.addEventListener("submit", async (event) => {
   // A whole export streams, so the browser shows its progress.
   if (!form.gold_only.checked && form.format.value !== "xlsx") return;
   event.preventDefault();
-  toast("Preparing the export…");
+  toast(_("Preparing the export…"));
   const fields = new URLSearchParams(new FormData(form));
   const answer = await download(`${form.action}?${fields}`, menu.firstElementChild);
   toast("");
   if (!answer) return;
   const leftOut = Number(answer.headers.get("X-Sentences-Left-Out"));
-  if (answer.isEmpty) alertUser("No sentence is all gold yet. Sweep completes them, and JSONL holds every gold token.");
-  else if (leftOut) toast(`Left out: ${count(leftOut, "incomplete sentence")}. JSONL holds every gold token.`);
+  if (answer.isEmpty) alertUser(_("No sentence is all gold yet. Sweep completes them, and JSONL holds every gold token."));
+  else if (leftOut) toast(ngettext("Left out: {n} incomplete sentence. JSONL holds every gold token.", "Left out: {n} incomplete sentences. JSONL holds every gold token.", leftOut));
 });

@@ -1,6 +1,7 @@
 // One listener for all keys. They go by `event.code`, so they work under any layout.
 // A button or link with data-key="KeyE" needs no script of its own.
 
+import { _ } from "./language.js";
 import { alertUser, find, findAll } from "./page.js";
 
 const LONGEST_HOLD = 3000;
@@ -28,7 +29,7 @@ export async function holdKeys(work) {
   held = null;
   // Keys that follow one which opens a dialog were meant for that dialog, never for the page under it.
   while (inTime && waiting.length && !find("dialog[open]")) press(waiting.shift());
-  if (waiting.length) alertUser("The page was not ready, so your last key presses did nothing.");
+  if (waiting.length) alertUser(_("The page was not ready, so your last key presses did nothing."));
 }
 
 export function combinationOf(event) {

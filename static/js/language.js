@@ -18,3 +18,22 @@ export function ngettext(one, many, n, values = {}) {
   const form = n === 1 ? 0 : 1;
   return fill(catalogue[one]?.[form] || [one, many][form], { n: n.toLocaleString("en"), ...values });
 }
+
+// Names that the API gives in English.
+const TERMS = {
+  sentence: _("sentence"),
+  paragraph: _("paragraph"),
+  document: _("document"),
+  category: _("category"),
+  period: _("period"),
+  corpus: _("corpus"),
+  language: _("language"),
+  bias: _("bias"),
+  machine: _("machine"),
+  gold: _("gold"),
+  settled: _("settled"),
+  unsure: _("unsure"),
+  disputed: _("disputed"),
+  excluded: _("excluded"),
+};
+export const term = (name) => TERMS[name] ?? name;

@@ -3,6 +3,7 @@
 import { undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
+import { _ } from "./language.js";
 import { fetchFragment, find, findAll, toast } from "./page.js";
 import { samePieces } from "./panel.js";
 import { act, go, listen, redraw, step } from "./step.js";
@@ -25,7 +26,7 @@ function recut(rows, piecesFor) {
 
 function dismiss(rows) {
   if (rows.length) act("dismissals", { ...scope(), spans: rows.map((row) => row.span) });
-  else toast("It is cut that way already.");
+  else toast(_("It is cut that way already."));
 }
 
 const pick = (pieces, all) => recut(all ? shown() : [focused()], () => pieces);

@@ -1,6 +1,7 @@
 // Says once, in this browser, that the project has learnt an affix. Review's outlook lists those in force.
 
-import { api, find, isolated, store, toast } from "./page.js";
+import { isolated, ngettext } from "./language.js";
+import { api, find, store, toast } from "./page.js";
 
 const KEY = `affixes:${store}:${api}`;
 
@@ -22,6 +23,6 @@ function announce(affixes) {
   const fresh = affixes.filter((affix) => !known.includes(affix));
   if (!fresh.length) return;
   localStorage.setItem(KEY, JSON.stringify([...known, ...fresh]));
-  const what = fresh.length > 1 ? "new affixes" : "a new affix";
-  toast(`This project has learnt ${what}: ${fresh.map(isolated).join(", ")}. See Learning.`);
+  const names = fresh.map(isolated).join(", ");
+  toast(ngettext("This project has learnt a new affix: {names}. See Learning.", "This project has learnt new affixes: {names}. See Learning.", fresh.length, { names }));
 }

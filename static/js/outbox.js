@@ -1,6 +1,7 @@
 // Sends actions in order. Each waits in localStorage until the server has it, so none is lost to a reload.
 
-import { alertUser, api, count, find, person, store } from "./page.js";
+import { LANGUAGE_HEADER, _, ngettext } from "./language.js";
+import { alertUser, api, find, person, store } from "./page.js";
 
 const PREFIX = `outbox ${store} ${api} ${person} `;
 const TRIES_AFTER_A_CRASH = 4;
@@ -32,7 +33,7 @@ export function send(path, body) {
   try {
     localStorage.setItem(PREFIX + key, JSON.stringify(action));
   } catch {
-    alertUser("This browser cannot keep unsaved choices. Do not close the page until it says Saved.");
+    alertUser(_("This browser cannot keep unsaved choices. Do not close the page until it says Saved."));
   }
   return new Promise((resolve) => {
     waiting.push({ ...action, resolve });
@@ -50,13 +51,13 @@ async function attempt({ path, body }) {
   try {
     const response = await fetch(`${api}/${path}`, {
       method: "POST",
-      headers: { "Content-Type": "application/json", "X-Person": person },
+      headers: { "Content-Type": "application/json", "X-Person": person, ...LANGUAGE_HEADER },
       body: JSON.stringify(body),
       signal: AbortSignal.timeout(30000),
     });
     const isJson = response.headers.get("Content-Type") === "application/json";
     if (response.ok && !isJson) throw new Error("Something other than DUCK answered.");
-    return { status: response.status, answer: isJson ? await response.json() : { error: `The server answered ${response.status}.` } };
+    return { status: response.status, answer: isJson ? await response.json() : { error: _("The server answered {status}.", { status: response.status }) } };
   } catch {
     return { status: 503, answer: {} };
   }
@@ -65,12 +66,12 @@ async function attempt({ path, body }) {
 async function flush() {
   if (sending) return;
   sending = true;
-  show("saving", "Saving…");
+  show("saving", _("Saving…"));
   while (waiting.length) {
     const { status, answer } = await attempt(waiting[0]);
     const crashed = status === 500 && (waiting[0].tries = (waiting[0].tries ?? 0) + 1) < TRIES_AFTER_A_CRASH;
     if (crashed || status > 500 || status === 401) {
-      show("unsaved", `Not saved: ${count(waiting.length, "action")}. Retrying…`);
+      show("unsaved", ngettext("Not saved: {n} action. Retrying…", "Not saved: {n} actions. Retrying…", waiting.length));
       if (status === 401 || status === 507) alertUser(answer.error);
       await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
       continue;
@@ -90,8 +91,8 @@ async function flush() {
 }
 
 function showIdle() {
-  if (refused) show("unsaved", `Refused, and not saved: ${count(refused, "action")}`);
-  else show("saved", "Saved");
+  if (refused) show("unsaved", ngettext("Refused, and not saved: {n} action", "Refused, and not saved: {n} actions", refused));
+  else show("saved", _("Saved"));
 }
 
 // A refusal stays in the status until the user has dismissed its alert.

@@ -1,5 +1,8 @@
 // Small helpers for every script.
 
+import { LANGUAGE_HEADER, _ } from "./language.js";
+
+
 export const { api, pages, person, store } = document.body.dataset;
 
 export const find = (selector, root = document) => root.querySelector(selector);
@@ -13,11 +16,6 @@ export function make(tag, className = "", ...children) {
 }
 
 export const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
-
-// Keeps Hebrew from reordering the English around it.
-export const isolated = (text) => `\u2068${text}\u2069`;
-
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const urlOfToken = (document, offset, view = "") => `${pages}documents/${document}${view}?at=${offset}`;
 
@@ -38,18 +36,18 @@ export function toast(message) {
   toastTimer = setTimeout(() => (find("#toast").textContent = ""), 5000);
 }
 
-export const UNREACHABLE = "The server cannot be reached. Is DUCK still running?";
+export const UNREACHABLE = _("The server cannot be reached. Is DUCK still running?");
 
 // DUCK gives its reason as plain text, or from the API as JSON. A proxy's error page is not worth showing.
 export function reasonFor({ status, headers }, body) {
   const type = headers.get("Content-Type");
   if (type === "application/json") return JSON.parse(body).error;
-  return type?.startsWith("text/plain") ? body : `The server answered ${status}.`;
+  return type?.startsWith("text/plain") ? body : _("The server answered {status}.", { status });
 }
 
 // Fails with a message that is fit for an alert.
 export async function request(url) {
-  const response = await fetch(url, { headers: { "HX-Request": "true" } }).catch(() => null);
+  const response = await fetch(url, { headers: { "HX-Request": "true", ...LANGUAGE_HEADER } }).catch(() => null);
   if (!response?.ok) throw new Error(response ? reasonFor(response, await response.text()) : UNREACHABLE);
   return response;
 }
@@ -59,3 +57,6 @@ export async function fetchFragment(url) {
   template.innerHTML = await (await request(url)).text();
   return template.content;
 }
+
+export { isolated } from "./language.js";
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

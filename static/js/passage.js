@@ -2,8 +2,9 @@
 
 import { decide } from "./actions.js";
 import { holdKeys, lastPress } from "./keys.js";
+import { _, ngettext } from "./language.js";
 import * as outbox from "./outbox.js";
-import { alertUser, count, fetchFragment, find, findAll, make, urlOfToken } from "./page.js";
+import { alertUser, fetchFragment, find, findAll, make, urlOfToken } from "./page.js";
 import { cutWord, inOrderOf, pieceSpans, samePieces, showCandidates, showEvidence } from "./panel.js";
 
 const QUIET_BEFORE_REFRESH = 200;
@@ -123,7 +124,7 @@ export class Passage {
     try {
       this.adopt((await fetched) || (await this.fetchPart(offset)));
     } catch (error) {
-      alertUser(`That part could not be fetched: ${error.message}`);
+      alertUser(_("That part could not be fetched: {cause}", { cause: error.message }));
       throw error;
     }
   }
@@ -185,12 +186,12 @@ export class Passage {
     const list = find("#changes");
     if (!changed.length && list.children.length) return;
     const rows = changed.slice(0, MOST_CHANGES_LISTED).map(([was, now]) => {
-      const link = make("button", "link", cutWord(piecesOf(was)), " is now ", cutWord(piecesOf(now)));
+      const link = make("button", "link", cutWord(piecesOf(was)), ` ${_("is now")} `, cutWord(piecesOf(now)));
       link.addEventListener("click", () => this.focus(this.tokenAt(startOf(now))));
       return make("li", "", link);
     });
-    if (changed.length > rows.length) rows.push(make("li", "", `and ${count(changed.length - rows.length, "other")}`));
-    list.replaceChildren(...(rows.length ? rows : [make("li", "", "None in this part.")]));
+    if (changed.length > rows.length) rows.push(make("li", "", ngettext("and {n} other", "and {n} others", changed.length - rows.length)));
+    list.replaceChildren(...(rows.length ? rows : [make("li", "", _("None in this part."))]));
     changed.forEach(([, token]) => token.classList.add("changed"));
   }
 }

@@ -1,5 +1,6 @@
 // The playground: its keys. htmx scores the two texts again at every change.
 
+import { _ } from "./language.js";
 import { find, findAll, toast } from "./page.js";
 
 const form = find("#playground");
@@ -8,7 +9,7 @@ for (const button of findAll("[data-additions]")) {
   const box = find("textarea", button.closest("section"));
   button.addEventListener("click", () => {
     const sentence = JSON.parse(button.dataset.additions).find((each) => !box.value.includes(each));
-    if (!sentence) return toast("Those were all the prepared witnesses. Type one of your own.");
+    if (!sentence) return toast(_("Those were all the prepared witnesses. Type one of your own."));
     box.value = `${box.value.trimEnd()} ${sentence}`.trimStart();
     form.requestSubmit();
   });

@@ -1,5 +1,6 @@
 // The groups of Review's queue as the server gives them. Each is an item, with a row for each occurrence.
 
+import { LANGUAGE_HEADER } from "./language.js";
 import { alertUser, api } from "./page.js";
 import { inOrderOf, markBreaks } from "./panel.js";
 
@@ -12,7 +13,7 @@ export const rowAt = (item, document, offset) =>
 export const overlap = (item, other) => other.rows.some(({ span }) => rowAt(item, other.document, span[0]) >= 0);
 
 async function fetchQueue(parameters) {
-  const response = await fetch(`${api}/queue?${new URLSearchParams({ ...filter, ...parameters })}`);
+  const response = await fetch(`${api}/queue?${new URLSearchParams({ ...filter, ...parameters })}`, { headers: LANGUAGE_HEADER });
   const answer = await response.json();
   if (response.ok) return answer.items;
   alertUser(answer.error);

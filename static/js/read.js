@@ -2,6 +2,7 @@
 
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
+import { _ } from "./language.js";
 import { find, toast } from "./page.js";
 import { markBreaks, showOccurrences } from "./panel.js";
 import { Passage, candidatesOf, needsChoice, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
@@ -51,7 +52,7 @@ function toggleApart(token) {
 }
 
 function advance() {
-  if (!passage.move(1, awaitsChoice)) toast("That was the last one: the document ends here.");
+  if (!passage.move(1, awaitsChoice)) toast(_("That was the last one: the document ends here."));
 }
 
 function onPick(pieces, all) {
@@ -67,7 +68,7 @@ function takeFirst(all) {
   const { focused } = passage;
   // On gold, Enter agrees with it: it must never put the machine's guess in a person's place.
   if (focused.dataset.state === "gold") return advance();
-  if (passage.unsuggested && needsChoice(focused)) return toast("No candidate is suggested here: choose by its digit.");
+  if (passage.unsuggested && needsChoice(focused)) return toast(_("No candidate is suggested here: choose by its digit."));
   onPick(candidatesOf(focused)[0].pieces, all);
 }
 

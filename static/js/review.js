@@ -3,9 +3,10 @@
 import { bindCandidates, decide, markUnsure, onAction, sendUndo, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
+import { _, ngettext } from "./language.js";
 import { watchAffixes } from "./new-affixes.js";
 import * as outbox from "./outbox.js";
-import { count, find, make, toast, urlOfToken } from "./page.js";
+import { find, make, toast, urlOfToken } from "./page.js";
 import { listedCandidates, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 import { fetchItems, fetchUpdate, isOpen, overlap, placeOf, rowAt } from "./queue.js";
 
@@ -50,7 +51,7 @@ function show() {
   const source = find("#item-source");
   source.href = urlOfToken(item.document, row.span[0]);
   find("bdi", source).textContent = item.title;
-  find("#item-count").textContent = count(item.rows.length, "occurrence");
+  find("#item-count").textContent = ngettext("{n} occurrence", "{n} occurrences", item.rows.length);
   find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
   find("#spot-check").hidden = !item.spot_check || item.unsuggested;
   find("#item").dataset.place = placeOf(item);
@@ -74,7 +75,7 @@ function toggleApart(index) {
   const item = items[position];
   const row = item.rows[index];
   if (selectableRows(item).includes(row)) row.apart = !row.apart;
-  else toast("That occurrence is decided, so a choice for all leaves it alone.");
+  else toast(_("That occurrence is decided, so a choice for all leaves it alone."));
   show();
 }
 
@@ -142,7 +143,7 @@ function pick(pieces, all) {
 
 const withItem = (action) => (...parameters) => {
   if (items[position]) action(items[position], ...parameters);
-  else if (!exhausted) toast("The next group has not arrived yet, so that key did nothing.");
+  else if (!exhausted) toast(_("The next group has not arrived yet, so that key did nothing."));
 };
 
 bindCandidates(() => (items[position] ? listedCandidates() : []), pick);
@@ -151,7 +152,7 @@ bind("ArrowDown", withItem((item) => moveCursor(item.cursor + 1)));
 bind("ArrowUp", withItem((item) => moveCursor(item.cursor - 1)));
 onAction("confirm", withItem((item) => {
   if (!item.rows.some(isOpen)) step(1);
-  else if (item.unsuggested) toast("No candidate is suggested here: choose by its digit.");
+  else if (item.unsuggested) toast(_("No candidate is suggested here: choose by its digit."));
   else pick(item.candidates[0].pieces, true);
 }));
 onAction("next", () => step(1));

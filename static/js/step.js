@@ -3,6 +3,7 @@
 import { bindCandidates } from "./actions.js";
 import { decideOncePerClick } from "./clicks.js";
 import { holdKeys } from "./keys.js";
+import { _ } from "./language.js";
 import * as outbox from "./outbox.js";
 import { alertUser, fetchFragment, find, findAll } from "./page.js";
 
@@ -15,7 +16,7 @@ export async function redraw(changes = {}) {
   const url = new URL(step().url, location);
   for (const [name, value] of Object.entries(changes)) url.searchParams.set(name, value);
   const turn = ++asked;
-  const fragment = await fetchFragment(url).catch((error) => alertUser(`The next step could not be fetched: ${error.message}`));
+  const fragment = await fetchFragment(url).catch((error) => alertUser(_("The next step could not be fetched: {cause}", { cause: error.message })));
   if (!fragment || turn !== asked) return;
   if (!find("#step", fragment)) return location.reload();
   find("#step").replaceWith(find("#step", fragment));

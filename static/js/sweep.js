@@ -2,6 +2,7 @@
 
 import { onAction } from "./actions.js";
 import { bind } from "./keys.js";
+import { _ } from "./language.js";
 import { find, findAll, toast } from "./page.js";
 import { Passage, needsChoice, isDoubtful, isOpen, piecesOf, startOf } from "./passage.js";
 import { installTools } from "./token-tools.js";
@@ -46,10 +47,10 @@ function confirmSentence() {
   const rest = sentenceOf(passage.focused).filter(isUnswept);
   if (passage.unsuggested && rest.some(isOpen)) {
     passage.focus(rest.find(isOpen));
-    return toast("Nothing is suggested here: choose each underlined token by its digit first.");
+    return toast(_("Nothing is suggested here: choose each underlined token by its digit first."));
   }
   if (rest.length) passage.choose(rest.map((token) => [token, piecesOf(token)]), "sweep");
-  if (!stepSentence(1, needsSweeping)) toast("That was the last sentence of the document.");
+  if (!stepSentence(1, needsSweeping)) toast(_("That was the last sentence of the document."));
 }
 
 const passage = new Passage({ onFocus, onPick, steady: () => sentenceOf(passage.focused) });

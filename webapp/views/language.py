@@ -9,11 +9,13 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from babel.support import NullTranslations, Translations
 from flask import Flask, request
+from flask.json.provider import DefaultJSONProvider
 from flask_babel import Babel, get_locale
 from markupsafe import Markup, escape
+from werkzeug.sansio.response import Response
 
 from duckseg.messages import Message, fill
-from webapp.translations import FOLDER, LANGUAGES
+from webapp.translations import FOLDER, LANGUAGES, one_line
 from webapp.views.context import wants_json
 
 _CODE = re.compile(r"`[^`]+`")
@@ -24,9 +26,18 @@ class _Catalogue(NamedTuple):
     for_scripts: dict[str, Any]
 
 
+class _Json(DefaultJSONProvider):
+    ensure_ascii = sort_keys = False
+
+    def response(self, *args: Any, **kwargs: Any) -> Response:
+        return super().response(*(args if _choose() == "en" else _translated_throughout(args)), **kwargs)
+
+
 def install(app: Flask) -> None:
     # Its own template functions take `%(name)s`, where messages and scripts take `{name}`.
     Babel(app, configure_jinja=False, locale_selector=_choose)
+    app.json = _Json(app)
+    app.jinja_env.policies["json.dumps_function"] = app.json.dumps
     app.jinja_env.finalize = translated
     app.jinja_env.globals.update(
         _=gettext,
@@ -92,6 +103,12 @@ def translated(value: Any) -> Any:
     return fill(_CODE.sub(lambda code: _isolated(code[0]), template), values)
 
 
+def _translated_throughout(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _translated_throughout(item) for key, item in value.items()}
+    return list(map(_translated_throughout, value)) if isinstance(value, list | tuple) else translated(value)
+
+
 def gettext(text: str, /, **values: object) -> Markup:
     """A template's text, which may hold HTML. The values are escaped."""
     code = language()
@@ -103,12 +120,6 @@ def ngettext(one: str, many: str, n: float, /, **values: object) -> Markup:
     code, n = language(), round(n)
     text = _catalogue(code).translations.ngettext(one_line(one), one_line(many), n)
     return _markup(text, {"n": f"{n:,}", **values}, code)
-
-
-@cache
-def one_line(text: str) -> str:
-    """A text as the catalogue has it, however its template wraps it."""
-    return " ".join(text.split())
 
 
 def _markup(text: str, values: dict[str, object], code: str) -> Markup:

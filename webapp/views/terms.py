@@ -14,7 +14,18 @@ _LEVELS = (
     Message("language"),
 )
 _PLAYGROUND_TITLES = (Message("In the kitchen"), Message("On the trail"))
-_TERMS: dict[str, Message] = {each: each for each in (*_ROLES, *_LEVELS, *_PLAYGROUND_TITLES)}
+_WAYS_TO_LABEL = (
+    Message("single"),
+    Message("group"),
+    Message("bulk"),
+    Message("sweep"),
+    Message("adjudicated"),
+    Message("imported"),
+    
+)
+_TERMS: dict[str, Message] = {
+    each: each for each in (*_ROLES, *_LEVELS, Message("bias"), *_WAYS_TO_LABEL, *_PLAYGROUND_TITLES)
+}
 
 
 def term(name: str) -> str:

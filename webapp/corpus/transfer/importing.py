@@ -105,14 +105,20 @@ def _people(db: Database, source: sqlite_utils.Database, renamed: Mapping[str, s
     """A name that is known here is that person. Anyone else comes with no password, as if removed."""
     theirs = dict(source.execute("SELECT id, name FROM people"))
     if unknown := set(renamed) - set(theirs.values()):
-        raise UserError(f"nobody in it is called '{min(unknown)}'; it has {', '.join(theirs.values())}")
+        raise UserError(
+            Message(
+                "nobody in it is called '{unknown}'; it has {names}",
+                unknown=min(unknown),
+                names=", ".join(theirs.values()),
+            )
+        )
     found: dict[int, int] = {}
     with db.write():
         for id, name in theirs.items():
             name = names.checked(renamed.get(name, name))
             person = db.value("SELECT id FROM people WHERE name = ?", name) or db.insert("people", name=name)
             if person in found.values():
-                raise UserError(f"two of its people would both be '{name}'")
+                raise UserError(Message("two of its people would both be '{name}'", name=name))
             found[id] = person
     return found
 
