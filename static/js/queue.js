@@ -23,9 +23,9 @@ async function fetchQueue(parameters) {
 function rowsOf({ spans, contexts, tokens, candidates }) {
   return spans.map((span, index) => {
     const [before, after] = contexts[index].map(markBreaks);
-    const { status, gold, remarks } = tokens[index];
+    const { status, gold, remarks, reference } = tokens[index];
     const open = status === "machine" || status === filter.only;
-    return { span, before, after, remarks, open, pieces: gold ?? candidates[0].pieces, state: status, apart: false };
+    return { span, before, after, remarks, reference, open, pieces: gold ?? candidates[0].pieces, state: status, apart: false };
   });
 }
 

@@ -51,6 +51,7 @@ function show() {
   const source = find("#item-source");
   source.href = urlOfToken(item.document, row.span[0]);
   find("bdi", source).textContent = item.title;
+  find("#item-reference").textContent = row.reference;
   find("#item-count").textContent = ngettext("{n} occurrence", "{n} occurrences", item.rows.length);
   find('[data-action="confirm"]').style.visibility = item.unsuggested ? "hidden" : "";
   find("#spot-check").hidden = !item.spot_check || item.unsuggested;

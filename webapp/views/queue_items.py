@@ -3,7 +3,7 @@
 from duckseg.text.document import pieces_of
 from webapp.corpus.review.passages import remark_lines
 from webapp.corpus.review.queue import Item
-from webapp.corpus.text import second_opinions
+from webapp.corpus.text import references, second_opinions
 from webapp.views.api_shapes import Json
 
 _CONTEXT_TOKENS = 24
@@ -36,6 +36,7 @@ def _states(item: Item) -> list[Json]:
             "status": verdict.state if verdict else "machine",
             "gold": None if not verdict or verdict.cuts is None else pieces_of(item.word, verdict.cuts),
             "remarks": remarks.get(span, []),
+            "reference": references.at(item.scored.space.db, item.copy.id, span[0]),
             "files": [
                 {"name": each.file, "own": each.is_own, "pieces": each.pieces}
                 for each in files.get(token, ())
