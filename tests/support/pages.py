@@ -25,6 +25,11 @@ def sign_in(page, name):
     return page
 
 
+def open_from_menu(page, screen):
+    page.locator("#more summary").click()
+    page.locator("#more").get_by_role("link", name=screen).click()
+
+
 def slow_double_click(page, control, arrived):
     """The second click comes once the first has brought the next item, and lands on that item's control."""
     for count in (1, 2):

@@ -23,11 +23,14 @@ SCREENS = {
     Message("Review"): "review.index",
     Message("Sweep"): "read.resume_sweep",
     Message("Search"): "search.index",
+}
+MORE_SCREENS = {
+    Message("Quality"): "lint.index",
     Message("Learning"): "weights.index",
     Message("Effect"): "effect.index",
-    Message("Quality"): "lint.index",
     Message("Settings"): "settings.index",
 }
+"""Those that are no part of annotating share one menu."""
 QUALITY_TABS = {
     Message("Lint"): "lint.index",
     Message("Rulings"): "rulings.index",
@@ -56,6 +59,7 @@ def install(app: Flask) -> None:
     app.jinja_env.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     app.jinja_env.globals.update(
         screens=lambda: offered(SCREENS),
+        more_screens=lambda: offered(MORE_SCREENS),
         quality_tabs=lambda: offered(QUALITY_TABS),
         effect_tabs=EFFECT_TABS,
         work_tabs=lambda: offered(WORK_TABS),
