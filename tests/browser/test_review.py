@@ -168,7 +168,7 @@ def test_a_free_cut_is_picked_by_the_digit_that_it_is_listed_under(page, space, 
 
 def test_the_menu_takes_little_of_a_phones_screen_and_shows_where_one_is(open_page, space):
     page = open_page(viewport={"width": 360, "height": 640})
-    page.goto(f"{HOME}/settings")
+    page.goto(f"{HOME}/search")
     assert page.locator("header.top").bounding_box()["height"] < 100
     expect(page.locator(".top nav [aria-current]")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="Review", exact=True).click()
