@@ -3,7 +3,7 @@
 import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js";
 import { editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
-import { _, ngettext } from "./language.js";
+import { LANGUAGE_HEADER, _, ngettext, term } from "./language.js";
 import { isIdle, whenSaved } from "./outbox.js";
 import { api, find, findAll, make, toast, urlOfToken } from "./page.js";
 import { listedCandidates, markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
@@ -33,7 +33,7 @@ function take(found) {
 }
 
 async function reload() {
-  const response = await fetch(`${api}/search${location.search}`);
+  const response = await fetch(`${api}/search${location.search}`, { headers: LANGUAGE_HEADER });
   const found = response.ok && (await response.json());
   if (workbench && found.items?.length) take(found);
   else location.reload();
@@ -44,8 +44,8 @@ function show() {
   findAll("#occurrences > li").forEach((row, index) => {
     const hit = hits[index];
     const hasOdds = hit.state === "machine" && hit.candidates.length > 1;
-    const status = make("small", "", hasOdds ? percent(candidateOf(hit).p) : hit.state);
-    Object.assign(status, { dir: "ltr", lang: "en", title: hasOdds ? "The machine's probability" : "" });
+    const status = make("small", "", hasOdds ? percent(candidateOf(hit).p) : term(hit.state));
+    Object.assign(status, { dir: "ltr", lang: document.documentElement.lang, title: hasOdds ? _("The machine's probability") : "" });
     const source = Object.assign(make("a", "", hit.title), { href: urlOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
     source.addEventListener("click", (event) => event.stopPropagation());
     find("input", row).checked &&= isOpen(hit);
@@ -85,7 +85,7 @@ function applyDecision(changed, state, saved) {
 }
 
 function choose(chosen, piecesFor, how) {
-  if (!chosen.length) return toast("No shown hit is left for that.");
+  if (!chosen.length) return toast(_("No shown hit is left for that."));
   chosen.forEach((hit) => (hit.pieces = piecesFor(hit)));
   const choices = chosen.map(({ document, span, pieces }) => ({ document, span, pieces }));
   applyDecision(chosen, "gold", decide({ choices, how, revision }));
@@ -133,7 +133,7 @@ if (workbench) {
   onAction("confirm", () => {
     // A second Enter meant for the search box must not make a page of gold.
     const isEcho = isUntouched && Date.now() - sessionStorage.searchedAt < ECHO;
-    if (isEcho) toast("Look the hits over, and press Enter again to confirm them.");
+    if (isEcho) toast(_("Look the hits over, and press Enter again to confirm them."));
     else choose(included(), (hit) => hit.pieces, "bulk");
     isUntouched = false;
   });

@@ -72,8 +72,13 @@ def download() -> None:
             hf_hub_download(NAME, name, revision=REVISION, local_dir=target, token=False)
         except Exception as error:  # The client and the libraries under it share no base class.
             raise UserError(
-                f"{name} of {NAME} could not be downloaded: {error}\n"
-                "Try again, or get the files in another way and give their folder to --from."
+                Message(
+                    "{name} of {name2} could not be downloaded: {error}\nTry again, or get the files in"
+                    " another way and give their folder to --from.",
+                    name=name,
+                    name2=NAME,
+                    error=error,
+                )
             ) from error
 
     _install(fetch, "the model hub")
@@ -82,7 +87,15 @@ def download() -> None:
 def copy_from(folder: Path) -> None:
     """Takes the encoder from a folder with its files, as the model hub has them."""
     if missing := [name for name in SHA256 if not (folder / name).is_file()]:
-        raise UserError(f"{folder} has no {', '.join(missing)}. It needs {', '.join(SHA256)} of {NAME}.")
+        raise UserError(
+            Message(
+                "{folder} has no {names}. It needs {names2} of {name}.",
+                folder=folder,
+                names=", ".join(missing),
+                names2=", ".join(SHA256),
+                name=NAME,
+            )
+        )
     _install(lambda name, target: shutil.copyfile(folder / name, target / name), str(folder))
 
 
@@ -95,12 +108,19 @@ def _install(fetch: Callable[[str, Path], object], source: str) -> None:
             fetch(name, incoming)
         if wrong := wrong_files(incoming):
             raise UserError(
-                f"{', '.join(wrong)} from {source}: not the same as in {NAME}, which DUCK's adapter was"
-                " tuned on. It is another encoder, or was changed or cut short."
+                Message(
+                    "{names} from {source}: not the same as in {name}, which DUCK's adapter was tuned on."
+                    " It is another encoder, or was changed or cut short.",
+                    names=", ".join(wrong),
+                    source=source,
+                    name=NAME,
+                )
             )
         for name in SHA256:
             (incoming / name).replace(home() / name)
     except OSError as error:
-        raise UserError(f"The encoder could not be put in {home()}: {error}.") from None
+        raise UserError(
+            Message("The encoder could not be put in {home}: {error}.", home=home(), error=error)
+        ) from None
     finally:
         shutil.rmtree(incoming, ignore_errors=True)

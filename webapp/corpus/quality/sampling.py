@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from duckseg.errors import UserError
+from duckseg.messages import Message
 from duckseg.util.arrays import Ints, firsts
 from webapp.corpus.learned import gold
 from webapp.corpus.quality import audits
@@ -51,7 +52,7 @@ def draw(space: Workspace, job: Job) -> Iterator[float]:
                 picks.setdefault(headers[index], []).append((stratum, drawn - int(first[index])))
         items = list(_items(frozen, picks))
     if not items:
-        raise UserError("There is nothing to audit yet.")
+        raise UserError(Message("There is nothing to audit yet."))
     with space.db.write():
         audit = space.db.insert("audits", project=space.project, time=time.time(), sizes=to_json(sizes))
         # A document may have been erased since the sample was drawn.

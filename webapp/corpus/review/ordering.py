@@ -10,15 +10,16 @@ from itertools import count, islice
 
 import numpy as np
 
+from duckseg.messages import Message
 from webapp.corpus.review import groups
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import SHARED
 
 ONLY = {
-    "": "All tokens",
-    "unknown": "Unknown words",
-    "disagreements": "Where a file differs",
-    "unsure": "Marked unsure",
+    "": Message("All tokens"),
+    "unknown": Message("Unknown words"),
+    "disagreements": Message("Where a file differs"),
+    "unsure": Message("Marked unsure"),
 }
 _KINDS = {
     "": ("top", 0),

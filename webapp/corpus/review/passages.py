@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckseg.messages import Message
+from duckseg.messages import Message, about
 from duckseg.text.document import Break, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
@@ -19,6 +19,7 @@ from webapp.corpus.text import second_opinions
 from webapp.corpus.text.copies import Copy
 
 _PART = 400
+_REMARKS = {"note": Message("note"), "typo": Message("typo"), "unsure": Message("unsure")}
 _SHADES = (0.01, 0.1, 0.3)
 _SHORTEST_RUN = 10
 """Seconds of work before a speed means anything."""
@@ -139,7 +140,7 @@ def _shown(scored: Scored, copy: Copy, tokens: range) -> list[ShownToken]:
 def remark_lines(space: Workspace, copy: Copy) -> dict[Span, list[str]]:
     """The remarks on each token, as they are shown beside it."""
     return {
-        span: [f"{entry.kind}: {entry.body['text']}" for entry in entries]
+        span: [about(_REMARKS[entry.kind], entry.body["text"]) for entry in entries]
         for span, entries in decisions.remarks(space, copy).items()
     }
 

@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from duckseg.messages import Message
 from duckseg.util.arrays import Ints, Mask
 from webapp.corpus.scoring.witnesses import Selection
 from webapp.corpus.search import stream
@@ -17,10 +18,10 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
 
 ORDERS = {
-    "text": "In text order",
-    "before": "By the words before (right)",
-    "after": "By the words after (left)",
-    "doubt": "Most doubtful first",
+    "text": Message("In text order"),
+    "before": Message("By the words before (right)"),
+    "after": Message("By the words after (left)"),
+    "doubt": Message("Most doubtful first"),
 }
 _OTHER, _NOW = 1, 2
 

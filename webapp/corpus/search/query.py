@@ -23,15 +23,19 @@ from webapp.corpus.storage.packing import form_keys
 from webapp.corpus.storage.workspace import Workspace
 
 STATUSES = {
-    "": "Any status",
-    "machine": "Machine",
-    "file": "From a file, unconfirmed",
-    "gold": "Gold",
-    "settled": "Settled: no cut is conceivable",
-    "unsure": "Marked unsure",
-    "disputed": "Disputed",
+    "": Message("Any status"),
+    "machine": Message("Machine"),
+    "file": Message("From a file, unconfirmed"),
+    "gold": Message("Gold"),
+    "settled": Message("Settled: no cut is conceivable"),
+    "unsure": Message("Marked unsure"),
+    "disputed": Message("Disputed"),
 }
-READINGS = {"now": "Read this way", "possible": "Could be read this way", "other": "Could be, but are not"}
+READINGS = {
+    "now": Message("Read this way"),
+    "possible": Message("Could be read this way"),
+    "other": Message("Could be, but are not"),
+}
 _MOST_WORDS = 10
 _MOST_CHARACTERS = 200
 _points_of = re.compile(f"[{POINTS}]").findall
@@ -58,12 +62,19 @@ class Query:
     def __post_init__(self) -> None:
         for name in ("form", "stem", "prefix", "suffix"):
             if len(text := getattr(self, name)) > _MOST_CHARACTERS:
-                raise UserError(f"`{name}` has at most {_MOST_CHARACTERS} characters, not {len(text):,}.")
+                raise UserError(
+                    Message(
+                        "`{name}` has at most {most} characters, not {number:,}.",
+                        name=name,
+                        most=_MOST_CHARACTERS,
+                        number=len(text),
+                    )
+                )
         if self.points and ANY in self.form + self.stem:
             raise UserError(Message("Vowel points cannot be matched in a form or a stem that has `*`."))
 
     @cached_property
-    def phrases(self) -> list[tuple["Query", ...]]:
+    def phrases(self) -> list[tuple[Message("Query"), ...]]:
         """The runs of tokens that it may mean, each as a query for every token. The hit is the first."""
         found = []
         for forms, stems in zip(*map(patterns.ways_to_part, (self.form, self.stem)), strict=True):
