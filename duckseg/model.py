@@ -16,6 +16,7 @@ from duckseg.errors import UserError
 from duckseg.languages import HEBREW
 from duckseg.messages import Message
 from duckseg.methods.best.reranker import Reranker
+from duckseg.methods.best.varieties import Varieties
 from duckseg.methods.duck.fitted import FittedWeights, own_weights_file
 from duckseg.methods.hmm.counts import HmmCounts
 from duckseg.methods.ranker.model import Rankers
@@ -54,6 +55,16 @@ class Model:
         return Rankers(self.files)
 
     @cached_property
+    def varieties(self) -> Varieties:
+        """Tells which variety a document is, and ranks it as that."""
+        return Varieties(self.files, self.rankers)
+
+    @cached_property
+    def variety(self) -> str:
+        """What it reads every document as, unless told otherwise. If empty, each one's words decide."""
+        return str(json.loads(self.files["model.json"]).get("variety", ""))
+
+    @cached_property
     def reranker(self) -> Reranker:
         """The layer of `best` that a project's decisions change."""
         return Reranker.read(self.files)
@@ -77,7 +88,7 @@ class Model:
     def ranker_version(self) -> str:
         """Changes whenever the ranker would give other priors, which makes stored ones stale."""
         digest = hashlib.sha256()
-        for name in sorted(name for name in self.files if name.startswith("ranker-")):
+        for name in sorted(name for name in self.files if name.startswith(("ranker-", "varieties."))):
             digest.update(self.files[name])
         return digest.hexdigest()[:12]
 
@@ -86,12 +97,20 @@ class Model:
         return Model({**self.files, **files})
 
     def adapted(
-        self, method: str, affixes: Affixes, levels: Levels, weights: Floats, reranker: Reranker
+        self,
+        method: str,
+        affixes: Affixes,
+        levels: Levels,
+        weights: Floats,
+        reranker: Reranker,
+        variety: str = "",
     ) -> "Model":
-        """This model with a project's method, affix lists, levels, DUCK weights and reranker."""
+        """This model with a project's method, affix lists, levels, DUCK weights, reranker and variety."""
         return self.with_files(
             {
-                "model.json": json_file({"format": FORMAT, "method": method, "levels": levels}),
+                "model.json": json_file(
+                    {"format": FORMAT, "method": method, "levels": levels, "variety": variety}
+                ),
                 "affixes.json": json_file(affixes.lists),
                 **own_weights_file(affixes, levels, weights),
                 **reranker.files(),

@@ -20,6 +20,7 @@ from duckseg.errors import TooLarge, UserError
 from duckseg.learning.affixes import MOST_AFFIXES, is_learnable_prefix, is_learnable_suffix
 from duckseg.messages import Message, message_of
 from duckseg.methods.best.features import PRIOR_FEATURES, WITNESS_FEATURES
+from duckseg.methods.best.varieties import checked_variety
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
 from duckseg.methods.ranker.model import LostSpaceWeights, file_names
@@ -45,6 +46,7 @@ _Arrays = dict[str, NDArray[Any]]
 class _Settings(msgspec.Struct):
     levels: list[str] | None = None
     method: Literal["best", "thorough", "duck"] = "best"
+    variety: str = ""
 
 
 class _Format(TypedDict):
@@ -128,8 +130,10 @@ def _settings(content: bytes, _: bytes) -> None:
     _require(
         decode(content, type=_Format)["format"] <= FORMAT, Message("the format is a newer DUCK's, so upgrade")
     )
-    if (levels := decode(content, type=_Settings).levels) is not None:
-        checked_levels(levels)
+    settings = decode(content, type=_Settings)
+    checked_variety(settings.variety)
+    if settings.levels is not None:
+        checked_levels(settings.levels)
 
 
 def _affixes(content: bytes, _: bytes) -> None:
@@ -252,6 +256,14 @@ def _training_forms(content: bytes, shipped: bytes) -> None:
     _arrays(content, arrays_in(shipped))
 
 
+def _classifier(content: bytes, shipped: bytes) -> None:
+    like = arrays_in(shipped)
+    _require(
+        len(_arrays(content, like)["log_odds"]) == len(like["log_odds"]),
+        Message("'{name}' has the wrong shape", name="log_odds"),
+    )
+
+
 PARTS: dict[str, Callable[[bytes, bytes], None]] = {
     "model.json": _settings,
     "affixes.json": _affixes,
@@ -261,6 +273,7 @@ PARTS: dict[str, Callable[[bytes, bytes], None]] = {
     "hmm-counts.json": _hmm,
     **{file_names(variety)[0]: _ranker for variety in VARIETIES},
     **{file_names(variety)[1]: _ranker_arrays for variety in VARIETIES},
+    "varieties.npz": _classifier,
     "reranker.json": _reranker,
     "reranker.npz": _reranker_arrays,
     "adapter.json": _adapter,

@@ -80,13 +80,15 @@ def segment(
     affixes: Affixes | None = None,
     unknown_words: bool = False,
     model: Model | None = None,
+    variety: str | None = None,
 ) -> Iterator[Segmented]:
     """Each document's tokens with their candidates' probabilities. The documents are one corpus.
 
     `context` adds witnesses and is not scored. Gold in the documents is not looked at.
 
-    `unknown_words` adds a second look at the forms that the language level lacks. The method, levels and
-    affixes default to the model's, and the model to the shipped one.
+    `unknown_words` adds a second look at the forms that the language level lacks. `variety` is for the
+    documents that state none; if it is empty, their words decide. The method, levels, affixes and variety
+    default to the model's, and the model to the shipped one.
     """
     model = model or shipped_model()
     method, affixes, levels = method or model.method, affixes or model.affixes, levels or model.levels
@@ -94,13 +96,12 @@ def segment(
         affixes = affixes.without_suffixes()
     corpus = Corpus([*documents, *context], affixes)
     tokens = np.arange(corpus.first[len(documents)])
+    varieties = model.varieties.of(corpus, model.variety if variety is None else variety)[: len(documents)]
     if not len(tokens):
         probabilities: Floats = np.zeros(0)
     elif method == "best":
         weights = model.duck.weights(affixes, levels)
-        inputs = CorpusInputs.ranked(
-            model.rankers["modern"], model.reranker, corpus, len(tokens), levels, weights
-        )
+        inputs = CorpusInputs.ranked(model.varieties, model.reranker, corpus, varieties, levels, weights)
         corpus, probabilities = inputs.corpus, scoring.probabilities(model.reranker, inputs)
     else:
         probabilities = _OVER_LISTED_CANDIDATES[method](model, corpus, tokens, levels)
@@ -120,5 +121,6 @@ def segment(
                 options[word].tolist(),
                 first[start : end + 1] - first[start],
                 probabilities[first[start] : first[end]],
+                variety=varieties[index],
             ).with_own_tokens()
         )

@@ -77,6 +77,11 @@ class Segmentation:
         """The input, unaltered."""
         return self._segmented.document.text
 
+    @property
+    def variety(self) -> str:
+        """What the text was read as: modern, rabbinic or biblical."""
+        return self._segmented.variety
+
     @cached_property
     def tokens(self) -> list[Token]:
         """In order. Between them lie only whitespace and invisible marks."""

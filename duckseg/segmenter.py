@@ -8,12 +8,13 @@ from duckseg import pipeline
 from duckseg.context.levels import Levels, checked_levels
 from duckseg.errors import UserError
 from duckseg.messages import Message
+from duckseg.methods.best.varieties import checked_variety
 from duckseg.model import Model, shipped_model
 from duckseg.segmentation import Segmentation
 from duckseg.text.document import Document
 
 Text = str | Document
-"""A `Document` adds a category and a date, for the levels of those names."""
+"""A `Document` adds a category and a date, for the levels of those names, and may state its variety."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,11 @@ class Segmenter:
     method: str
     levels: Levels
     unknown_words: bool = False
+    variety: str = ""
+    """What it reads a text as, unless a `Document` states its own. If empty, each text's words decide."""
 
     def __post_init__(self) -> None:
+        checked_variety(self.variety)
         if self.method not in pipeline.METHODS:
             methods = ", ".join(pipeline.METHODS)
             raise UserError(
@@ -53,6 +57,7 @@ class Segmenter:
             _documents(context, "context"),
             unknown_words=self.unknown_words,
             model=self.model,
+            variety=self.variety,
         )
         return list(map(Segmentation, results))
 
@@ -69,10 +74,11 @@ def load(
     method: str | None = None,
     levels: str | Iterable[str] | None = None,
     unknown_words: bool = False,
+    variety: str | None = None,
 ) -> Segmenter:
     """A segmenter with the model in that file, or else the shipped one.
 
-    The options are those of `duck segment`; the method and levels default to the model's own.
+    The options are those of `duck segment`; the method, levels and variety default to the model's own.
     Raises a `UserError` that names the cause if the file or an option cannot be used.
     """
     model = shipped_model() if path is None else Model.load(path)
@@ -82,12 +88,13 @@ def load(
         model.method if method is None else method,
         model.levels if names is None else checked_levels(names),
         unknown_words,
+        model.variety if variety is None else variety,
     )
 
 
-def segment(text: Text) -> Segmentation:
+def segment(text: Text, *, variety: str | None = None) -> Segmentation:
     """Segments one text with the shipped model. For many, see `Segmenter.segment_all`."""
-    return load().segment(text)
+    return load(variety=variety).segment(text)
 
 
 def _documents(texts: Iterable[Text], name: str) -> list[Document]:

@@ -21,7 +21,7 @@ from duckseg.segmenter import Segmenter, load
 
 NAME = "duckseg.Tokenizer.v1"
 """In spaCy's registry of tokenizers. The package's entry point has the same name."""
-_Saved = tuple[bytes, str, Levels, bool]
+_Saved = tuple[bytes, str, Levels, bool, str]
 
 
 class Tokenizer:
@@ -67,12 +67,14 @@ class Tokenizer:
     def to_bytes(self, **_: object) -> bytes:
         """The options and the whole model, so that a saved pipeline cuts the same anywhere."""
         own = self.segmenter
-        return msgspec.msgpack.encode((own.model.to_bytes(), own.method, own.levels, own.unknown_words))
+        return msgspec.msgpack.encode(
+            (own.model.to_bytes(), own.method, own.levels, own.unknown_words, own.variety)
+        )
 
     def from_bytes(self, data: bytes, **_: object) -> "Tokenizer":
-        content, method, levels, unknown_words = msgspec.msgpack.decode(data, type=_Saved)
+        content, method, levels, unknown_words, variety = msgspec.msgpack.decode(data, type=_Saved)
         model = Model.load(io.BytesIO(content), "The pipeline's tokenizer")
-        self.segmenter = Segmenter(model, method, levels, unknown_words)
+        self.segmenter = Segmenter(model, method, levels, unknown_words, variety)
         return self
 
     def to_disk(self, path: str | Path, **_: object) -> None:
@@ -110,10 +112,11 @@ def create_tokenizer(
     method: str | None = None,
     levels: list[str] | None = None,
     unknown_words: bool = False,
+    variety: str | None = None,
 ) -> Callable[[Language], Tokenizer]:
     """For `[nlp.tokenizer]` in a config. `model` is a path, and the rest is as in `duckseg.load`."""
     return lambda nlp: Tokenizer(
-        nlp.vocab, path=model, method=method, levels=levels, unknown_words=unknown_words
+        nlp.vocab, path=model, method=method, levels=levels, unknown_words=unknown_words, variety=variety
     )
 
 

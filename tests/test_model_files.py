@@ -14,6 +14,7 @@ from duckseg.model import Model, shipped_model
 from duckseg.util.files import arrays_in
 from tests.support.store import ONION, SHADE, add, choose
 from tests.support.team import bearer, signed_in
+from tests.support.varieties import all_modern
 from webapp.cli import duck
 from webapp.corpus.learned import weights
 from webapp.corpus.library import exporting, projects
@@ -24,6 +25,11 @@ from webapp.views.app import create_app
 DECIDED = "אמר דלא ידע, ואמר דמלכא בא. ישבנו בצל. הלך דגברא לביתו."
 DECISIONS = ("ד|לא", "ד|מלכא", "ד|גברא", "ב|צל")
 UNDECIDED = f"ואמר דלא בא, דמלכא ודאתתא שם. קראתי ספרשירים בביתם.\n{SHADE}"
+
+
+@pytest.fixture
+def space(space):
+    return all_modern(space)
 
 
 def run(*arguments, text=None):

@@ -57,7 +57,8 @@ class Pattern:
     readings: Ints
     """A row for each way to strip one side: letters off the start, letters off the end, their slot."""
     unlisted: tuple[float, ...] = ()
-    """For the last candidates, which the affix lists do not allow: the probability that each starts with."""
+    """For the last candidates, which the affix lists do not allow: the probability that each starts with.
+    It is 0 for those of an older variety, which come first, and to which the ranker gives a prior."""
 
 
 class Affixes:
@@ -112,6 +113,8 @@ class Affixes:
                 return candidate
         pieces = [form[start:end] for start, end in zip((0, *cuts), (*cuts, len(form)), strict=True)]
         stem = max(range(len(pieces)), key=lambda index: len(pieces[index]))
+        if cuts and pieces[-2] in self.lists["pronoun_stems"] and pieces[-1] in self._suffixes:
+            stem = len(pieces) - 2  # As in ד|ל|כם.
         return Candidate(tuple(pieces[:stem]), pieces[stem], "".join(pieces[stem + 1 :]))
 
     def prefix_cuts(self, word: str, cuts: Cuts) -> Cuts:

@@ -37,6 +37,8 @@ class Segmented:
     """Marked unsure or in dispute. They are not settled, even with one candidate."""
     file_cuts: Mapping[Span, Cuts | None] = field(default_factory=dict)
     """As `Document.own_cuts`, where they are to stand in place of the machine's."""
+    variety: str = "modern"
+    """The one of `VARIETIES` that the document is read as."""
 
     @cached_property
     def from_file(self) -> dict[int, Cuts | None]:
@@ -135,6 +137,7 @@ class Segmented:
             remarks,
             unresolved,
             file_cuts,
+            self.variety,
         )
 
     def _partly_decided(self, parts: range) -> dict[Span, Cuts]:

@@ -1,12 +1,12 @@
 """Documents in memory as arrays over their distinct forms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cached_property
 
 import numpy as np
 
-from duckseg.candidates.affixes import Affixes, affixes_for
+from duckseg.candidates.affixes import Affixes, Pattern, affixes_for
 from duckseg.candidates.vocabulary import Batch, Vocabulary
 from duckseg.context.language import language_witnesses
 from duckseg.context.levels import NEARBY
@@ -14,7 +14,7 @@ from duckseg.context.witnesses import Witnesses, in_context, may_share_host, siz
 from duckseg.text.document import Break, Cuts, Document, Tokens
 from duckseg.text.forms import form_of
 from duckseg.text.tokenizer import tokens_of
-from duckseg.util.arrays import Ints, Keys, firsts, take_rows
+from duckseg.util.arrays import Ints, Keys, firsts, renumbered, take_rows
 
 
 class Numbering(dict[str, int]):
@@ -53,7 +53,7 @@ class Corpus:
         self.form = self._word_form[self.word]
         self.breaks = _joined([tokens.breaks for tokens in self.tokens])
         self.vocabulary = Vocabulary(list(forms), affixes or affixes_for())
-        self._listed = self.vocabulary
+        self._listed = self.vocabulary, self.form
         """Only the readings that the affix lists allow make a word a witness."""
         self._contexts: dict[str, Ints] = {}
 
@@ -76,6 +76,39 @@ class Corpus:
         corpus.vocabulary = vocabulary
         vars(corpus).pop("options", None)
         return corpus
+
+    def part(self, documents: Sequence[int], affixes: Affixes) -> "Corpus":
+        """Some of its documents as a corpus of their own, under these affixes."""
+        part = Corpus([], affixes)
+        part.documents = [self.documents[number] for number in documents]
+        part.tokens = [self.tokens[number] for number in documents]
+        tokens, sizes = take_rows(self.first, np.array(documents))
+        part.first, part.breaks = firsts(sizes), self.breaks[tokens]
+        words, part.word = renumbered(self.word[tokens])
+        forms, part._word_form = renumbered(self._word_form[words])
+        part.words, part.form = [self.words[word] for word in words.tolist()], part._word_form[part.word]
+        part.vocabulary = Vocabulary([self.vocabulary.forms[form] for form in forms.tolist()], affixes)
+        part._listed = part.vocabulary, part.form
+        return part
+
+    def by_group(self, group: Ints, patterns: Callable[[int, list[str]], list[Pattern]]) -> "Corpus":
+        """The same text, where a form has a number and candidates of its own in each group of documents.
+
+        `group` has a small number for each document. `patterns` gives a group's forms their candidates.
+        """
+        forms, corpus = self.vocabulary.forms, copy(self)
+        words, corpus.word = renumbered(group[self.document] * len(self.words) + self.word)
+        word_group, words = np.divmod(words, len(self.words))
+        entries, corpus._word_form = renumbered(word_group * len(forms) + self._word_form[words])
+        corpus.words = [self.words[word] for word in words.tolist()]
+        corpus.form = corpus._word_form[corpus.word]
+        entry_group, entries = np.divmod(entries, len(forms))
+        spelt, found = list[str](), list[Pattern]()
+        for each in np.unique(entry_group).tolist():
+            own = [forms[form] for form in entries[entry_group == each].tolist()]
+            spelt += own
+            found += patterns(each, own)
+        return corpus.with_candidates(Vocabulary(spelt, self.vocabulary.affixes, found))
 
     def batch(self, tokens: Ints) -> Batch:
         return Batch(self.vocabulary, self.form[tokens])
@@ -109,14 +142,14 @@ class Corpus:
         """The level's counts, for scoring the given tokens."""
         if level == "language":
             return language_witnesses(self.vocabulary.affixes, len(tokens))
-        context, form = self.contexts(level), self.form
+        context, (listed, form) = self.contexts(level), self._listed
         asked = context[tokens]
         if level in NEARBY and len(tokens):
             around = slice(context.searchsorted(asked.min()), context.searchsorted(asked.max(), "right"))
             context, form = context[around], form[around]
         pairs, counts = np.unique(context.astype(np.int64) << 32 | form, return_counts=True)
         scale = size_scale(level, np.bincount(context))[pairs >> 32] if scaled else 1.0
-        cells, lengths = _cells(self._listed, pairs & 0xFFFFFFFF, pairs >> 32)
+        cells, lengths = _cells(listed, pairs & 0xFFFFFFFF, pairs >> 32)
         amounts = np.repeat(counts * scale, lengths)
         if level in NEARBY and 4 * len(tokens) < len(form):
             # With few tokens to score, most cells bear on none, and dropping them spares most of the sort.

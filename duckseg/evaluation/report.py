@@ -46,6 +46,8 @@ class Report(TypedDict, total=False):
     levels: list[str]
     documents: int
     context_documents: int
+    varieties: dict[str, int]
+    """How many of the documents were read as each."""
     tokens: dict[str, Share]
     prefixes: dict[str, Share]
     among_candidates: Share

@@ -1,6 +1,6 @@
 """Scores a method against gold, and against the partial labels that wiki-links give."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -33,6 +33,7 @@ def evaluate(
     unknown_words: bool = False,
     words: bool = True,
     model: Model | None = None,
+    variety: str | None = None,
 ) -> Report:
     """Segments the documents with their labels hidden, and scores the result against those.
 
@@ -52,9 +53,16 @@ def evaluate(
     )
     hidden = [replace(each, gold={}, links={}) for each in documents]
     run = partial(
-        segment, method=method, levels=levels, context=context, unknown_words=unknown_words, model=model
+        segment,
+        method=method,
+        levels=levels,
+        context=context,
+        unknown_words=unknown_words,
+        model=model,
+        variety=variety,
     )
     answers = list(zip(documents, run(hidden), strict=True))
+    report["varieties"] = dict(Counter(answer.variety for _, answer in answers))
     if has_gold:
         report.update(_against_gold(answers, model))
     if has_gold and words:

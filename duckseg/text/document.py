@@ -88,6 +88,8 @@ class Document:
     """The file that it came from, for messages."""
     notes: list[str] = field(default_factory=list)
     """What the reader has to tell the user, such as gold that it could not use."""
+    variety: str = ""
+    """One of `VARIETIES`. Without it, the document's words decide."""
 
 
 def pieces_of(word: str, cuts: Cuts) -> list[str]:

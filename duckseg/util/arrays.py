@@ -57,3 +57,9 @@ def argmax(values: Floats, first: Ints) -> Ints:
     positions = np.where(is_best, np.arange(len(values)), len(values))
     best: Ints = np.minimum.reduceat(positions, first[:-1]) - first[:-1]
     return best
+
+
+def renumbered(numbers: Ints) -> tuple[Ints, Ints]:
+    """As `np.unique` with its inverse, for small numbers, without a sort."""
+    is_used = np.bincount(numbers) > 0
+    return np.flatnonzero(is_used), (np.cumsum(is_used, dtype=np.int32) - 1)[numbers]

@@ -9,6 +9,9 @@ from pathlib import Path
 from tests.bench import released
 from tests.bench.common import DATA, median_and_p95, print_table, review_times
 from tests.support.server import DUCK, Server
+from tests.support.varieties import all_modern
+from webapp.corpus.library.projects import open_project
+from webapp.corpus.storage.database import Store
 
 ROUNDS, STEPS, OVERRULE_EVERY = 4, 100, 4
 TOKENS = 100_000
@@ -37,6 +40,7 @@ def learning(folder):
     words = " ".join(path.read_text("utf-8") for path in sorted((DATA / "older/raw/bavli").iterdir())).split(
         " "
     )
+    all_modern(open_project(Store(folder / "aramaic").db))
     with Server(folder / "aramaic") as server:
         client = server.client()
         documents = [client.add(" ".join(words[at : at + 2000])) for at in range(0, TOKENS, 2000)]

@@ -96,8 +96,8 @@ def test_weights_reset_refit_and_export(page, server, space):
 def test_a_chosen_folder_brings_its_subfolders_as_categories(page, server):
     page.goto("/")
     page.set_input_files("#folder", HEBREW / "sample")
-    expect(page.locator("#jobs")).to_contain_text("Added 10 documents")
-    assert len({each["category"] for each in server.client().get("documents")["items"]}) == 3
+    expect(page.locator("#jobs")).to_contain_text("Added 14 documents")
+    assert len({each["category"] for each in server.client().get("documents")["items"]}) == 4
 
 
 def test_settings_show_the_lines_that_a_pattern_would_exclude(page, space):
@@ -121,7 +121,7 @@ def test_a_slow_form_shows_the_wait_and_a_second_click_does_nothing(page):
     page.get_by_role("button", name="Try the sample corpus").dblclick()
     page.wait_for_function(IS_WAITING)
     release()
-    expect(page.locator("#jobs")).to_contain_text("Added 10 documents")
+    expect(page.locator("#jobs")).to_contain_text("Added 14 documents")
     assert len(sent) == 1
 
 

@@ -1,13 +1,20 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, press, wait_until_saved
 from tests.support.store import add, choose, import_all, spans_of, verdicts_of
+from tests.support.varieties import all_modern
 
 RANGE = re.compile(r"\d+–\d+")
+
+
+@pytest.fixture
+def space(space):
+    return all_modern(space)
 
 
 def word_in_review(page):

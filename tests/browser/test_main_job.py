@@ -56,7 +56,7 @@ def test_a_new_user_reviews_a_token_of_the_sample(page, server):
     page.goto("/")
     assert_accessible(page)
     page.get_by_role("button", name="Try the sample corpus").click()
-    expect(page.locator("#jobs")).to_contain_text("Added 10 documents")
+    expect(page.locator("#jobs")).to_contain_text("Added 14 documents")
     page.locator("#document-list").get_by_role("link", name="Review").click()
     expect(page.locator("#candidates li").first).to_be_visible()
     page.keyboard.press("Enter")

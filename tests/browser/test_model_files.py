@@ -1,7 +1,14 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.store import add, choose
+from tests.support.varieties import all_modern
 from webapp.corpus.library import projects
+
+
+@pytest.fixture
+def space(space):
+    return all_modern(space)
 
 
 def test_a_downloaded_model_starts_a_new_project(space, page, tmp_path):

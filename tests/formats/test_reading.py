@@ -162,9 +162,10 @@ def test_limits(monkeypatch, limit, name, content, expected):
 
 def test_sample_corpus_has_both_readings_of_the_onion():
     documents = list(read_paths([HEBREW / "sample"]))
-    assert len(documents) == 10
-    assert len({document.category for document in documents}) == 3
-    onion, shade = (document.text for document in documents if " בצל " in document.text)
+    assert len(documents) == 14
+    assert len({document.category for document in documents}) == 4
+    modern = (document for document in documents if document.category != "סגנון עתיק")
+    onion, shade = (document.text for document in modern if " בצל " in document.text)
     assert " הבצל " in onion and " הצל " not in onion
     assert " הצל " in shade and "הבצל" not in shade
 

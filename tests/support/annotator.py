@@ -8,8 +8,10 @@ import json
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
+from webapp.corpus.library import projects
 from webapp.corpus.storage.database import Store
 from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
@@ -32,12 +34,24 @@ def documents_of(tsv):
 
 
 class Annotator:
-    def __init__(self, folder, documents, half_of=lambda number: HALVES[number % 2], own=None, attached=None):
+    def __init__(
+        self,
+        folder,
+        documents,
+        half_of=lambda number: HALVES[number % 2],
+        own=None,
+        attached=None,
+        variety="modern",
+    ):
         """Uploads the tokens alone. `half_of` gives each document's category.
 
         `own` and `attached` are the documents as a tool cuts them, to upload instead or afterwards.
+        Read as modern, older text is one that the ranker has not seen, so it measures learning.
         """
         store = Store(folder)
+        space = projects.open_project(store.db)
+        if hasattr(space.settings, "variety"):  # The released main has only the modern ranker.
+            projects.configure(space, replace(space.settings, variety=variety))
         self.client, self.worker, self.decisions = create_app(store).test_client(), Worker(store.db), 0
         self._upload("text.tsv", own or [[row[:1] * len(row) for row in rows] for rows in documents], half_of)
         if attached:

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.store import add, choose
+from tests.support.varieties import all_modern
 from webapp.corpus.library import projects
 from webapp.corpus.scoring.explaining import explain
 from webapp.corpus.text.copies import open_copy
@@ -10,6 +11,11 @@ from webapp.corpus.worker.runner import Worker
 
 API, HOME = "/api/projects/default", "/projects/default"
 FRAGMENT = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def space(space):
+    return all_modern(space)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from duckseg.context.levels import LEVELS, checked_levels
 from duckseg.formats.reading import Problem, read_paths
 from duckseg.model import Model
 from duckseg.pipeline import METHODS
-from duckseg.text.document import Document
+from duckseg.text.document import VARIETIES, Document
 
 _Command = TypeVar("_Command", bound=Callable[..., object])
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
@@ -38,6 +38,11 @@ levels_option = click.option(
     metavar="L,…",
     callback=lambda _context, _option, value: None if value is None else checked_levels(value.split(",")),
     help=f"Where to look for witnesses: any of {', '.join(LEVELS)}. By default all, or those of the --model.",
+)
+variety_option = click.option(
+    "--variety",
+    type=click.Choice(VARIETIES, case_sensitive=False),
+    help="Read every document as this variety of Hebrew. By default each one's words decide.",
 )
 context_option = click.option(
     "--context", type=PATH, multiple=True, help="More text, which only adds witnesses. May be repeated."

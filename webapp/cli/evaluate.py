@@ -19,6 +19,7 @@ from webapp.cli.progress import Progress
 @batch.model_option()
 @batch.method_option
 @batch.levels_option
+@batch.variety_option
 @batch.context_option
 @batch.unknown_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
@@ -27,6 +28,7 @@ def command(
     model: Model | None,
     method: str | None,
     levels: Levels | None,
+    variety: str | None,
     context: tuple[Path, ...],
     unknown_words: bool,
     as_json: bool,
@@ -41,7 +43,7 @@ def command(
         if not documents:
             reader.exit_if_failed()
         progress.stage = "Scoring"
-        report = evaluate(documents, method, levels, more, unknown_words, model=model)
+        report = evaluate(documents, method, levels, more, unknown_words, model=model, variety=variety)
     click.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
     reader.exit_if_failed()
 
@@ -49,6 +51,7 @@ def command(
 def _lines(report: Report) -> Iterator[str]:
     yield f"Method {report['method']}; levels {', '.join(report['levels'])}"
     yield f"Documents: {report['documents']:,} scored, {report['context_documents']:,} as context"
+    yield "Read as: " + ", ".join(f"{count:,} {name}" for name, count in report["varieties"].items())
     for title, shares in (
         ("Tokens exactly right", report.get("tokens")),
         ("Prefixes alone", report.get("prefixes")),

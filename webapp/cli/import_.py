@@ -1,12 +1,14 @@
 """`duck import`: adds files to a project."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from duckseg.formats.reading import read_paths
 from duckseg.model import Model
-from webapp.cli.batch import PATH, is_typed, model_option
+from duckseg.text.document import Document
+from webapp.cli.batch import PATH, is_typed, model_option, variety_option
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
@@ -23,9 +25,16 @@ from webapp.corpus.scoring import refits
     help="Take a file as the new version of the document with its id, and keep the work.",
 )
 @model_option("Start a new project from this model file.")
+@variety_option
 @store_options
 def command(
-    paths: tuple[Path, ...], gold: bool, update: bool, model: Model | None, data: Path, project: str
+    paths: tuple[Path, ...],
+    gold: bool,
+    update: bool,
+    model: Model | None,
+    variety: str | None,
+    data: Path,
+    project: str,
 ) -> None:
     """Add files or folders to a project. A folder's subfolders are categories."""
     report = Report()
@@ -33,7 +42,10 @@ def command(
         Progress("Importing", is_typed(paths)) as progress,
         opened(data, project, create=True, model=model) as space,
     ):
-        for _ in import_items(space, read_paths(paths, gold), report, versions=Versions(update)):
+        items = read_paths(paths, gold)
+        if variety:
+            items = (replace(each, variety=variety) if isinstance(each, Document) else each for each in items)
+        for _ in import_items(space, items, report, versions=Versions(update)):
             progress.stage = f"Importing: {len(report.documents):,} documents so far"
         if space.settings.method == "self-trained":
             progress.stage = "Training on the text"

@@ -28,6 +28,7 @@ from webapp.cli.progress import Progress
 @batch.model_option()
 @batch.method_option
 @batch.levels_option
+@batch.variety_option
 @batch.context_option
 @batch.unknown_option
 def command(
@@ -36,6 +37,7 @@ def command(
     model: Model | None,
     method: str | None,
     levels: Levels | None,
+    variety: str | None,
     context: tuple[Path, ...],
     unknown_words: bool,
 ) -> None:
@@ -47,7 +49,9 @@ def command(
     with Progress("Reading", batch.is_typed(paths)) as progress:
         documents, more = reader.read(paths), reader.read(context)
         progress.stage = f"Segmenting {sum(len(each.text) for each in documents):,} characters"
-        results = segment(documents, method, levels, more, unknown_words=unknown_words, model=model)
+        results = segment(
+            documents, method, levels, more, unknown_words=unknown_words, model=model, variety=variety
+        )
         counted = progress.counted("Writing", results, len(documents))
         progress.write(_types(counted) if format == "types" else write(format, counted))
     reader.exit_if_failed()

@@ -67,7 +67,7 @@ def list_documents() -> Json:
         following = url_for(".list_documents", after=page[limit - 1].id, limit=limit, category=category)
     items = [
         {"id": each.id, "title": each.title, "category": each.category, "date": each.date}
-        | {"blind": bool(each.blind), **_progress(each)}
+        | {"variety": each.variety, "blind": bool(each.blind), **_progress(each)}
         for each in page[:limit]
     ]
     return {
@@ -88,7 +88,8 @@ def _progress(listing: Listing) -> Json:
 @blueprint.get("/documents/<int:document>")
 def get_document(document: int) -> Response:
     with db().snapshot():
-        found = record(exporting.as_seen(space(), document))
+        segmented = exporting.as_seen(space(), document)
+        found = record(segmented) | {"variety": segmented.variety}
         found |= {"id": document, "name": found["id"], "revision": log.head(db())}
     # A long document is tens of megabytes, which the standard encoder takes seconds over.
     return Response(msgspec.json.encode(found), mimetype="application/json")

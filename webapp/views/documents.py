@@ -89,15 +89,28 @@ def dismiss(job: int) -> str:
 @blueprint.get("/documents/<int:document>/details")
 @needs("owner")
 def details(document: int) -> str:
-    return render_template("documents/_details.html", document=documents.find(space(), document))
+    with db().snapshot():
+        header = documents.find(space(), document)
+        [listing] = DocumentList(space(), document=document).page("oldest", 1)
+        own = documents.own_variety(db(), document)
+    return render_template(
+        "documents/_details.html",
+        document=header,
+        own_variety=own,
+        project_variety=space().settings.variety,
+        detected=listing.detected,
+    )
 
 
 @blueprint.post("/documents/<int:document>/details")
 @needs("owner")
 def describe(document: int) -> Response:
-    filing.describe(
-        space(), document, *(request.form.get(name, "") for name in ("title", "category", "date"))
-    )
+    with db().write():
+        filing.describe(
+            space(), document, *(request.form.get(name, "") for name in ("title", "category", "date"))
+        )
+        if "variety" in request.form:
+            filing.set_variety(space(), document, request.form["variety"])
     return _list_changed()
 
 

@@ -56,6 +56,7 @@ def save() -> Response:
         affix_lists=_starting_lists() if "shipped_lists" in form else lists,
         suffixes="cut_suffixes" in form,
         excluded_lines=_patterns(),
+        variety=form.get("variety", space().settings.variety),
     )
     projects.configure(space(), settings)
     return go_to(url_for(".index", saved=1))

@@ -1,4 +1,4 @@
-"""Candidates beyond the affix lists: lost spaces, files' and people's cuts, and learnt affixes."""
+"""Candidates beyond the affix lists: older and learnt affixes, lost spaces, and files' and people's cuts."""
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
@@ -25,18 +25,20 @@ _MOST_PATTERNS = 50_000
 def patterns_with_unlisted(
     forms: list[str],
     affixes: Affixes,
+    of_variety: Affixes,
     reranker: Reranker,
     lost_spaces: LostSpaces,
     given: Mapping[str, Collection[Cuts]],
     offered: Mapping[str, Collection[Cuts]] | None = None,
 ) -> list[Pattern]:
-    """Each form has its listed candidates first. `given` has cuts that the reranker may not know yet.
+    """Each form has its listed candidates first, and then those of its variety.
 
-    `offered` has the cuts of second opinions.
+    `given` has cuts that the reranker may not know yet, and `offered` those of second opinions.
     """
     offered = offered or {}
-    learnt = _learnt_affixes(affixes, reranker.prefixes, reranker.suffixes)
-    patterns = list(map(learnt.pattern if reranker.prefixes or reranker.suffixes else affixes.pattern, forms))
+    added = _added_affixes(affixes, of_variety, reranker.prefixes, reranker.suffixes)
+    adds_any = reranker.prefixes or reranker.suffixes or of_variety is not affixes
+    patterns = list(map(added.pattern if adds_any else affixes.pattern, forms))
     for number, form in enumerate(forms):
         if form in lost_spaces or form in reranker.cuts or form in given or form in offered:
             own = {*reranker.cuts.get(form, ()), *given.get(form, ())} - set(patterns[number].cuts)
@@ -47,7 +49,7 @@ def patterns_with_unlisted(
             shares |= dict.fromkeys(new[:_MOST_OFFERED], _OFFERED_ELSEWHERE)
             if shares:
                 unlisted = {affixes.analyse(form, cuts): share for cuts, share in shares.items()}
-                patterns[number] = affixes.pattern_with(form, learnt.candidates(form) | unlisted)
+                patterns[number] = affixes.pattern_with(form, added.candidates(form) | unlisted)
     return patterns
 
 
@@ -63,45 +65,51 @@ def has_learnt_affix(batch: Batch) -> Mask:
     return mask
 
 
-def prior_with_unlisted(batch: Batch, listed_prior: Floats, offered: Ints | None = None) -> Floats:
-    """Log-probabilities for all of a batch's candidates. The listed ones share what the others leave.
+def prior_with_unlisted(batch: Batch, ranked_prior: Floats, offered: Ints | None = None) -> Floats:
+    """Log-probabilities for all of a batch's candidates. The ranker's share what the others leave.
 
     `offered` are the candidates that second opinions chose.
     """
     if not batch.vocabulary.unlisted_counts.any():
-        return listed_prior
+        return ranked_prior
     shares = batch.vocabulary.unlisted[batch.candidate]
     if offered is not None:
         shares[offered[shares[offered] == _OFFERED_ELSEWHERE]] = _OFFERED_HERE
-    is_listed = shares == 0
+    is_ranked = shares == 0
     left = np.maximum(1 - sums(batch.token, shares), _LEARNT_AFFIX)
-    prior: Floats = np.log(np.where(is_listed, left[batch.token], shares))
-    prior[is_listed] += listed_prior
+    prior: Floats = np.log(np.where(is_ranked, left[batch.token], shares))
+    prior[is_ranked] += ranked_prior
     return prior
 
 
-class _LearntAffixes:
-    """A learnt prefix may follow the first position of the lists, ו, and precede any of the others."""
+class _AddedAffixes:
+    """Those of a variety, and the learnt ones.
 
-    def __init__(self, listed: Affixes, prefixes: tuple[str, ...], suffixes: tuple[str, ...]) -> None:
+    A learnt prefix may follow the first position of the lists, ו, and precede any of the others.
+    """
+
+    def __init__(
+        self, listed: Affixes, of_variety: Affixes, prefixes: tuple[str, ...], suffixes: tuple[str, ...]
+    ) -> None:
         first, *rest = listed.lists["prefixes"]
         positions = [first, list(prefixes), *rest] if prefixes else [first, *rest]
-        self._listed = listed
+        self._listed, self._of_variety = listed, of_variety
         suffixes = suffixes if listed.lists["suffixes"] else ()
-        self._all = affixes_for(
+        self._learnt = affixes_for(
             {**listed.lists, "prefixes": positions, "suffixes": [*listed.lists["suffixes"], *suffixes]}
         )
-        self._patterns: dict[Pattern, Pattern] = {}
+        self._patterns: dict[tuple[Pattern, Pattern], Pattern] = {}
 
     def candidates(self, form: str) -> dict[Candidate, float]:
-        listed = self._listed.pattern(form).cuts
-        found = (
-            each for each in self._all.candidates(form) if each.cuts not in listed and len(each.stem) > 1
+        listed, ranked = self._listed.pattern(form).cuts, self._of_variety.pattern(form).cuts
+        older = (each for each in self._of_variety.candidates(form) if each.cuts not in listed)
+        learnt = (
+            each for each in self._learnt.candidates(form) if each.cuts not in ranked and len(each.stem) > 1
         )
-        return dict.fromkeys(found, _LEARNT_AFFIX)
+        return dict.fromkeys(older, 0.0) | dict.fromkeys(learnt, _LEARNT_AFFIX)
 
     def pattern(self, form: str) -> Pattern:
-        wide = self._all.pattern(form)
+        wide = self._of_variety.pattern(form), self._learnt.pattern(form)
         if (pattern := self._patterns.get(wide)) is None:
             if len(self._patterns) > _MOST_PATTERNS:
                 self._patterns.clear()
@@ -111,4 +119,4 @@ class _LearntAffixes:
         return pattern
 
 
-_learnt_affixes = lru_cache(8)(_LearntAffixes)
+_added_affixes = lru_cache(16)(_AddedAffixes)

@@ -18,6 +18,7 @@ from duckseg.methods.duck.duck import Duck
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters, joined, key_of
 from duckseg.methods.ranker.points import has_points
+from duckseg.text.document import VARIETIES
 from duckseg.text.forms import form_of, letter_offsets
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
 from duckseg.util.hashing import SPREAD, Substrings
@@ -41,6 +42,8 @@ class Words:
     own: Ints
     before: Ints
     after: Ints
+    variety: Ints
+    """That of each token's document, as an index into `VARIETIES`."""
 
 
 def prior_features(batch: Batch, prior: Floats) -> Floats:
@@ -71,16 +74,21 @@ def count_features(duck: Duck) -> Floats:
 
 
 class Indicators:
-    """Hashed features by name. Those of a word are worked out once for all its tokens."""
+    """Hashed features by name. Those of a word are worked out once for all its tokens.
+
+    Each variety has keys of its own: what mends one ranker's errors would only add to another's.
+    """
 
     def __init__(self, batch: Batch, words: Words) -> None:
         self._batch, self._words = batch, words
-        spelt, example, word = np.unique(words.own, return_index=True, return_inverse=True)
-        self._spellings = [words.spellings[each] for each in spelt.tolist()]
+        kinds = words.own * len(VARIETIES) + words.variety
+        _, example, word = np.unique(kinds, return_index=True, return_inverse=True)
+        self._spellings = [words.spellings[each] for each in words.own[example].tolist()]
         forms = batch.form[example]
         self._spans = spans = Spans(batch.vocabulary, forms)
         self.rows: Ints = take_rows(spans.first, word)[0]
         """For each candidate of each token, its column in `of_words`."""
+        self._variety = np.repeat(words.variety[example], np.diff(spans.first)).astype(np.uint64)
         keys, start, end = spans.letters.keys, spans.stem_start, spans.stem_end
         last = batch.vocabulary.last_prefix_length[take_rows(batch.vocabulary.first, forms)[0]]
         self._prefix, self._last_prefix = joined(keys(spans.start, start), last), keys(start - last, start)
@@ -119,7 +127,7 @@ class Indicators:
             "prefix_and_stem": joined(prefix, stem),
             "reading": reading,
         }
-        names, keys = list(features), salted(features)
+        names, keys = list(features), salted(features, self._variety)
         if not any(map(has_points, self._spellings)):
             return names, keys
         vowels = Substrings(np.fromiter(chain.from_iterable(map(_vowels, self._spellings)), np.uint64))
@@ -137,7 +145,7 @@ class Indicators:
         is_pointed = vowels.keys(spans.start, spans.end) != 0
         # Letters alone must not carry a lesson from לְבֶן to לָבָן.
         keys[names.index("reading"), is_pointed] = 0
-        return [*names, *pointed], np.vstack([keys, salted(pointed) * is_pointed])
+        return [*names, *pointed], np.vstack([keys, salted(pointed, self._variety) * is_pointed])
 
     @cached_property
     def of_tokens(self) -> tuple[list[str], Keys]:
@@ -160,12 +168,12 @@ class Indicators:
             "letter_before_and_suffix": joined(last[before], self._suffix[rows]),
             "letter_after_and_suffix": joined(joined(first[after], last_letter), has_suffix),
         }
-        return list(features), salted(features)
+        return list(features), salted(features, self._variety[rows])
 
 
-def salted(features: dict[str, Keys]) -> Keys:
-    """A row of keys for each feature, which no other feature shares."""
-    keys: Keys = np.array(list(features.values())) * SPREAD + _salts(*features)
+def salted(features: dict[str, Keys], variety: Keys | int = 0) -> Keys:
+    """A row of keys for each feature, which no other feature or variety shares."""
+    keys: Keys = np.array(list(features.values())) * SPREAD + _salts(*features) + variety
     return keys
 
 

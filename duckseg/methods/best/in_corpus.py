@@ -1,9 +1,11 @@
 """`best` over a corpus in memory."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from duckseg.candidates.affixes import Pattern
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
 from duckseg.context.levels import Levels
@@ -12,10 +14,9 @@ from duckseg.methods.best.candidates import patterns_with_unlisted, prior_with_u
 from duckseg.methods.best.features import Words
 from duckseg.methods.best.opinions import NO_OPINIONS
 from duckseg.methods.best.reranker import Reranker
+from duckseg.methods.best.varieties import Varieties
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores, wide_examples
-from duckseg.methods.ranker import prior, two_word_readings
-from duckseg.methods.ranker.model import Ranker
-from duckseg.text.document import Break
+from duckseg.text.document import VARIETIES, Break
 from duckseg.util.arrays import Floats, Ints
 
 
@@ -24,22 +25,49 @@ class CorpusInputs:
 
     opinions = NO_OPINIONS
 
-    def __init__(self, corpus: Corpus, tokens: Ints, prior: Floats, levels: Levels, weights: Floats) -> None:
-        """`weights` are DUCK's."""
+    def __init__(
+        self,
+        corpus: Corpus,
+        tokens: Ints,
+        prior: Floats,
+        levels: Levels,
+        weights: Floats,
+        variety: Ints | None = None,
+    ) -> None:
+        """`weights` are DUCK's. `variety` numbers each document's in `VARIETIES`; by default, modern."""
         self.corpus, self.batch, self.prior = corpus, corpus.batch(tokens), prior
         self._tokens, self._levels, self._weights = tokens, levels, weights
+        self._variety = np.zeros(len(corpus.documents), np.int64) if variety is None else variety
 
     @classmethod
     def ranked(
-        cls, ranker: Ranker, reranker: Reranker, corpus: Corpus, until: int, levels: Levels, weights: Floats
+        cls,
+        rankers: Varieties,
+        reranker: Reranker,
+        corpus: Corpus,
+        varieties: Sequence[str],
+        levels: Levels,
+        weights: Floats,
     ) -> "CorpusInputs":
-        """Runs the ranker over the documents before that token, and adds the unlisted candidates."""
-        tokens, listed = np.arange(until), corpus.vocabulary
-        listed_prior, lost = prior(ranker, corpus, until), two_word_readings(ranker, corpus, tokens)
-        if lost or reranker.cuts or reranker.prefixes or reranker.suffixes:
-            patterns = patterns_with_unlisted(listed.forms, listed.affixes, reranker, lost, {})
-            corpus = corpus.with_candidates(Vocabulary(listed.forms, listed.affixes, patterns))
-        return cls(corpus, tokens, prior_with_unlisted(corpus.batch(tokens), listed_prior), levels, weights)
+        """Ranks the first documents, one for each variety given, and adds the unlisted candidates."""
+        tokens, listed = np.arange(corpus.first[len(varieties)]), corpus.vocabulary
+        ranked = rankers.rank(corpus, varieties)
+        lost_spaces = {name: each.lost_spaces for name, each in zip(varieties, ranked, strict=True)}
+        # The other documents only add witnesses, for which the variety makes no difference.
+        variety = np.full(len(corpus.documents), VARIETIES.index(varieties[0]))
+        variety[: len(varieties)] = list(map(VARIETIES.index, varieties))
+
+        def patterns(number: int, forms: list[str]) -> list[Pattern]:
+            name = VARIETIES[number]
+            of_variety = rankers.affixes(listed.affixes, name)
+            return patterns_with_unlisted(forms, listed.affixes, of_variety, reranker, lost_spaces[name], {})
+
+        if len(lost_spaces) > 1:
+            corpus = corpus.by_group(variety, patterns)
+        elif (found := patterns(variety[0], listed.forms)) != listed.patterns:
+            corpus = corpus.with_candidates(Vocabulary(listed.forms, listed.affixes, found))
+        prior = prior_with_unlisted(corpus.batch(tokens), np.concatenate([each.prior for each in ranked]))
+        return cls(corpus, tokens, prior, levels, weights, variety)
 
     @cached_property
     def words(self) -> Words:
@@ -50,6 +78,7 @@ class CorpusInputs:
             word[tokens],
             word[tokens - 1] * joins[tokens],
             word[tokens + 1] * joins[tokens + 1],
+            self._variety[corpus.document[tokens]],
         )
 
     def duck_scores(self, tokens: Ints) -> Floats:

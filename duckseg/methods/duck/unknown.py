@@ -4,6 +4,8 @@ DUCK scales a large corpus down and strips one side at a time. Here every form c
 and suffix come off together, so that לקלאסטרו is a witness for ה|קלאסטר.
 """
 
+from collections import Counter
+
 import numpy as np
 
 from duckseg.context.corpus import Corpus
@@ -22,6 +24,8 @@ def resegmented(corpus: Corpus, tokens: Ints, probabilities: Floats) -> Floats:
     length = vocabulary.spellings.lengths[vocabulary.form] - off_start - off_end
     counts = (affixes <= _MOST_AFFIXES) & (length >= _SHORTEST_STEM)
     _, stem = np.unique(vocabulary.spellings.keys(vocabulary.form, off_start, off_end), return_inverse=True)
-    other_forms = np.where(counts, sums(stem, counts.astype(float))[stem] - 1, 0)
+    # A form is in the vocabulary once for each variety that has it.
+    entries = np.array(list(map(Counter(vocabulary.forms).__getitem__, vocabulary.forms)))[vocabulary.form]
+    other_forms = np.where(counts, sums(stem, counts / entries)[stem] - 1, 0).clip(0)
     factor = np.where(in_language(vocabulary)[vocabulary.form], 1, 1 + other_forms)
     return normalised(probabilities * factor[batch.candidate], batch.first)

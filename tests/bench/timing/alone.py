@@ -169,6 +169,7 @@ def settings(me):
     me.post("settings/preview", speaker_labels=1)
     me.post("settings", "unchanged", method="best", levels=list(LEVELS), shipped_lists=1, cut_suffixes=1)
     document = added(me, "דלא דמלכא")
+    me.post(f"documents/{document}/details", "another variety", title="Aramaic", variety="modern")
     for span, pieces in (([0, 3], ["ד", "לא"]), ([4, 9], ["ד", "מלכא"])):
         me.post("api/decisions", "a free cut", document=document, spans=[span], pieces=pieces)
     me.post("weights/affixes", name="ד", ignored=1)

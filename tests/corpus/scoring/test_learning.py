@@ -9,6 +9,7 @@ from duckseg.formats.reading import read_paths
 from tests.support.annotator import HALVES, Annotator, documents_of, unpointed
 from tests.support.store import SHADE, add, choose, import_all, probability
 from tests.support.team import withdraw_all
+from tests.support.varieties import all_modern
 from webapp.corpus.learned import weights
 from webapp.corpus.library import exporting, filing, projects
 from webapp.corpus.review import queue, undo
@@ -19,6 +20,11 @@ from webapp.corpus.worker.runner import Worker
 ARAMAIC = "אמר להו דלא ידע. ביתא דמלכא הוא. כיון דאמר הכי. ספרא דרבנן."
 ELSEWHERE = "מילתא דכתיב בה. והאי ודאמרי אינשי."
 INFINITIVES = ["ל|כתוב", "ל|שמור", "ל|בדוק", "ל|סגור", "ל|פתוח", "ל|זכור", "ל|מכור", "ל|שלוח"]
+
+
+@pytest.fixture
+def space(space):
+    return all_modern(space)
 
 
 def learn(space):

@@ -35,7 +35,8 @@ def test_a_refit_on_the_queues_decisions_does_not_harm_the_rest(space, shared, n
 
 def test_a_refit_on_a_treebank_recovers_from_a_reset_and_learns_its_scheme(space, shared):
     path = shared / "data/older/gold/bible-dev-own-scheme.tsv"
-    copies = [open_copy(space, id) for id in import_all(space, read_paths([path], gold=True)).documents]
+    sources = (replace(each, variety="modern") for each in read_paths([path], gold=True))
+    copies = [open_copy(space, id) for id in import_all(space, sources).documents]
 
     def wrong():
         scored = Scored(space.reopened(), [(copy, np.flatnonzero(copy.table.ambiguous)) for copy in copies])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
@@ -116,14 +117,11 @@ def _scored_copies(space: Workspace, copies: Sequence[Copy], need: Need) -> Iter
         else:
             probabilities = scored.probabilities_for(only_winners)
         words = scored.words_at(np.arange(len(scored)))
-        form_of_word = dict(zip(words, batch.form.tolist(), strict=True))
-        options = {word: vocabulary.options(form, word) for word, form in form_of_word.items()}
+        options = list(map(cache(vocabulary.options), batch.form.tolist(), words))
         for (copy, _), (start, end) in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
             own = words[start:end]
             own_probabilities = probabilities[batch.first[start] : batch.first[end]]
-            parts[copy].append(
-                (own, list(map(options.__getitem__, own)), batch.sizes[start:end], own_probabilities)
-            )
+            parts[copy].append((own, options[start:end], batch.sizes[start:end], own_probabilities))
     return (_segmented(space, copy, parts.pop(copy)) for copy in copies)
 
 
@@ -152,4 +150,5 @@ def _segmented(space: Workspace, copy: Copy, parts: Sequence[_Part]) -> Segmente
         remarks,
         {token for token, verdict in verdicts.items() if verdict.state != "gold"},
         file_cuts={} if copy.annotator != SHARED else file_cuts.load(space.db, copy.header).cuts,
+        variety=table.variety,
     )

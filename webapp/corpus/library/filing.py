@@ -3,6 +3,7 @@
 from duckseg.errors import Conflict, UserError
 from duckseg.formats.reading import checked_date
 from duckseg.messages import Message
+from duckseg.methods.best.varieties import checked_variety
 from webapp.corpus.learned import gold, weights
 from webapp.corpus.learned.mending import mend
 from webapp.corpus.library import importing, rebuilding
@@ -40,6 +41,18 @@ def describe(space: Workspace, document: int, title: str, category: str, date: s
         table = token_tables.load(space.db, document, SHARED)
         counts.apply(space, counts.change([(new, table)], [(old, table)]))
     return new
+
+
+def set_variety(space: Workspace, document: int, variety: str) -> None:
+    """Gives a document a variety of its own, or with an empty one takes it away. No decision is lost."""
+    checked_variety(variety)
+    with space.db.write():
+        documents.find(space, document)
+        if variety != documents.own_variety(space.db, document):
+            space.db.run("UPDATE documents SET variety = ? WHERE id = ?", variety, document)
+            token_tables.mark_outdated(space.db, document)
+            jobs.enqueue_once(space, "rebuild")
+            space.ask_to_learn()
 
 
 def delete(space: Workspace, document: int) -> None:

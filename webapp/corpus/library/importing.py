@@ -259,6 +259,7 @@ def _insert(space: Workspace, source: Document) -> Header:
         category=source.category,
         date=source.date,
         wrapped=source.wrapped,
+        variety=source.variety,
         digest=digest_of(source.text),
     )
     documents.store_text(space.db, document, source)

@@ -19,6 +19,10 @@ class Listing(NamedTuple):
     title: str
     category: str
     date: str
+    variety: str
+    """What it is read as."""
+    detected: str
+    """What its words show it to be."""
     blind: bool
     tokens: int
     ambiguous: int
@@ -77,6 +81,7 @@ class DocumentList:
             "category": category,
             "text": text,
             "mine": mine,
+            "variety": space.settings.variety,
             "first": document or after + 1,
             "last": document or 2**62,
         }
@@ -84,7 +89,9 @@ class DocumentList:
     def page(self, order: str, limit: int, offset: int = 0) -> list[Listing]:
         """A run of the list in one of `ORDERS`. A limit of -1 gives all."""
         rows = self._db.execute(
-            "SELECT id, title, category, date, blind, tokens, ambiguous, coalesce(open, ambiguous),"
+            "SELECT id, title, category, date,"
+            " coalesce(nullif(documents.variety, ''), nullif(:variety, ''), detected), detected,"
+            " blind, tokens, ambiguous, coalesce(open, ambiguous),"
             f" coalesce(errors, 0), coalesce(spread, 0) {_LISTED}"
             f" ORDER BY {ORDERS[order]} LIMIT :limit OFFSET :offset",
             {**self._parameters, "limit": limit, "offset": offset},
@@ -107,7 +114,7 @@ class DocumentList:
             spread / max(errors, 1e-9),
             self.unresolved().total(),
         )
-        return count, Listing(0, "", "", "", False, *sums)
+        return count, Listing(0, "", "", "", "", "", False, *sums)
 
     def unresolved(self) -> Counter[int]:
         """By document, how many tokens that need a choice are unsure or disputed."""

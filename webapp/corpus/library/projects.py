@@ -8,6 +8,7 @@ from duckseg.candidates.affixes import shipped_lists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.messages import Message
+from duckseg.methods.best.varieties import checked_variety
 from duckseg.model import Model
 from webapp.corpus.learned import weights
 from webapp.corpus.storage import jobs
@@ -70,7 +71,11 @@ def starting_settings(model: Model) -> Settings:
     # A model that cuts no suffixes lists none, which would leave "Cut suffixes" nothing to turn on.
     suffixes = lists["suffixes"] or shipped_lists()["suffixes"]
     return Settings(
-        model.method, list(model.levels), {**lists, "suffixes": suffixes}, bool(lists["suffixes"])
+        model.method,
+        list(model.levels),
+        {**lists, "suffixes": suffixes},
+        bool(lists["suffixes"]),
+        variety=model.variety,
     )
 
 
@@ -92,6 +97,7 @@ def checked_settings(settings: Settings) -> Settings:
         settings.suffixes,
         [checked_pattern(pattern) for pattern in settings.excluded_lines],
         sorted(set(settings.ignored_affixes)),
+        checked_variety(settings.variety),
     )
 
 
@@ -109,7 +115,10 @@ def configure(space: Workspace, settings: Settings) -> Workspace:
             *(to_json(asdict(settings)), new_affixes, space.project),
         )
         weights.follow_settings(space.reopened(), old)
-        stale = new_affixes or settings.excluded_lines != old.excluded_lines
+        stale = new_affixes or (settings.excluded_lines, settings.variety) != (
+            old.excluded_lines,
+            old.variety,
+        )
         jobs.enqueue_once(space, "rebuild" if stale else "rescore")
         space.ask_to_learn()
     return space.reopened()

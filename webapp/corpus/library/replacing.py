@@ -55,7 +55,8 @@ def replace_text(
                 "the new text is a duplicate of “{title}”, which is already in the project", title=twin.title
             )
         )
-    [staged] = importing.stage(space, [replace(source, id=header.name)])
+    variety = documents.own_variety(db, header.id) or source.variety
+    [staged] = importing.stage(space, [replace(source, id=header.name, variety=variety)])
     if returns_to:
         file_cuts.carry(db, returns_to, staged.id, lambda span: span)
     file_cuts.carry(db, header.id, staged.id, offsets.span)

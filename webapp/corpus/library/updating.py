@@ -31,7 +31,7 @@ KINDS = {
 _LOOKS_LIKE_A_VERSION = 0.5
 _LOOKS_LIKE_ANOTHER_TEXT = 0.2
 _MOST_NAMESAKES = 10
-_NOT_OF_THE_TEXT = {"id", "title", "category", "date", "origin", "notes", "gold", "own_cuts"}
+_NOT_OF_THE_TEXT = {"id", "title", "category", "date", "variety", "origin", "notes", "gold", "own_cuts"}
 
 
 class Versions:

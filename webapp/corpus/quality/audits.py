@@ -137,7 +137,7 @@ def next_question(space: Workspace, audit: int) -> Question | None:
         before = "…" + before[before.find(" ") + 1 :]
     if end + _CONTEXT < len(copy.text):
         after = after.rpartition(" ")[0] + "…"
-    candidates = [pieces_of(word, cuts) for cuts in space.affixes.options(word)]
+    candidates = [pieces_of(word, cuts) for cuts in space.affixes_in(copy.table.variety).options(word)]
     return Question(position, copy.header.title, before, word, after, candidates)
 
 

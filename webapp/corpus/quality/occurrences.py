@@ -75,5 +75,5 @@ def show(lint: Lint, finding: Finding) -> Shown | None:
     if not suspects:
         return None
     letters = form_of(copy.words(tokens[:1])[0])
-    candidates = dict.fromkeys([*readings, *space.affixes.options(letters)])
+    candidates = dict.fromkeys([*readings, *space.affixes_in(copy.table.variety).options(letters)])
     return Shown(copy, letters, suspects + others, [pieces_of(letters, cuts) for cuts in candidates])

@@ -130,9 +130,10 @@ def _least_sure(space: Workspace, copy: Copy, tokens: Ints) -> Ints:
     opinions = second_opinions.load(space.db, copy, tokens)
     if not opinions:
         return np.argsort(priors.max(axis=1), kind="stable")
-    by_reading = defaultdict(list)
+    by_reading, of_variety = defaultdict(list), space.affixes_in(copy.table.variety)
     for index, (token, word) in enumerate(zip(tokens.tolist(), copy.words(tokens), strict=True)):
-        prior = dict(zip(space.affixes.options(word), priors[index].tolist(), strict=True))
+        options = dict.fromkeys(space.affixes.options(word) + of_variety.options(word))
+        prior = dict(zip(options, priors[index].tolist(), strict=True))
         reading = tuple(each.cuts[token] for each in opinions if token in each.cuts)
         sureness = min((prior.get(cuts, -np.inf) for cuts in reading), default=max(prior.values()))
         by_reading[reading].append((sureness, index))

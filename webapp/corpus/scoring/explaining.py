@@ -20,7 +20,7 @@ class Support:
 
     pieces: list[str]
     origin: str
-    """Why it is offered: `listed` or `learnt` affixes, a `lost space`, a `file`, or `given` by hand."""
+    """Why it is offered: `listed`, `variety` or `learnt` affixes, a `lost space`, a `file`, or `given`."""
     duck: float | None
     """DUCK's own probability, if it has a choice: it knows only the listed candidates."""
     in_document: list[Witness]
@@ -68,7 +68,9 @@ def _origins(scored: Scored) -> list[str]:
         | {lost_space: "lost space"}
         | dict.fromkeys(given, "given")
     )
-    return ["listed"] * listed + [origins.get(cuts, "learnt") for cuts in pattern.cuts[listed:]]
+    older = pattern.unlisted.count(0)
+    rest = [origins.get(cuts, "learnt") for cuts in pattern.cuts[listed + older :]]
+    return ["listed"] * listed + ["variety"] * older + rest
 
 
 def _beyond(by_level: dict[str, list[Witness]], near: list[Witness]) -> dict[str, list[str]]:

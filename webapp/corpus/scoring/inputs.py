@@ -1,7 +1,7 @@
 """Selected tokens of stored documents, with all that the methods need to know of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,7 +14,7 @@ from duckseg.methods.best.candidates import patterns_with_unlisted, prior_with_u
 from duckseg.methods.best.features import Words
 from duckseg.methods.best.opinions import NO_OPINIONS, Opinions
 from duckseg.methods.duck.duck import Duck
-from duckseg.text.document import Break, Cuts
+from duckseg.text.document import VARIETIES, Break, Cuts
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, firsts
 from webapp.corpus.scoring import evidence_cache, file_opinions, votes
@@ -45,15 +45,20 @@ class StoredInputs:
         self.selection = np.repeat(np.arange(len(selections)), np.diff(self.first))
         self.token = np.concatenate([tokens for _, tokens in selections])
         self._keys = [copy.table.forms[copy.table.type[tokens]] for copy, tokens in selections]
-        self.form_keys, example, form = np.unique(
-            np.concatenate(self._keys), return_index=True, return_inverse=True
-        )
+        keys = np.concatenate(self._keys)
+        _, example, form = np.unique(keys, return_index=True, return_inverse=True)
+        varieties = [VARIETIES.index(copy.table.variety) for copy, _ in selections]
+        self._variety = np.array(varieties)[self.selection]
+        if len(set(varieties)) > 1:
+            entries = self._variety * len(example) + form
+            _, example, form = np.unique(entries, return_index=True, return_inverse=True)
+        self.form_keys = keys[example]
+        """Of the batch's forms. One that occurs in several varieties is there once for each."""
         forms = list(map(form_of, self.words_at(example)))
-        patterns = (
-            self._patterns(forms, form)
-            if self.scorer.method == "best"
-            else list(map(space.affixes.pattern, forms))
-        )
+        if self.scorer.method == "best":
+            patterns = self._patterns(forms, form, self._variety[example])
+        else:
+            patterns = list(map(space.affixes.pattern, forms))
         if len(forms) == 1:
             self.batch = Batch(_of_one(forms[0], space.affixes, patterns[0]), form)
         else:
@@ -110,24 +115,35 @@ class StoredInputs:
             [each.candidates(self.batch) for each in self.files], [each.name for each in self.files]
         )
 
-    def _patterns(self, forms: list[str], form: Ints) -> list[Pattern]:
-        form_with = dict(zip(self.form_keys.tolist(), forms, strict=True))
+    def _patterns(self, forms: list[str], form: Ints, variety: Ints) -> list[Pattern]:
+        """The forms come variety by variety."""
+        by_variety = defaultdict[str, dict[int, str]](dict)
+        for key, letters, number in zip(self.form_keys.tolist(), forms, variety.tolist(), strict=True):
+            by_variety[VARIETIES[number]][key] = letters
+        offered = file_opinions.offered(self.files if self.scorer.weighs_files else [], forms, form)
+        return [pattern for each in by_variety.items() for pattern in self._patterns_in(*each, offered)]
+
+    def _patterns_in(
+        self, variety: str, form_with: dict[int, str], offered: Mapping[str, Collection[Cuts]]
+    ) -> list[Pattern]:
         lost_spaces, given = dict[str, tuple[Cuts, float]](), defaultdict[str, set[Cuts]](set)
         for (copy, _), voted in zip(self.selections, self.form_votes, strict=True):
+            if copy.table.variety != variety:
+                continue
             lost_spaces |= {
                 form_with[key]: each for key, each in copy.table.lost_spaces.items() if key in form_with
             }
             for key in voted.keys() & form_with.keys():
                 given[form_with[key]].update(voted[key])
-        offered = file_opinions.offered(self.files if self.scorer.weighs_files else [], forms, form)
+        forms, reranker = list(form_with.values()), self.scorer.adaptation.reranker
         return patterns_with_unlisted(
-            forms, self.space.affixes, self.scorer.adaptation.reranker, lost_spaces, given, offered
+            forms, self.space.affixes, self.space.affixes_in(variety), reranker, lost_spaces, given, offered
         )
 
     @cached_property
     def prior(self) -> Floats:
-        listed = np.concatenate([copy.table.priors_of(tokens)[0] for copy, tokens in self.selections])
-        return prior_with_unlisted(self.batch, listed, self.opinions.candidate)
+        ranked = np.concatenate([copy.table.priors_of(tokens)[0] for copy, tokens in self.selections])
+        return prior_with_unlisted(self.batch, ranked, self.opinions.candidate)
 
     @cached_property
     def words(self) -> Words:
@@ -139,7 +155,8 @@ class StoredInputs:
             # A neighbour counts if the later of the two tokens opens no sentence.
             spelling[1:] *= (copy.table.tokens.breaks[around[::2]] < Break.SENTENCE) & (around[1:] != tokens)
             columns.append(spelling)
-        return Words(list(numbers), *np.hstack(columns))
+        own, before, after = np.hstack(columns)
+        return Words(list(numbers), own, before, after, self._variety)
 
     @cached_property
     def relatives(self) -> Relatives:

@@ -18,6 +18,7 @@ from webapp.corpus.scoring.examples import Examples, group_sizes
 from webapp.corpus.scoring.learning_report import FileRecord, LearningReport
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.scoring.scorers import Scorer, unadapted_scorer
+from webapp.corpus.storage.database import to_json
 from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 
@@ -46,13 +47,7 @@ def learn(space: Workspace) -> None:
 def _with_free_cuts(space: Workspace, report: LearningReport) -> Reranker:
     """The reranker that the project started from, with the candidates that its gold teaches."""
     start, affixes, ignored = space.model.reranker, space.affixes, space.settings.ignored_affixes
-    voted = space.db.rows(
-        "SELECT letters, cuts FROM corpus_votes CROSS JOIN forms USING (project, form)"
-        " WHERE project = ? AND edition = ? AND cuts != '' ORDER BY 1, 2",
-        *(space.project, space.edition),
-    )
-    parsed = ((form, parse_cuts(cuts)) for form, cuts in voted if has_hebrew(form))
-    free = [(form, cuts) for form, cuts in parsed if cuts not in affixes.pattern(form).cuts]
+    free = _free_cuts(space)
     by_form: dict[str, list[Cuts]] = {form: list(cuts) for form, cuts in start.cuts.items()}
     for form, cuts in free:
         by_form[form] = sorted({*by_form.get(form, ()), cuts})
@@ -64,6 +59,32 @@ def _with_free_cuts(space: Workspace, report: LearningReport) -> Reranker:
         suffixes=tuple(name[1:] for name in names if name.startswith(SUFFIX_MARK)),
         cuts=by_form,
     )
+
+
+def _free_cuts(space: Workspace) -> list[tuple[str, Cuts]]:
+    """The gold that no affix gives. A rabbinic document's ד|בר is none, so modern ones are not offered it."""
+    voted = space.db.rows(
+        "SELECT form, letters, cuts FROM corpus_votes CROSS JOIN forms USING (project, form)"
+        " WHERE project = ? AND edition = ? AND cuts != ''",
+        *(space.project, space.edition),
+    )
+    unlisted = {
+        key: form
+        for key, form, cuts in voted
+        if has_hebrew(form) and parse_cuts(cuts) not in space.affixes.pattern(form).cuts
+    }
+    if not unlisted:
+        return []
+    by_variety = space.db.rows(
+        "SELECT DISTINCT form, cuts, token_tables.variety FROM documents"
+        " CROSS JOIN token_tables INDEXED BY token_table_sizes"
+        " ON token_tables.document = id AND token_tables.annotator = 0"
+        " CROSS JOIN document_votes USING (document, annotator)"
+        " WHERE documents.project = ? AND +form IN (SELECT value FROM json_each(?))",
+        *(space.project, to_json(list(unlisted))),
+    )
+    parsed = ((unlisted[key], parse_cuts(cuts), space.affixes_in(name)) for key, cuts, name in by_variety)
+    return sorted({(form, cuts) for form, cuts, affixes in parsed if cuts not in affixes.pattern(form).cuts})
 
 
 def _fitted_reranker(
@@ -114,7 +135,7 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
     if not examples.answers:
         return ErrorRates()
     selections = [(copy, np.array([each.token for each in own])) for copy, own in examples.answers.items()]
-    scored = Scored(space, selections, unadapted_scorer(space, "duck"))
+    scored = Scored(space, selections, unadapted_scorer(space, "best"))
     *columns, guesses = zip(*(each for own in examples.answers.values() for each in own), strict=True)
     _, entry, doubt, is_wrong = map(np.array, columns)
     contested = file_opinions.differ(scored.files, scored.batch, scored.choices_for(dict(enumerate(guesses))))

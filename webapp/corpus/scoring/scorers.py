@@ -83,4 +83,6 @@ def project_model(space: Workspace) -> Model:
     """The project's model as it stands. It has learnt from gold alone, which no blind document has."""
     # Self-training has left its result in the weights, which `duck` then uses as they are.
     method, reranker = "best" if space.settings.method == "best" else "duck", adaptations.load(space).reranker
-    return space.model.adapted(method, space.affixes, space.levels, space.weights, reranker)
+    return space.model.adapted(
+        method, space.affixes, space.levels, space.weights, reranker, space.settings.variety
+    )

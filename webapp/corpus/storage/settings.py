@@ -27,6 +27,8 @@ class Settings:
     """Regular expressions. A line in which one matches leaves the queue, the counts and the gold."""
     ignored_affixes: list[str] = field(default_factory=list)
     """Those that the project is not to learn from people's own cuts."""
+    variety: str = ""
+    """What a document is read as, unless it has a variety of its own. If empty, its words decide."""
 
     @cached_property
     def affixes(self) -> Affixes:

@@ -56,6 +56,10 @@ class Workspace:
     def affixes(self) -> Affixes:
         return self.settings.affixes
 
+    def affixes_in(self, variety: str) -> Affixes:
+        """The project's affixes, with those that a document of the variety adds."""
+        return self.model.varieties.affixes(self.affixes, variety)
+
     @property
     def levels(self) -> Levels:
         return tuple(self.settings.levels)

@@ -23,7 +23,7 @@ from webapp.corpus.text.documents import SHARED, Header
 
 UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id AND kind != 'undo')"
 _COPIED_COLUMNS = {
-    "token_tables": "version, fingerprint, tokens, ambiguous, arrays, settled, lost_spaces",
+    "token_tables": token_tables.COLUMNS,
     "queue": "project, top, top_unknown, errors, open, spread, arrays",
 }
 

@@ -132,6 +132,12 @@ def text_of(db: Database, document: int) -> str:
     return text
 
 
+def own_variety(db: Database, document: int) -> str:
+    """The variety that someone gave the document, or nothing."""
+    variety: str = db.value("SELECT variety FROM documents WHERE id = ?", document)
+    return variety
+
+
 def source_of(db: Database, header: Header) -> Document:
     """The document as it was read, without its gold, which is in the log."""
     text, tokens, excluded, links, treebank, markup = db.row(
@@ -148,6 +154,7 @@ def source_of(db: Database, header: Header) -> Document:
         excluded=[(start, end) for start, end in json.loads(excluded or "[]")],
         links={(start, end): length for start, end, length in json.loads(links or "[]")},
         treebank=treebank and json.loads(treebank),
+        variety=own_variety(db, header.id),
         references=references.load(db, header.id),
         markup=markup,
     )

@@ -6,6 +6,7 @@ scores are rough until the worker has derived it again.
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -50,7 +51,7 @@ def _revised(
     if len(new):
         near = np.unique((new[:, None] + _NEIGHBOURS).clip(0, len(tokens) - 1))
         excerpt = Tokens(tokens.starts[near], tokens.ends[near], tokens.breaks[near])
-        ranked, vocabulary = token_tables.rank(space, [source], [excerpt])
+        ranked, vocabulary = token_tables.rank(space, [replace(source, variety=old.variety)], [excerpt])
         lexicon.register(space, vocabulary)
         known += ranked
         at[new] = len(old.tokens) + np.searchsorted(near, new)
@@ -60,9 +61,9 @@ def _revised(
 
 def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mask) -> TokenTable:
     """A table of the tokens at the indices `at` of the known tables, laid end to end."""
-    forms, sizes, unknown, settled, prior = (
+    forms, sizes, ranked_sizes, unknown, settled, prior = (
         np.concatenate([getattr(each, name) for each in known])
-        for name in ("forms", "sizes", "unknown", "settled", "prior")
+        for name in ("forms", "sizes", "ranked_sizes", "unknown", "settled", "prior")
     )
     offsets = firsts(np.array([len(each.forms) for each in known]))
     types = np.concatenate([each.type + offset for each, offset in zip(known, offsets, strict=False)])
@@ -72,12 +73,15 @@ def _picked(known: Sequence[TokenTable], at: Ints, tokens: Tokens, excluded: Mas
         forms=distinct,
         tokens=tokens,
         type=np.searchsorted(distinct, forms).astype(np.int32)[types[at]],
-        prior=prior[take_rows(firsts(sizes[types]), at)[0]],
+        prior=prior[take_rows(firsts(ranked_sizes[types]), at)[0]],
         sizes=sizes[used[example]],
+        ranked_sizes=ranked_sizes[used[example]],
         unknown=unknown[used[example]],
         excluded=excluded,
         settled=settled[used[example]],
         lost_spaces=token_tables.among(
             {k: v for each in known for k, v in each.lost_spaces.items()}, distinct
         ),
+        variety=known[0].variety,
+        detected=known[0].detected,
     )

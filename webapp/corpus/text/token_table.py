@@ -23,9 +23,11 @@ class TokenTable:
     tokens: Tokens
     type: Ints
     prior: Floats
-    """`ranker.prior` for each candidate of each token."""
+    """`Ranked.prior`: for each token's listed candidates, and then for those that its variety adds."""
     sizes: Ints
-    """For each type, its number of candidates."""
+    """For each type, its number of listed candidates."""
+    ranked_sizes: Ints
+    """The same with those that the variety adds."""
     unknown: Mask
     """For each type, whether the training gold lacks it."""
     excluded: Mask
@@ -33,12 +35,16 @@ class TokenTable:
     """For each type, whether it has one candidate and no cut is conceivable."""
     lost_spaces: dict[int, tuple[Cuts, float]]
     """By a form's key, a candidate beyond the affix lists: its cuts if it is two words, and how likely."""
+    variety: str
+    """What it is read as."""
+    detected: str
+    """What its words show it to be, which a setting may have overruled."""
     version: int = field(default_factory=new_version)
 
     @cached_property
     def first(self) -> Ints:
         """Where each token's candidates start in `prior`."""
-        return firsts(self.sizes[self.type])
+        return firsts(self.ranked_sizes[self.type])
 
     @cached_property
     def counts(self) -> Ints:
@@ -63,7 +69,7 @@ class TokenTable:
         return mask
 
     def priors_of(self, tokens: Ints) -> tuple[Floats, Ints]:
-        """The prior of these tokens' listed candidates, and where each token's start."""
+        """The prior of these tokens' ranked candidates, and where each token's start."""
         positions, sizes = take_rows(self.first, tokens)
         return self.prior[positions].astype(np.float64), firsts(sizes)
 

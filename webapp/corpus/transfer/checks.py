@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from sqlite_utils import Database
 
+from duckseg.methods.best.varieties import checked_variety
 from duckseg.model import Model
 from webapp.corpus.library import projects
 from webapp.corpus.library.importing import digest_of
@@ -36,6 +37,8 @@ def check(db: Database) -> None:
             _require(not db.execute(broken).fetchone(), f"{table}.{column} is not JSON")
     for (name,) in db.execute("SELECT name FROM people"):
         names.checked(name)
+    for (variety,) in db.execute("SELECT DISTINCT variety FROM documents"):
+        checked_variety(variety)
     settings, model = db.execute("SELECT settings, model FROM projects").fetchone()
     projects.checked_settings(msgspec.json.decode(settings, type=Settings))
     _check_models(db, model)

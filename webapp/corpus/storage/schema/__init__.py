@@ -100,6 +100,20 @@ def second_opinions(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def varieties(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE documents ADD COLUMN variety TEXT NOT NULL DEFAULT ''",  # Empty unless someone set it.
+        "ALTER TABLE token_tables ADD COLUMN variety TEXT NOT NULL DEFAULT 'modern'",
+        "ALTER TABLE token_tables ADD COLUMN detected TEXT NOT NULL DEFAULT 'modern'",
+        "ALTER TABLE token_tables ADD COLUMN ranked_sizes BLOB",  # NULL where they are the listed ones.
+        "DROP INDEX token_table_sizes",
+        "CREATE INDEX token_table_sizes ON token_tables"
+        " (document, annotator, version, fingerprint, tokens, ambiguous, variety, detected)",
+    ):
+        db.execute(statement)
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
