@@ -5,6 +5,7 @@ import { alertUser, find } from "./page.js";
 const form = find("#upload");
 const zone = find("#drop-zone");
 const input = find("#files");
+let lastFiles = [];
 
 async function filesUnder(entry, folder = "") {
   if (entry.isFile) {
@@ -26,7 +27,10 @@ function upload() {
     const largest = [...input.files].sort((a, b) => b.size - a.size)[0];
     alertUser(`Too large: an upload is limited to ${form.dataset.limit}, and the largest file here is ${largest.name}. Send it in parts, or use duck import.`);
     input.value = "";
-  } else if (input.files.length) form.requestSubmit();
+  } else if (input.files.length) {
+    lastFiles = [...input.files];
+    form.requestSubmit();
+  }
 }
 
 function uploadAll(files) {
@@ -37,7 +41,20 @@ function uploadAll(files) {
 }
 
 input.addEventListener("change", upload);
-form.addEventListener("htmx:finally:request", () => (input.value = ""));
+form.addEventListener("htmx:finally:request", () => {
+  input.value = "";
+  form.elements.update.checked = false;
+});
+
+// Files that were held back go up again as updates. After a reload or another upload, they are chosen again.
+document.addEventListener("click", ({ target }) => {
+  const report = target.closest("[data-as-update]")?.closest(".job");
+  if (!report) return;
+  form.elements.update.checked = true;
+  if (lastFiles.length && report === find("#jobs .job")) uploadAll(lastFiles);
+  else input.click();
+  find("[hx-delete]", report).click();
+});
 
 for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {

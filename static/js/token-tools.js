@@ -3,6 +3,7 @@
 import { bindCandidates, markUnsure, onAction, undo } from "./actions.js";
 import { ask, editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
+import { mendText } from "./mending.js";
 import { send } from "./outbox.js";
 import { find, findAll } from "./page.js";
 import { listedCandidates } from "./panel.js";
@@ -55,6 +56,13 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
   onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.goTo(undone.at), () => passage.refreshWhenQuiet()));
   onAction("note", remark("note", () => ({ title: "A note on", label: "Note" })));
   onAction("typo", remark("typo", () => ({ title: "A typo:", label: "Its correct form (empty clears the mark)", value: word(), hebrew: true })));
+  onAction("mend", () => {
+    const tokens = selectedTokens();
+    const range = document.createRange();
+    range.setStartBefore(tokens[0]);
+    range.setEndAfter(tokens.at(-1));
+    mendText(passage.target.document, [startOf(tokens[0]), spanOf(tokens.at(-1))[1]], range.toString());
+  });
   onAction("join", () => edit("join"));
   onAction("break", () => edit("opensSentence" in passage.focused.dataset ? "join-sentence" : "split-sentence"));
   onAction("exclude", () => exclusion(selectedTokens()));

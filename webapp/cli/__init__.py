@@ -16,6 +16,7 @@ COMMANDS = {
     "import": "Add documents or gold to a project.",
     "export": "Write a project to standard output.",
     "project": "Move a whole project to another data folder.",
+    "sheet": "Make decisions of the rows changed in an export.",
     "weights": "Print, reset or refit a project's prefix weights.",
     "model": "Export a project's model to a file.",
     "effect": "Count how often a word has one segmentation per document.",

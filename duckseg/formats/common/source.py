@@ -147,7 +147,9 @@ def decoded(data: bytes) -> str:
     if not _CONTROL.search(data):
         with suppress(UnicodeDecodeError):
             return data.decode("utf-8-sig")
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1255", "cp862"]).best()
+    # A table that mixes Hebrew with Latin codes and bars looks too messy for the default of 0.2.
+    encodings, most_mess = ["utf_8", "utf_16", "cp1255", "cp862"], 0.2 if _CONTROL.search(data) else 0.5
+    match = from_bytes(data, cp_isolation=encodings, threshold=most_mess).best()
     if match is None:
         raise UserError(
             Message("this is binary data, or text in an encoding that is not Hebrew; save it as UTF-8")

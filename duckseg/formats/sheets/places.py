@@ -3,7 +3,6 @@
 The model's cuts change as a project learns, so only the file itself can say what a person was shown.
 """
 
-import base64
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -60,14 +59,15 @@ def as_comments(version: str, segmented: Segmented) -> str:
     starts, ends = segmented.tokens.starts, segmented.tokens.ends
     gaps = starts - np.append(0, ends[:-1])
     columns = version, gaps.tolist(), (ends - starts).tolist(), statuses(segmented), all_cuts(segmented)
-    packed = base64.b64encode(zlib.compress(msgspec.json.encode(columns), 4)).decode()
+    # Base64 mixes letter case, which makes a detector of encodings take the file for binary data.
+    packed = zlib.compress(msgspec.json.encode(columns), 4).hex()
     return "".join(f"# {COMMENT} = {packed[at : at + _LINE]}\n" for at in range(0, len(packed), _LINE))
 
 
 def from_comments(values: Iterable[str]) -> Iterator[Place]:
     """The inverse of `as_comments`, given what follows each `=`."""
     try:
-        unpacked = zlib.decompressobj().decompress(base64.b64decode("".join(values)), MAX_UPLOAD_BYTES)
+        unpacked = zlib.decompressobj().decompress(bytes.fromhex("".join(values)), MAX_UPLOAD_BYTES)
         version, gaps, lengths, shown, cuts = msgspec.json.decode(unpacked, type=_Columns)
         ends = accumulate(map(sum, zip(gaps, lengths, strict=True)))
         for end, length, status, own in zip(ends, lengths, shown, cuts, strict=True):

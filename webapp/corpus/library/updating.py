@@ -75,9 +75,9 @@ class Versions:
         }
         if not maps:
             return False
-        header = max(maps, key=lambda each: maps[each].in_common)
+        header = max(maps, key=lambda each: maps[each].likeness)
         is_named = self._update and header.name == documents.name_for(source)
-        if not is_named and maps[header].in_common < _LOOKS_LIKE_A_VERSION:
+        if not is_named and maps[header].likeness <= _LOOKS_LIKE_A_VERSION:
             return False
         if not self._update:
             report.held_back += 1

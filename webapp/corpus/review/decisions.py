@@ -55,7 +55,7 @@ def decide(
     selections = []
     for document, chosen in by_document.items():
         copy = open_to_change(space, document)
-        by_document[document] = chosen = _by_glued_part(copy, chosen)
+        by_document[document] = chosen = by_glued_part(copy, chosen)
         selections.append((copy, _included(copy, list(chosen))))
     changes = []
     for scored in score_all(space, selections):
@@ -69,7 +69,7 @@ def decide(
     return commit(space, changes, request)
 
 
-def _by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, Sequence[str]]:
+def by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, Sequence[str]]:
     """A choice for a file's own token, such as ב-11, is a choice for each part that we split it into."""
     breaks = copy.table.tokens.breaks
     if breaks.min() > Break.GLUED:

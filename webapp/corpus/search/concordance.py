@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from duckseg.errors import TooLarge
+from duckseg.formats.sheets.places import Place
 from duckseg.text.document import Cuts, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.scored import Scored
@@ -13,12 +15,14 @@ from webapp.corpus.search.detached import starts_host
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import analysis_of
 from webapp.corpus.search.stream import slices
+from webapp.corpus.text import versions
+from webapp.corpus.text.copies import open_copy
 from webapp.corpus.text.documents import Header
 
 MOST_EXPORTED = 50_000
 COLUMNS = (
     *("document", "category", "start", "end", "before", "token", "after"),
-    *("pieces", "prefixes", "stem", "suffix", "status", "machine's probability"),
+    *("pieces", "prefixes", "stem", "suffix", "status", "machine's probability", "place"),
 )
 _CONTEXT_TOKENS = 14
 _SCORED_AT_ONCE = 2_000
@@ -81,6 +85,11 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             f"A download holds at most {MOST_EXPORTED:,} hits, and this search has {total:,}."
             " Narrow it by category or status, or export the project."
         )
+
+    @cache
+    def version(document: int) -> str:
+        return versions.key_of(hits.space.db, document, open_copy(hits.space, document).text)
+
     for line in lines(hits, hits.ordered(order, 0, MOST_EXPORTED)):
         prefixes, stem, suffix = analysis_of(hits.space.affixes, line.word, line.cuts, line.precedes_host)
         yield (
@@ -90,4 +99,5 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             ""
             if line.status == "gold" or len(line.candidates) == 1
             else round(dict(line.candidates).get(line.cuts, 0), 4),
+            str(Place(version(line.document.id), line.span, line.status, line.cuts)),
         )

@@ -34,6 +34,8 @@ class OffsetMap:
         self._matched: list[int] = np.flatnonzero(to >= 0).tolist()
         self.in_common = len(self._matched) / min(len(before), len(after))
         """The share of the shorter text's tokens that are unchanged."""
+        self.likeness = len(self._matched) / max(len(before), len(after))
+        """The same share of the longer text's, which is low for an excerpt."""
 
     def _under(self, span: Span) -> range:
         return range(bisect_right(self._ends, span[0]), bisect_left(self._starts, span[1]))
