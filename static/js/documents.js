@@ -1,5 +1,6 @@
 // Documents: files that are dropped or chosen go up at once.
 
+import { _ } from "./language.js";
 import { alertUser, find } from "./page.js";
 
 const form = find("#upload");
@@ -25,7 +26,7 @@ function upload() {
   const size = [...input.files].reduce((total, file) => total + file.size, 0);
   if (size > Number(form.dataset.mostBytes)) {
     const largest = [...input.files].sort((a, b) => b.size - a.size)[0];
-    alertUser(`Too large: an upload is limited to ${form.dataset.limit}, and the largest file here is ${largest.name}. Send it in parts, or use duck import.`);
+    alertUser(_("Too large: an upload is limited to {limit}, and the largest file here is {name}. Send it in parts, or use duck import.", { limit: form.dataset.limit, name: largest.name }));
     input.value = "";
   } else if (input.files.length) {
     lastFiles = [...input.files];

@@ -3,6 +3,7 @@
 import { bindCandidates, markUnsure, onAction, undo } from "./actions.js";
 import { ask, editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
+import { _ } from "./language.js";
 import { mendText } from "./mending.js";
 import { send } from "./outbox.js";
 import { find, findAll } from "./page.js";
@@ -54,8 +55,8 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
     });
   });
   onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.goTo(undone.at), () => passage.refreshWhenQuiet()));
-  onAction("note", remark("note", () => ({ title: "A note on", label: "Note" })));
-  onAction("typo", remark("typo", () => ({ title: "A typo:", label: "Its correct form (empty clears the mark)", value: word(), hebrew: true })));
+  onAction("note", remark("note", () => ({ title: _("A note on"), label: _("Note") })));
+  onAction("typo", remark("typo", () => ({ title: _("A typo:"), label: _("Its correct form (empty clears the mark)"), value: word(), hebrew: true })));
   onAction("mend", () => {
     const tokens = selectedTokens();
     const range = document.createRange();
@@ -69,7 +70,7 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
   onAction("exclude-line", () => exclusion(findAll(".token", passage.focused.closest("p"))));
   onAction("exclude-pattern", () => {
     const value = find('[data-action="exclude-pattern"]').dataset.example;
-    const label = "A regular expression. This one takes speaker labels: short lines that end in a colon.";
-    ask({ title: "Exclude the lines that match", word: "", label, value }, (pattern) => edit("exclude-lines", { pattern }));
+    const label = _("A regular expression. This one takes speaker labels: short lines that end in a colon.");
+    ask({ title: _("Exclude the lines that match"), word: "", label, value }, (pattern) => edit("exclude-lines", { pattern }));
   });
 }

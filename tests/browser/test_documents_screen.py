@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from duckseg.languages import HEBREW
-from tests.support.pages import HOME, assert_accessible, delay
+from tests.support.pages import HOME, assert_accessible, delay, open_from_menu
 from tests.support.store import ONION, SHADE, add
 
 IS_WAITING = "() => getComputedStyle(document.querySelector('.top'), '::after').animationName === 'waiting'"
@@ -67,7 +67,7 @@ def test_a_new_project_with_its_own_method_levels_and_affixes(page, server):
     expect(page.get_by_title("Project")).to_have_text("הרצאה")
     client = server.client("הרצאה")
     document = client.add("הלכנו לביתם")
-    page.get_by_role("link", name="Settings").click()
+    open_from_menu(page, "Settings")
     assert_accessible(page)
     page.locator("[name=method][value=duck]").check()
     page.get_by_label("language").uncheck()

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
-from tests.support.pages import HOME, assert_accessible, press, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, open_from_menu, press, wait_until_saved
 from tests.support.store import add, choose, import_all, spans_of, verdicts_of
 from tests.support.varieties import all_modern
 
@@ -48,7 +48,7 @@ def test_two_free_cuts_teach_an_affix_which_can_be_taken_back(page, space, serve
     expect(page.locator('#candidates [data-pieces="ד|גברא"] .origin')).to_contain_text("has learnt")
     expect(page.locator("#toast")).to_be_empty()
 
-    page.get_by_role("link", name="Learning").click()
+    open_from_menu(page, "Learning")
     row = page.locator("#new-affixes tr", has_text="ד־")
     expect(row.locator(".pieces")).to_have_text(["דלא", "דמלכא"])
     assert_accessible(page)

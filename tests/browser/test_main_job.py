@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible, wait_until_saved
+from tests.support.pages import HOME, assert_accessible, open_from_menu, wait_until_saved
 
 FOCUSED = """() => {
   const token = document.querySelector('.token.focus');
@@ -34,7 +34,7 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
     wait_until_saved(page)
     expect(page.locator("#moves .up").first).to_be_visible()
     assert server.client().get("weights") != weights
-    page.get_by_role("link", name="Learning").click()
+    open_from_menu(page, "Learning")
     expect(page.locator(".cards .up, .cards .down").first).to_be_visible()
     assert_accessible(page)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem
+from duckseg.messages import Message, about, message_of
 from duckseg.text.document import Document
 from webapp.corpus.library import attaching, imported_gold
 from webapp.corpus.review import rescoring
@@ -20,11 +21,11 @@ SHORT_BATCH = 1_000_000
 LONG_BATCH = 4_000_000
 """The same for a command. A longer batch does each distinct form's work less often."""
 _MOST_MESSAGES = 500
-_OWN_CUTS = (
-    "The file has cuts of its own. They are not gold, and exports keep them until someone decides. "
-    "If people have checked them, import the file again as gold."
+_OWN_CUTS = Message(
+    "The file has cuts of its own. They are not gold, and exports keep them until someone"
+    " decides. If people have checked them, import the file again as gold."
 )
-_UNCHECKED_CUTS = "Some of the file's cuts are not gold. Exports keep them until someone decides."
+_UNCHECKED_CUTS = Message("Some of the file's cuts are not gold. Exports keep them until someone decides.")
 
 
 @dataclass
@@ -103,7 +104,7 @@ def import_items(
 
 def _capped(messages: list[str], more: list[str]) -> list[str]:
     both = messages + more
-    return both if len(both) <= _MOST_MESSAGES else [*both[:_MOST_MESSAGES], "…and more."]
+    return both if len(both) <= _MOST_MESSAGES else [*both[:_MOST_MESSAGES], Message("…and more.")]
 
 
 def queue_learning(space: Workspace, has_new_text: bool) -> None:
@@ -139,7 +140,7 @@ def _without_versions(
                 rest.append(item)
         except UserError as error:
             assert isinstance(item, Document)
-            rest.append(Problem(item.origin or item.title, str(error)))
+            rest.append(Problem(item.origin or item.title, message_of(error)))
     return rest
 
 
@@ -179,7 +180,7 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
     fresh: dict[bytes, Document] = {}
     for item in batch:
         if isinstance(item, Problem):
-            report.errors.append(str(item))
+            report.errors.append(item.message)
             continue
         digest = digest_of(item.text)
         stored = with_digest(space, digest)
@@ -189,27 +190,29 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
                 fresh[digest] = item
             elif stored and item.gold and (note := imported_gold.apply(space, item, stored)):
                 report.updated.append(stored.id)
-                report.notes += [f"{stored.title}: {each}" for each in (note, *item.notes)]
+                report.notes += [about(stored.title, each) for each in (note, *item.notes)]
             elif stored and name_for(item) in ids_of(stored.name):
                 report.unchanged += 1
             else:
                 # One file may hold many documents.
-                which = "" if item.title in item.origin or not item.origin else f"“{item.title}” is "
-                raise UserError(f"{which}a duplicate of “{twin.title}”, which is already in the project")
+                cause = Message("a duplicate of “{title}”, which is already in the project", title=twin.title)
+                if item.origin and item.title not in item.origin:
+                    cause = Message("“{title}” is {duplicate}", title=item.title, duplicate=cause)
+                raise UserError(cause)
         except UserError as error:
-            report.errors.append(str(Problem(item.origin or item.title, str(error))))
+            report.errors.append(about(item.origin or item.title, error))
     return list(fresh.values())
 
 
 def notes_on(space: Workspace, sources: Sequence[Document]) -> list[str]:
     """The readers' notes, patterns that failed, and each file with cuts that did not become gold."""
-    notes = [f"{source.title}: {note}" for source in sources for note in source.notes]
+    notes = [about(source.title, note) for source in sources for note in source.notes]
     with_gold = {source.origin for source in sources if source.gold}
     for source in sources:
         for failure in line_patterns.failures(source.text, source.wrapped, space.settings.excluded_lines):
-            notes.append(f"{source.title}: {failure} It excludes nothing here.")
+            notes.append(about(source.title, Message("{failure} It excludes nothing here.", failure=failure)))
         if any(cuts and span not in source.gold for span, cuts in source.own_cuts.items()):
-            notes.append(f"{source.origin}: {_UNCHECKED_CUTS if source.origin in with_gold else _OWN_CUTS}")
+            notes.append(about(source.origin, _UNCHECKED_CUTS if source.origin in with_gold else _OWN_CUTS))
     return notes
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.messages import Message
 from duckseg.text.document import pieces_of
 from webapp.corpus.quality.estimates import Estimate, Tally, estimate
 from webapp.corpus.review.decisions import cuts_for
@@ -19,17 +20,17 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
 
 GOLD_STRATA = {
-    "single": "Decided singly",
-    "group": "Decided as a group",
-    "bulk": "Decided in bulk",
-    "sweep": "Confirmed in a sweep",
-    "adjudicated": "Adjudicated",
-    "imported": "Imported as gold",
+    "single": Message("Decided singly"),
+    "group": Message("Decided as a group"),
+    "bulk": Message("Decided in bulk"),
+    "sweep": Message("Confirmed in a sweep"),
+    "adjudicated": Message("Adjudicated"),
+    "imported": Message("Imported as gold"),
 }
 STRATA = GOLD_STRATA | {
-    "file": "Cut by an imported file",
-    "machine": "Cut by the machine",
-    "settled": "Settled: no cut is conceivable",
+    "file": Message("Cut by an imported file"),
+    "machine": Message("Cut by the machine"),
+    "settled": Message("Settled: no cut is conceivable"),
 }
 CERTAIN = ("short gold", "short")
 """Tokens of one character cannot be cut, so they count as right unasked."""
@@ -88,10 +89,16 @@ def is_gold(stratum: str) -> bool:
 def start(space: Workspace, size: int, machine: bool = True, seed: int | None = None) -> int:
     """Returns the job that draws the sample. Without `machine` it is drawn from the gold alone."""
     if size not in SAMPLE_SIZES:
-        raise UserError(f"A sample has from {SAMPLE_SIZES[0]} to {SAMPLE_SIZES[-1]:,} tokens.")
+        raise UserError(
+            Message(
+                "A sample has from {sample_sizes} to {sample_sizes2:,} tokens.",
+                sample_sizes=SAMPLE_SIZES[0],
+                sample_sizes2=SAMPLE_SIZES[-1],
+            )
+        )
     with space.db.write():
         if under_way(space) or jobs.is_under_way(space, "audit"):
-            raise Conflict("An audit is under way. Finish or discard it first.")
+            raise Conflict(Message("An audit is under way. Finish or discard it first."))
         seed = secrets.randbits(62) if seed is None else seed
         return jobs.enqueue(space, "audit", {"size": size, "machine": machine, "seed": seed})
 
@@ -157,10 +164,10 @@ def answer(space: Workspace, audit: int, position: int, pieces: Sequence[str] | 
             f"SELECT document, start, end, person FROM {_LIVE_ITEMS} AND position = ?", audit, position
         )
         if row is None:
-            raise NotFound("That token is no longer in the sample.")
+            raise NotFound(Message("That token is no longer in the sample."))
         document, start, end, person = row
         if person not in (None, space.person):
-            raise Conflict("A colleague answered that token just now, so this was not saved.")
+            raise Conflict(Message("A colleague answered that token just now, so this was not saved."))
         word = open_copy(space, document).text[start:end]
         said = (
             (None,) * 3 if pieces is None else (cuts_text(cuts_for(word, pieces)), space.person, time.time())
@@ -178,7 +185,7 @@ def finish(space: Workspace, audit: int) -> None:
         _require_open(space, audit)
         answered, total = progress(space, audit)
         if answered < total or not total:
-            raise Conflict("An audit is finished only when its whole sample is answered.")
+            raise Conflict(Message("An audit is finished only when its whole sample is answered."))
         sizes = json.loads(db.value("SELECT sizes FROM audits WHERE id = ?", audit))
         rows = db.rows(f"SELECT stratum, count(*), sum(answer != cuts) FROM {_LIVE_ITEMS} GROUP BY 1", audit)
         auditors = db.column(
@@ -227,4 +234,4 @@ def disagreements(space: Workspace, audit: Audit) -> list[Disagreement]:
 
 def _require_open(space: Workspace, audit: int) -> None:
     if under_way(space) != audit:
-        raise Conflict("That audit is no longer under way.")
+        raise Conflict(Message("That audit is no longer under way."))

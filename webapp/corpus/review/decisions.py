@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.errors import Conflict, TooLarge, UserError
+from duckseg.messages import Message
 from duckseg.text.document import Break, Cuts, Span, cuts_of, pieces_of
 from duckseg.text.forms import form_cuts, form_of, letter_offsets, surface_cuts
 from duckseg.util.arrays import Ints
@@ -86,7 +87,11 @@ def by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, S
         cuts = [span[0] + cut for cut in cuts_for(copy.text[slice(*span)], pieces)]
         if not {start for start, _ in spans[1:]} <= set(cuts):
             least = "|".join(copy.words(parts))
-            raise UserError(f"This token is cut at least as \u2068{least}\u2069. Join its parts first.")
+            raise UserError(
+                Message(
+                    "This token is cut at least as \u2068{least}\u2069. Join its parts first.", least=least
+                )
+            )
         for start, end in spans:
             found[start, end] = pieces_of(
                 copy.text[start:end], tuple(cut - start for cut in cuts if start < cut < end)
@@ -111,8 +116,11 @@ def _refuse_disputed_edits(space: Workspace, copy: Copy, tokens: Ints) -> None:
     for (start, end), labels in zip(spans, labels_on(space.db, copy.id, spans, copy.author), strict=True):
         if opinions.disputed_edits(start, labels):
             raise Conflict(
-                f"More than the cuts of \u2068{copy.text[start:end]}\u2069 is in dispute, so this was not"
-                " saved. Resolve it in Quality → Adjudication."
+                Message(
+                    "More than the cuts of \u2068{text}\u2069 is in dispute, so this was not saved. Resolve it in"
+                    " Quality → Adjudication.",
+                    text=copy.text[start:end],
+                )
             )
 
 
@@ -150,10 +158,16 @@ def cuts_for(word: str, pieces: Sequence[str]) -> Cuts:
     whole, cuts = "".join(pieces), cuts_of(pieces)
     if not all(pieces) or not whole or form_of(whole) != form_of(word):
         raise UserError(
-            f"The pieces \u2068{'|'.join(pieces)}\u2069 do not join back to the token \u2068{word}\u2069."
+            Message(
+                "The pieces \u2068{names}\u2069 do not join back to the token \u2068{word}\u2069.",
+                names="|".join(pieces),
+                word=word,
+            )
         )
     if not set(cuts) <= set(letter_offsets(whole)[1:]):
-        raise UserError(f"A cut in \u2068{word}\u2069 parts a letter from its vowel point.")
+        raise UserError(
+            Message("A cut in \u2068{word}\u2069 parts a letter from its vowel point.", word=word)
+        )
     return cuts if whole == word else surface_cuts(word, form_cuts(whole, cuts))
 
 
@@ -168,7 +182,7 @@ def remark(
     """Marks tokens as unsure or as a typo whose correct form is `text`, or leaves a note on them."""
     _check_size(spans)
     if len(text) > MOST_NOTE:
-        raise TooLarge(f"A note has at most {MOST_NOTE:,} characters.")
+        raise TooLarge(Message("A note has at most {most:,} characters.", most=MOST_NOTE))
     copy = open_to_change(space, document)
     tokens = _included(copy, sorted(set(spans)))
     draft = Draft(document, kind, {"spans": copy.spans(tokens), "text": " ".join(text.split())})
@@ -191,13 +205,17 @@ def remarks(space: Workspace, copy: Copy) -> dict[Span, list[log.Entry]]:
 
 def _check_size(tokens: Sequence[object]) -> None:
     if not tokens:
-        raise UserError("A decision needs at least one token.")
+        raise UserError(Message("A decision needs at least one token."))
     if len(tokens) > MOST_TOKENS:
-        raise TooLarge(f"One decision covers at most {MOST_TOKENS:,} tokens.")
+        raise TooLarge(Message("One decision covers at most {most:,} tokens.", most=MOST_TOKENS))
 
 
 def _included(copy: Copy, spans: Sequence[Span]) -> Ints:
     tokens = np.sort(copy.tokens_at(spans))
     if excluded := copy.words(tokens[copy.table.excluded[tokens]]):
-        raise UserError(f"\u2068{excluded[0]}\u2069 is excluded from the corpus. Include it first.")
+        raise UserError(
+            Message(
+                "\u2068{excluded}\u2069 is excluded from the corpus. Include it first.", excluded=excluded[0]
+            )
+        )
     return tokens

@@ -8,6 +8,7 @@ import numpy as np
 
 from duckseg.errors import TooLarge
 from duckseg.formats.sheets.places import Place
+from duckseg.messages import Message
 from duckseg.text.document import Cuts, Span, pieces_of
 from duckseg.util.arrays import Ints
 from webapp.corpus.scoring.scored import Scored
@@ -82,8 +83,12 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
     """Every hit, under `COLUMNS`."""
     if (total := hits.counts()[hits.query.reading]) > MOST_EXPORTED:
         raise TooLarge(
-            f"A download holds at most {MOST_EXPORTED:,} hits, and this search has {total:,}."
-            " Narrow it by category or status, or export the project."
+            Message(
+                "A download holds at most {most:,} hits, and this search has {total:,}. Narrow it by"
+                " category or status, or export the project.",
+                most=MOST_EXPORTED,
+                total=total,
+            )
         )
 
     @cache
