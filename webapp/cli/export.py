@@ -8,13 +8,19 @@ import click
 from duckseg.formats.writing import FORMATS, LeftOut
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
-from webapp.corpus.library import sheets
+from webapp.corpus.library import changes, sheets
 from webapp.corpus.library.exporting import export, filtered
 from webapp.corpus.text import documents
 
 
 @click.command()
-@click.option("--format", type=click.Choice([*FORMATS, "xlsx"]), default="conllu", show_default=True)
+@click.option(
+    "--format",
+    type=click.Choice([*FORMATS, "xlsx", "changes"]),
+    default="conllu",
+    show_default=True,
+    help="`changes` lists, as CSV, where an export differs from the files that brought cuts.",
+)
 @click.option("--gold-only", is_flag=True, help="Write no machine guess: only sentences that are complete.")
 @click.option(
     "--machine-cuts", is_flag=True, help="Write the model's cuts in place of those that files brought."
@@ -32,8 +38,10 @@ def command(
         headers = filtered(space, category) or documents.live(space)
         if format == "xlsx":
             sys.stdout.buffer.write(sheets.export(space, gold_only, headers, left_out, machine_cuts))
+        elif format == "changes":
+            sys.stdout.buffer.write(changes.as_csv(space, headers))
         else:
             counted = progress.counted("Exporting", headers, len(headers))
             progress.write(export(space, format, gold_only, counted, left_out, machine_cuts))
-    if gold_only and format != "jsonl":
+    if gold_only and format not in ("jsonl", "changes"):
         click.echo(f"Left out {left_out.sentences:,} sentences that are not complete.", err=True)

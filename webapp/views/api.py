@@ -11,7 +11,7 @@ from duckseg.formats.filetypes.jsonl import record
 from duckseg.formats.writing import FORMATS, LeftOut
 from duckseg.messages import Message
 from webapp.corpus.learned import weight_history
-from webapp.corpus.library import exporting, sheets, uploads
+from webapp.corpus.library import changes, exporting, sheets, uploads
 from webapp.corpus.library.listing import DocumentList, Listing
 from webapp.corpus.review import decisions, edits, ordering, queue, undo
 from webapp.corpus.review.decisions import Choice
@@ -99,7 +99,7 @@ def queue_filter() -> ordering.Filter:
     """The part of the queue that the query string asks for."""
     only = request.args.get("only", "")
     if only not in ordering.ONLY:
-        raise UserError(Message("`only` is `unknown` or `unsure`."))
+        raise UserError(Message("`only` is `unknown`, `disagreements` or `unsure`."))
     mine = bool(number("mine", most=1))
     return ordering.Filter(number("document") or None, request.args.get("category") or None, only, mine)
 
@@ -215,6 +215,8 @@ def export() -> Response:
     left_out = LeftOut()
     machine_cuts = bool(number("machine_cuts", most=1))
     title = headers[0].title if headers and document else category or space().name
+    if format == "changes":
+        return download(changes.as_csv(space(), headers), f"{title}-changes.csv", "text/csv")
     if format == "xlsx":
         content = sheets.export(space(), gold_only, headers, left_out, machine_cuts)
         response = download(content, f"{title}{'-gold' * gold_only}.xlsx", sheets.MEDIA_TYPE)
