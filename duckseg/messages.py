@@ -36,8 +36,9 @@ class Message(str):
 
 def plural(one: str, many: str, n: int, /, **values: object) -> Message:
     """A message that depends on a number, which `{n}` shows."""
-    message = Message(one if n == 1 else many, n=f"{n:,}", **values)
-    return Message._of(message, one, {"n": f"{n:,}", **message.values}, int(n))
+    shown = f"{n:,}"
+    message = Message(one if n == 1 else many, n=shown, **values)
+    return Message._of(message, one, {"n": shown, **message.values}, int(n))
 
 
 def joined(separator: str, parts: Iterable[object]) -> Message:

@@ -30,7 +30,7 @@ class _Json(DefaultJSONProvider):
     ensure_ascii = sort_keys = False
 
     def response(self, *args: Any, **kwargs: Any) -> Response:
-        return super().response(*(args if _choose() == "en" else _translated_throughout(args)), **kwargs)
+        return super().response(*(args if _choose() == "en" else translated_throughout(args)), **kwargs)
 
 
 def install(app: Flask) -> None:
@@ -39,6 +39,7 @@ def install(app: Flask) -> None:
     app.json = _Json(app)
     app.jinja_env.policies["json.dumps_function"] = app.json.dumps
     app.jinja_env.finalize = translated
+    app.jinja_env.filters["translated"] = translated_throughout
     app.jinja_env.globals.update(
         _=gettext,
         ngettext=ngettext,
@@ -103,10 +104,11 @@ def translated(value: Any) -> Any:
     return fill(_CODE.sub(lambda code: _isolated(code[0]), template), values)
 
 
-def _translated_throughout(value: Any) -> Any:
+def translated_throughout(value: Any) -> Any:
+    """Like `translated`, for all the messages in data for JSON."""
     if isinstance(value, dict):
-        return {key: _translated_throughout(item) for key, item in value.items()}
-    return list(map(_translated_throughout, value)) if isinstance(value, list | tuple) else translated(value)
+        return {key: translated_throughout(item) for key, item in value.items()}
+    return list(map(translated_throughout, value)) if isinstance(value, list | tuple) else translated(value)
 
 
 def gettext(text: str, /, **values: object) -> Markup:

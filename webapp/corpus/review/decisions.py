@@ -117,7 +117,8 @@ def _refuse_disputed_edits(space: Workspace, copy: Copy, tokens: Ints) -> None:
         if opinions.disputed_edits(start, labels):
             raise Conflict(
                 Message(
-                    "More than the cuts of \u2068{text}\u2069 is in dispute, so this was not saved. Resolve it in"
+                    "More than the cuts of \u2068{text}\u2069 is in dispute, so this was not saved."
+                    " Resolve it in"
                     " Quality → Adjudication.",
                     text=copy.text[start:end],
                 )

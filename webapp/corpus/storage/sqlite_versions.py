@@ -18,7 +18,7 @@ def require_supported() -> None:
                 "This Python has SQLite {found}, and DUCK needs {oldest} or later. Install a"
                 " Python that brings its own, such as conda-forge's.",
                 found=".".join(map(str, sqlite3.sqlite_version_info)),
-                oldest=f"{OLDEST[0]}.{OLDEST[1]}",
+                oldest=".".join(map(str, OLDEST[:2])),
             )
         )
 
