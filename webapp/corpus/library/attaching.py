@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -32,21 +32,22 @@ def has_opinion(source: Document) -> bool:
     return bool(source.own_cuts) and not source.gold
 
 
-def agreement(db: Database, header: Header, source: Document) -> float:
-    """How far the file's letters are the document's; 0 if too little for it to be an opinion on that."""
-    if not has_opinion(source):
-        return 0
-    least = _WITH_ITS_ID if name_for(source) in ids_of(header.name) else _WITH_ANOTHER_ID
-    if file_cuts.own_name(db, header.id) == file_cuts.name_of(source):
-        least = 1  # The document's own file with other letters is a new version.
-    return likeness(Letters.of(documents.text_of(db, header.id)).plain, Letters.of(source.text).plain, least)
-
-
 class Finder:
     """Looks up a project's documents by their ids, and by how their texts begin and end."""
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
+        self._letters = lru_cache(4 * _MOST_COMPARED)(lambda text: Letters.of(text).plain)
+
+    def agreement(self, header: Header, source: Document) -> float:
+        """How far the file's letters are the document's; 0 if too little for it to be an opinion on that."""
+        db = self._space.db
+        if not has_opinion(source):
+            return 0
+        least = _WITH_ITS_ID if name_for(source) in ids_of(header.name) else _WITH_ANOTHER_ID
+        if file_cuts.own_name(db, header.id) == file_cuts.name_of(source):
+            least = 1  # The document's own file with other letters is a new version.
+        return likeness(self._letters(documents.text_of(db, header.id)), self._letters(source.text), least)
 
     def document_for(self, source: Document) -> Header | None:
         """The document that the file's cuts are an opinion on, if any. A file's own cuts are none."""
@@ -56,7 +57,7 @@ class Finder:
         # Many documents may begin alike, so the rarest key goes first.
         found = sorted((self._index.get(key, []) for key in keys), key=len)
         headers = list(dict.fromkeys(header for each in found for header in each[:_MOST_COMPARED]))
-        shares = {header: agreement(db, header, source) for header in headers}
+        shares = {header: self.agreement(header, source) for header in headers}
         best = max(shares, key=shares.__getitem__, default=None)
         if best is None or not shares[best] or file_cuts.load(db, best).cuts == source.own_cuts:
             return None

@@ -48,7 +48,7 @@ class Versions:
     def __call__(self, space: Workspace, source: Document, report: Report) -> bool:
         headers = self._namesakes(space, source)
         if not headers or (
-            not self._update and any(attaching.agreement(space.db, each, source) for each in headers)
+            not self._update and any(attaching.Finder(space).agreement(each, source) for each in headers)
         ):
             return False
         digest = importing.digest_of(source.text)
