@@ -13,6 +13,7 @@ from webapp.corpus.team.roles import ROLES, Role
 from webapp.views import sessions, throttle
 from webapp.views.context import db, go_to, is_fragment, person, wants_json
 from webapp.views.language import translated
+from webapp.views.terms import term
 
 Need = Literal["nothing", "account", "administrator"] | Role
 _View = TypeVar("_View", bound=Callable[..., object])
@@ -87,7 +88,7 @@ def require(need: Need) -> None:
         raise Forbidden(Message("Only the first account can do that."))
     if need == "annotator" or g.get("role", "") is None:
         raise Forbidden(Message("You have no role in this project. Ask its owner for one."))
-    raise Forbidden(Message("Only an {need} of the project can do that.", need=need))
+    raise Forbidden(Message("Only an {need} of the project can do that.", need=term(need)))
 
 
 def _admit() -> ResponseReturnValue | None:

@@ -109,7 +109,9 @@ def _typed_twice() -> str:
 @needs("account")
 def make_token() -> str:
     return _tokens(
-        credentials.issue(db(), person(), "token", checked_name(request.form.get("label", ""), "label"))
+        credentials.issue(
+            db(), person(), "token", checked_name(request.form.get("label", ""), Message("label"))
+        )
     )
 
 

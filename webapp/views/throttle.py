@@ -10,7 +10,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from duckseg.errors import UserError
-from duckseg.messages import Message
+from duckseg.messages import Message, plural
 from webapp.corpus.storage.names import normalized
 from webapp.corpus.team import people
 from webapp.views.context import db
@@ -57,4 +57,4 @@ def account_with(name: str, password: str) -> people.Account | None:
 
 def _wait(limit: RateLimitItem, keys: list[str]) -> str:
     seconds = current_app.extensions["throttle"].get_window_stats(limit, *keys).reset_time - time.time()
-    return "a minute" if seconds <= 60 else f"{math.ceil(seconds / 60)} minutes"
+    return plural("a minute", "{n} minutes", max(1, math.ceil(seconds / 60)))

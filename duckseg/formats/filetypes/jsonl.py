@@ -57,7 +57,7 @@ def _parsed(text: str, with_line: bool = False) -> object:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        line = f"line {error.lineno}: " if with_line else ""
+        line = Message("line {number}: ", number=error.lineno) if with_line else ""
         raise UserError(
             Message(
                 "{line}this is not valid JSON at column {colno} ({msg})",

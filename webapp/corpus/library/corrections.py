@@ -22,7 +22,7 @@ _WORD = re.compile(r"\S+")
 
 def mend(space: Workspace, document: int, span: Span, text: str) -> int:
     """Queues a version with `text` in place of the tokens in the span, and returns the job's id."""
-    header, text = documents.find(space, document), checked_name(text, "correction")
+    header, text = documents.find(space, document), checked_name(text, Message("correction"))
     replacing.check_replaceable(space, header)
     copy, (start, end) = copy_of(space, header), span
     under = copy.spans(copy.tokens_under([span])) if 0 <= start < end <= len(copy.text) else []

@@ -29,7 +29,7 @@ def checked_name(text: str, what: str) -> str:
 
 def describe(space: Workspace, document: int, title: str, category: str, date: str) -> Header:
     """Sets a document's title, category and date, and moves its word counts with them."""
-    title, category = checked_name(title, "title"), checked_name(category, "category")
+    title, category = checked_name(title, Message("title")), checked_name(category, Message("category"))
     date = checked_date(date)
     if not title:
         raise UserError(Message("A document needs a title."))

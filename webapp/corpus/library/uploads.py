@@ -43,16 +43,20 @@ def submit_files(
     """
     if not files:
         raise UserError(Message("Choose at least one file."))
-    payload = {"category": checked_name(category, "category"), "date": checked_date(date), "gold": gold}
+    payload = {
+        "category": checked_name(category, Message("category")),
+        "date": checked_date(date),
+        "gold": gold,
+    }
     return submit(space, "import", files, payload | {"update": update})
 
 
 def submit_text(space: Workspace, text: str, title: str = "", category: str = "", date: str = "") -> int:
     """Queues the import of pasted text, and returns the job's id. The title defaults to its first words."""
-    title = checked_name(title, "title") or " ".join(text[:200].split()[:6])[:60]
+    title = checked_name(title, Message("title")) or " ".join(text[:200].split()[:6])[:60]
     try:
         document = checked(
-            Document(title, text, title, checked_name(category, "category"), checked_date(date))
+            Document(title, text, title, checked_name(category, Message("category")), checked_date(date))
         )
     except UserError as error:
         raise type(error)(about(title or Message("The pasted text"), error)) from None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.evaluation.effect.shares import wilson_interval
+from duckseg.messages import Message
 
 _LEAST_IN_A_STRATUM = 10
 _FEW_ERRORS = 3.5
@@ -40,7 +41,9 @@ class Estimate(NamedTuple):
     @property
     def interval(self) -> str:
         """The interval, written as percentages."""
-        return f"{self._written(self.low)} to {self._written(self.high)}" if self.low < self.high else "exact"
+        if self.low < self.high:
+            return Message("{low} to {high}", low=self._written(self.low), high=self._written(self.high))
+        return Message("exact")
 
 
 def allocate(sizes: Mapping[str, int], sample: int) -> dict[str, int]:

@@ -56,7 +56,7 @@ def for_token(space: Workspace, copy: Copy, token: int) -> Ruling | None:
 
 def rule(space: Workspace, cut: str, reason: str, example: str = "", replaces: str = "") -> None:
     """Stores a ruling. `cut` is the word with | at its cuts. To change one, give its word as `replaces`."""
-    pieces = [piece.strip() for piece in checked_name(cut, "ruling's word").split("|")]
+    pieces = [piece.strip() for piece in checked_name(cut, Message("ruling's word")).split("|")]
     word = "".join(pieces)
     if " " in word or not has_hebrew(word):
         raise UserError(
