@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import IO, NamedTuple
 
 import msgspec
@@ -27,6 +28,7 @@ from webapp.corpus.text.documents import Header
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 MOST_ROWS = 100_000
 """Of an export."""
+_NO_PLACE = Message("DUCK cannot tell which token this is: the row was added or damaged.")
 _MOST_LISTED = 500
 _SLACK = 100
 """Characters by which pieces may outgrow their token, with spaces or points. An error quotes them."""
@@ -131,9 +133,7 @@ def read(space: Workspace, data: bytes, changes: Changes) -> Iterator[None]:
         try:
             if row.place is None:
                 if has_hebrew(row.pieces):
-                    raise UserError(
-                        Message("DUCK cannot tell which token this is: the row was added or damaged.")
-                    )
+                    raise UserError(_NO_PLACE)
             elif not (found := stored(row.place.version)):
                 raise UserError(Message("Its text is not in this project, or is in the bin."))
             elif (cuts := _new_cuts(found[1], row.place, row.token, row.pieces, row.status)) is not None:
@@ -160,7 +160,10 @@ def read(space: Workspace, data: bytes, changes: Changes) -> Iterator[None]:
 
 def _new_cuts(text: str, place: Place, token: str | None, pieces: str, status: str | None) -> Cuts | None:
     """The cuts that the row decides on. None if it is as it was exported."""
-    word, cuts = text[slice(*place.span)], place.cuts
+    (start, end), cuts = place.span, place.cuts
+    if start < 0 or end > len(text) or not all(a < b for a, b in pairwise((0, *cuts, end - start))):
+        raise UserError(_NO_PLACE)
+    word = text[start:end]
     shown = bars.joined(pieces_of(word, cuts))
     # A spreadsheet that opens a CSV or TSV rewrites numbers, dates and quotes by itself.
     is_rewritten = not (cuts or has_hebrew(word + pieces) or "|" in pieces.strip("|"))
