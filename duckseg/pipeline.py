@@ -15,6 +15,11 @@ from duckseg.methods.duck.published import published
 from duckseg.methods.duck.self_training import self_trained_weights
 from duckseg.methods.duck.unknown import resegmented
 from duckseg.methods.hmm.decoding import Hmm
+from duckseg.methods.ranker.model import trained_affixes
+from duckseg.methods.thorough import installation, loading
+from duckseg.methods.thorough.blend import VARIETY, Ask, OnProgress
+from duckseg.methods.thorough.conventions import under_lists
+from duckseg.methods.thorough.in_corpus import Rereader
 from duckseg.model import Model, shipped_model
 from duckseg.text.document import Document
 from duckseg.util.arrays import Floats, Ints, softmax
@@ -69,7 +74,14 @@ _OVER_LISTED_CANDIDATES: dict[str, Method] = {
     "hmm+evidence": _hmm_evidence,
     "hmm+confident": _hmm_confident,
 }
-METHODS = (*_OVER_LISTED_CANDIDATES, "best")
+RANKED = ("best", "thorough")
+"""The methods that start from the ranker's prior, and that a project's reranker corrects."""
+METHODS = (*_OVER_LISTED_CANDIDATES, *RANKED)
+
+
+def encoder_for(model: Model, affixes: Affixes) -> Ask:
+    """The encoder with the model's adapter, answering for the candidates of these lists."""
+    return under_lists(affixes, trained_affixes(model.files, VARIETY), loading.load(model.adapter))
 
 
 def segment(
@@ -81,6 +93,7 @@ def segment(
     unknown_words: bool = False,
     model: Model | None = None,
     variety: str | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Iterator[Segmented]:
     """Each document's tokens with their candidates' probabilities. The documents are one corpus.
 
@@ -88,10 +101,15 @@ def segment(
 
     `unknown_words` adds a second look at the forms that the language level lacks. `variety` is for the
     documents that state none; if it is empty, their words decide. The method, levels, affixes and variety
-    default to the model's, and the model to the shipped one.
+    default to the model's, and the model to the shipped one. `on_progress` follows the encoder of `thorough`.
     """
     model = model or shipped_model()
     method, affixes, levels = method or model.method, affixes or model.affixes, levels or model.levels
+    reread = None
+    if method == "thorough":
+        installation.require()
+        # The encoder loads at the first question, and older text may raise none.
+        reread = Rereader(lambda asked: encoder_for(model, affixes)(asked), model.adapter.blend, on_progress)
     if method == "published":
         affixes = affixes.without_suffixes()
     corpus = Corpus([*documents, *context], affixes)
@@ -99,9 +117,11 @@ def segment(
     varieties = model.varieties.of(corpus, model.variety if variety is None else variety)[: len(documents)]
     if not len(tokens):
         probabilities: Floats = np.zeros(0)
-    elif method == "best":
+    elif method in RANKED:
         weights = model.duck.weights(affixes, levels)
-        inputs = CorpusInputs.ranked(model.varieties, model.reranker, corpus, varieties, levels, weights)
+        inputs = CorpusInputs.ranked(
+            model.varieties, model.reranker, corpus, varieties, levels, weights, reread
+        )
         corpus, probabilities = inputs.corpus, scoring.probabilities(model.reranker, inputs)
     else:
         probabilities = _OVER_LISTED_CANDIDATES[method](model, corpus, tokens, levels)

@@ -9,6 +9,7 @@ from duckseg.context.levels import Levels, checked_levels
 from duckseg.errors import UserError
 from duckseg.messages import Message
 from duckseg.methods.best.varieties import checked_variety
+from duckseg.methods.thorough import installation
 from duckseg.model import Model, shipped_model
 from duckseg.segmentation import Segmentation
 from duckseg.text.document import Document
@@ -39,6 +40,8 @@ class Segmenter:
                     methods=methods,
                 )
             )
+        if self.method == "thorough":
+            installation.require()
 
     def segment(self, text: Text, context: Iterable[Text] = ()) -> Segmentation:
         """One text. `context` is more text, which only adds witnesses."""

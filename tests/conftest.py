@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from duckseg.pipeline import METHODS
+from tests.support import encoder
 from tests.support.server import Server
 from tests.support.team import Team
 from webapp.corpus.library.projects import open_project
@@ -54,3 +56,29 @@ def server(store):
 def team(space):
     """An owner, an adjudicator and two annotators in the default project."""
     return Team.of(space)
+
+
+@pytest.fixture(scope="session")
+def _built_encoder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    return folder, encoder.build(folder)
+
+
+@pytest.fixture
+def tiny_encoder(_built_encoder, monkeypatch):
+    """In this process, `thorough` runs on a tiny random encoder. Gives its adapter."""
+    encoder.stand_in(monkeypatch, *_built_encoder)
+    return _built_encoder[1]
+
+
+@pytest.fixture
+def no_encoder(monkeypatch, tmp_path):
+    """As on a machine where `duck encoder` has not been run."""
+    monkeypatch.setenv("DUCK_ENCODER", str(tmp_path / "no-encoder"))
+
+
+@pytest.fixture(params=METHODS)
+def any_method(request):
+    if request.param == "thorough":
+        request.getfixturevalue("tiny_encoder")
+    return request.param

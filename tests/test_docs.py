@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The set-up scripts and installing have tests of their own, and the example host does not exist.
 NOT_RUN = re.compile(r"^(\./scripts/|python|pip)|example\.org")
-# These rewrite the shipped files, so only their options are checked.
-ONLY_PARSED = re.compile(r"^duck train|--rebuild-shipped")
+# These rewrite the shipped files or need a download, so only their options are checked.
+ONLY_PARSED = re.compile(r"^duck (train|encoder)|--rebuild-shipped|--method thorough")
 
 
 def commands_of(page):

@@ -14,8 +14,9 @@ from duckseg.context.levels import Levels
 from duckseg.errors import UserError
 from duckseg.evaluation.report import SURE, Band, Calibration, Report, Share, WordScore
 from duckseg.messages import Message
+from duckseg.methods.thorough.blend import OnProgress
 from duckseg.model import Model, shipped_model
-from duckseg.pipeline import segment
+from duckseg.pipeline import RANKED, segment
 from duckseg.text.document import Cuts, Document, Span
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.util.arrays import Floats, Mask, sums
@@ -34,6 +35,7 @@ def evaluate(
     words: bool = True,
     model: Model | None = None,
     variety: str | None = None,
+    on_progress: OnProgress | None = None,
 ) -> Report:
     """Segments the documents with their labels hidden, and scores the result against those.
 
@@ -60,6 +62,7 @@ def evaluate(
         unknown_words=unknown_words,
         model=model,
         variety=variety,
+        on_progress=on_progress,
     )
     answers = list(zip(documents, run(hidden), strict=True))
     report["varieties"] = dict(Counter(answer.variety for _, answer in answers))
@@ -72,7 +75,7 @@ def evaluate(
         report["links"] = _against_links(answers, model)
     if model.files != shipped_model().files:
         report["warning"] = _MODEL_HAS_SEEN
-    elif method == "best":
+    elif method in RANKED:
         report["warning"] = _BEST_HAS_SEEN
     return report
 

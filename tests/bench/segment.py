@@ -11,6 +11,7 @@ from functools import cache
 from duckseg.context.levels import LEVELS
 from duckseg.evaluation.scores import evaluate
 from duckseg.formats.reading import Problem, read_paths
+from duckseg.methods.thorough import installation
 from duckseg.pipeline import METHODS
 from duckseg.text.document import pieces_of
 from tests.bench import peer
@@ -106,7 +107,8 @@ def every_method():
         return name, *(percents(*(report[measure][kind] for report in reports)) for measure, kind in shares)
 
     header = ("wiki-test / knesset-test", "All", "Ambiguous", "Unknown", "Prefixes alone, ambiguous")
-    table("Every method", header, [*map(row, METHODS), row("duck", True), row("best", True)])
+    methods = [each for each in METHODS if each != "thorough" or installation.is_set_up()]
+    table("Every method", header, [*map(row, methods), row("duck", True), row("best", True)])
 
 
 def by_level(title, scored, context, measures, ladder):

@@ -1,4 +1,4 @@
-"""Only training `best` needs PyTorch."""
+"""Only `thorough`, and training `best`, need PyTorch."""
 
 import subprocess
 import sys
@@ -35,3 +35,10 @@ def test_duck_trains_without_it(tmp_path):
     result = duck(HIDDEN, "train", tmp_path, "--only", "duck", "--out", tmp_path / "new.duck")
     assert result.returncode == 0, result.stderr
     assert Model.load(tmp_path / "new.duck").hmm.forms == {"ישבנו", "בבית", "."}
+
+
+def test_thorough_says_how_to_set_it_up(tmp_path):
+    (tmp_path / "a.txt").write_text("ישבנו בצל", "utf-8")
+    result = duck(HIDDEN, "segment", tmp_path / "a.txt", "--method", "thorough")
+    assert result.returncode == 1
+    assert "Run `duck encoder`" in result.stderr and "Traceback" not in result.stderr

@@ -7,7 +7,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import duckseg
-from duckseg.pipeline import METHODS
 from tests.support.store import ONION, SHADE
 
 TEXTS = st.text("אבהולמשםך ְָּ\"'.,-\n\t\u200f\xa0a1😀", max_size=40)
@@ -33,9 +32,8 @@ def test_the_parts_of_a_result_agree_and_give_the_text_back(text):
         assert sum(candidate.p for candidate in token.candidates) == pytest.approx(1, abs=1e-4)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_empty_texts_keep_their_places(method):
-    segmenter = duckseg.load(method=method)
+def test_empty_texts_keep_their_places(any_method):
+    segmenter = duckseg.load(method=any_method)
     assert list(map(len, segmenter.segment_all(iter(["", "בבית הספר", " \n", "שלום", ""])))) == [
         0,
         2,

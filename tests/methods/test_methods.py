@@ -10,7 +10,7 @@ from duckseg.context.levels import LEVELS
 from duckseg.methods.hmm.counts import START
 from duckseg.methods.hmm.decoding import Hmm
 from duckseg.model import shipped_model
-from duckseg.pipeline import METHODS, segment
+from duckseg.pipeline import segment
 from duckseg.text.document import Document
 
 WORKED_EXAMPLE = Document("d", "אכלתי בצל. הבצל היה חריף, והבצל השני היה מתוק. הצל של העץ נפל על הבצל.")
@@ -59,11 +59,10 @@ def test_an_unknown_word_follows_its_other_forms():
     assert probability(True) > 2 * probability(False)
 
 
-@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("texts", [[], [""], ["7"], ["", "ובְּצֵל " * 300 + "ו" * 5000, ""]])
-def test_every_method_gives_probabilities_on_odd_input(method, texts):
+def test_every_method_gives_probabilities_on_odd_input(any_method, texts):
     documents = [Document("d", text) for text in texts]
-    results = list(segment(documents, method, LEVELS, unknown_words=True))
+    results = list(segment(documents, any_method, LEVELS, unknown_words=True))
     assert len(results) == len(texts)
     for result in results:
         for token in range(len(result.words)):

@@ -20,6 +20,7 @@ COMMANDS = {
     "weights": "Print, reset or refit a project's prefix weights.",
     "model": "Export a project's model to a file.",
     "effect": "Count how often a word has one segmentation per document.",
+    "encoder": "Set up the encoder of the method thorough.",
     "train": "Rebuild the shipped models from gold.",
     "user": "Manage accounts.",
     "check": "Verify the store and rebuild what is derived.",

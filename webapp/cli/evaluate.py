@@ -43,7 +43,16 @@ def command(
         if not documents:
             reader.exit_if_failed()
         progress.stage = "Scoring"
-        report = evaluate(documents, method, levels, more, unknown_words, model=model, variety=variety)
+        report = evaluate(
+            documents,
+            method,
+            levels,
+            more,
+            unknown_words,
+            model=model,
+            variety=variety,
+            on_progress=progress.rereading,
+        )
     click.echo(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report)))
     reader.exit_if_failed()
 

@@ -4,8 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from filelock import FileLock, Timeout
 
+from duckseg.errors import UserError
 from duckseg.formats.reading import read_paths
+from duckseg.methods.thorough import installation
 from duckseg.model import Model
 from duckseg.text.document import Document
 from webapp.cli.batch import PATH, is_typed, model_option, variety_option
@@ -13,7 +16,11 @@ from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.library.updating import Versions
+from webapp.corpus.review.rereading import job as rereading
+from webapp.corpus.review.rereading import status
 from webapp.corpus.scoring import refits
+from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.worker.process import LOCK_NAME
 
 
 @click.command()
@@ -67,5 +74,22 @@ def command(
         click.echo(f"Already in '{space.name}', and unchanged: {report.unchanged:,}.")
     if report.held_back:
         click.echo("To take changed files as new versions, add --update.", err=True)
+    if space.settings.method == "thorough":
+        _reread(space)
     if report.errors:
         raise SystemExit(1)
+
+
+def _reread(space: Workspace) -> None:
+    """It comes after the report, since it may be cut short. A server's worker takes up what is left."""
+    try:
+        installation.require()
+        with FileLock(space.db.store.folder / LOCK_NAME, blocking=False):
+            pass
+        with Progress("Finding the doubtful words") as progress, space.db.store.faults():
+            for _ in rereading.run(space):
+                progress.rereading(*status.of(space)[:2])
+    except Timeout:
+        click.echo("Note: The server rereads the doubtful words in the background.", err=True)
+    except UserError as error:
+        click.echo(f"Note: {error} Meanwhile the project goes on as best.", err=True)

@@ -38,6 +38,10 @@ class Progress:
             self.stage = f"{verb} document {number:,} of {total:,}"
             yield document
 
+    def rereading(self, done: int, total: int) -> None:
+        """Shows how far the encoder of `thorough` has come."""
+        self.stage = f"Rereading doubtful words: {done:,} of {total:,}"
+
     def write(self, chunks: Iterable[str]) -> None:
         """To standard output. If that is the terminal too, the text takes the spinner's place."""
         is_terminal = sys.stdout.isatty()

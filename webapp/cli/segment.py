@@ -50,7 +50,14 @@ def command(
         documents, more = reader.read(paths), reader.read(context)
         progress.stage = f"Segmenting {sum(len(each.text) for each in documents):,} characters"
         results = segment(
-            documents, method, levels, more, unknown_words=unknown_words, model=model, variety=variety
+            documents,
+            method,
+            levels,
+            more,
+            unknown_words=unknown_words,
+            model=model,
+            variety=variety,
+            on_progress=progress.rereading,
         )
         counted = progress.counted("Writing", results, len(documents))
         progress.write(_types(counted) if format == "types" else write(format, counted))

@@ -8,6 +8,7 @@ from werkzeug.wrappers import Response
 from duckseg.formats.limits import MAX_UPLOAD_BYTES, megabytes
 from webapp.corpus.library import filing, uploads
 from webapp.corpus.library.listing import ORDERS, DocumentList
+from webapp.corpus.review.rereading import status
 from webapp.corpus.storage import jobs
 from webapp.corpus.text import documents
 from webapp.views.access import needs
@@ -42,6 +43,7 @@ def _page() -> str:
         query={"category": category, "q": text or None, "order": order},
         categories=documents.categories(space()),
         binned=len(filing.binned(space())),
+        rereading=status.shown(space()),
         jobs=running("import"),
         reports=[] if is_fragment() else jobs.unread_reports(space(), "import"),
         most_bytes=MAX_UPLOAD_BYTES,

@@ -10,6 +10,7 @@ from duckseg.candidates.affixes import AffixLists
 from duckseg.context.levels import LEVELS
 from webapp.corpus.library import projects
 from webapp.corpus.review import edits
+from webapp.corpus.review.rereading import status
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.settings import METHODS, SPEAKER_LABELS
 from webapp.corpus.transfer import archive, importing
@@ -32,10 +33,13 @@ def index() -> str:
         speaker_labels=SPEAKER_LABELS,
         has_own_lists=space().settings.affix_lists != _starting_lists(),
         saved="saved" in request.args,
-        running=[job for job in jobs.under_way(space()) if job.kind not in ("import", importing.JOB)],
+        running=[
+            job for job in jobs.under_way(space()) if job.kind not in ("import", "reread", importing.JOB)
+        ],
         importing=running(importing.JOB),
         imported=jobs.last_finished(space(), importing.JOB, since=time.time() - _REPORT_SECONDS),
         has_blind_documents=archive.has_blind_documents(space()),
+        rereading=status.shown(space()),
         rebuilt=jobs.last_finished(space(), "rebuild"),
     )
 

@@ -1,6 +1,6 @@
 """`best` over a corpus in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.best.varieties import Varieties
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores, wide_examples
 from duckseg.text.document import VARIETIES, Break
-from duckseg.util.arrays import Floats, Ints
+from duckseg.util.arrays import Floats, Ints, firsts
 
 
 class CorpusInputs:
@@ -48,10 +48,17 @@ class CorpusInputs:
         varieties: Sequence[str],
         levels: Levels,
         weights: Floats,
+        reread: Callable[[Corpus, Sequence[str], Floats, Ints], None] | None = None,
     ) -> "CorpusInputs":
-        """Ranks the first documents, one for each variety given, and adds the unlisted candidates."""
+        """Ranks the first documents, one for each variety given, and adds the unlisted candidates.
+
+        `reread` is the step that `thorough` puts between the two.
+        """
         tokens, listed = np.arange(corpus.first[len(varieties)]), corpus.vocabulary
         ranked = rankers.rank(corpus, varieties)
+        prior = np.concatenate([each.prior for each in ranked])
+        if reread:
+            reread(corpus, varieties, prior, firsts(np.concatenate([each.sizes for each in ranked])))
         lost_spaces = {name: each.lost_spaces for name, each in zip(varieties, ranked, strict=True)}
         # The other documents only add witnesses, for which the variety makes no difference.
         variety = np.full(len(corpus.documents), VARIETIES.index(varieties[0]))
@@ -66,7 +73,7 @@ class CorpusInputs:
             corpus = corpus.by_group(variety, patterns)
         elif (found := patterns(variety[0], listed.forms)) != listed.patterns:
             corpus = corpus.with_candidates(Vocabulary(listed.forms, listed.affixes, found))
-        prior = prior_with_unlisted(corpus.batch(tokens), np.concatenate([each.prior for each in ranked]))
+        prior = prior_with_unlisted(corpus.batch(tokens), prior)
         return cls(corpus, tokens, prior, levels, weights, variety)
 
     @cached_property

@@ -33,7 +33,7 @@ def main(corpora, with_training):
             ["", *corpora],
             [[row, *(each.cells.get(row, "") for each in columns)] for row in columns[-1].cells],
         )
-        if missing := set().union(*(each.untimed() for each in columns)) - {"duck train"}:
+        if missing := set().union(*(each.untimed() for each in columns)) - {"duck train", "duck encoder"}:
             raise SystemExit(f"Not timed: {', '.join(sorted(missing))}")
 
 

@@ -1,5 +1,6 @@
 """Each command as a whole process, with a terminal for its standard error."""
 
+from duckseg.methods.thorough import installation
 from tests.bench.common import DATA
 from tests.support.team import PASSWORD
 
@@ -20,6 +21,8 @@ def measure(column):
     store, with_gold = ("--data", column.data), ("--data", column.folder / "treebank")
     column.command("--help")
     column.command("segment --format tsv", column.texts)
+    if installation.is_set_up():  # Or it would download the encoder unasked.
+        column.command("encoder")
     column.command("evaluate --context", column.texts, TREEBANK)
     column.command("import", column.texts, *store)
     for line in ON_THE_STORE:

@@ -10,6 +10,7 @@ from duckseg.messages import Message
 from webapp.corpus.learned import weights
 from webapp.corpus.library import importing, rebuilding
 from webapp.corpus.review import rescoring
+from webapp.corpus.review.rereading import job as rereading
 from webapp.corpus.scoring import learning
 from webapp.corpus.search import dictionary
 from webapp.corpus.storage.database import FILE_NAME, Database, StorageFault, Store
@@ -91,6 +92,7 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
             on_progress(share * 0.6)
         _mend_tallies(space)
         rebuilding.prune_lexicon(space)
+        rereading.plan_all(space)
         learning.learn(space)
         for share in rescoring.rescore_project(space, batch=_LONG_BATCH):
             on_progress(0.6 + share * 0.4)

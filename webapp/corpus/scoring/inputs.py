@@ -14,10 +14,11 @@ from duckseg.methods.best.candidates import patterns_with_unlisted, prior_with_u
 from duckseg.methods.best.features import Words
 from duckseg.methods.best.opinions import NO_OPINIONS, Opinions
 from duckseg.methods.duck.duck import Duck
+from duckseg.pipeline import RANKED
 from duckseg.text.document import VARIETIES, Break, Cuts
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, firsts
-from webapp.corpus.scoring import evidence_cache, file_opinions, votes
+from webapp.corpus.scoring import evidence_cache, file_opinions, rereadings, votes
 from webapp.corpus.scoring.file_opinions import FileOpinion
 from webapp.corpus.scoring.scorers import Scorer, scorer_for
 from webapp.corpus.scoring.witnesses import Relatives, Selection
@@ -55,7 +56,7 @@ class StoredInputs:
         self.form_keys = keys[example]
         """Of the batch's forms. One that occurs in several varieties is there once for each."""
         forms = list(map(form_of, self.words_at(example)))
-        if self.scorer.method == "best":
+        if self.scorer.method in RANKED:
             patterns = self._patterns(forms, form, self._variety[example])
         else:
             patterns = list(map(space.affixes.pattern, forms))
@@ -141,8 +142,13 @@ class StoredInputs:
         )
 
     @cached_property
+    def ranked_priors(self) -> list[tuple[Floats, Ints]]:
+        """`TokenTable.priors_of` for each selection, with the encoder's say under `thorough`."""
+        return [rereadings.priors_of(self.space, *each, self.scorer.method) for each in self.selections]
+
+    @cached_property
     def prior(self) -> Floats:
-        ranked = np.concatenate([copy.table.priors_of(tokens)[0] for copy, tokens in self.selections])
+        ranked = np.concatenate([prior for prior, _ in self.ranked_priors])
         return prior_with_unlisted(self.batch, ranked, self.opinions.candidate)
 
     @cached_property

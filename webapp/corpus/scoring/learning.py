@@ -10,6 +10,7 @@ from duckseg.learning.affixes import learnt_affixes
 from duckseg.learning.departures import Judgement, affix_departures, word_departures
 from duckseg.learning.error_rates import ErrorRates
 from duckseg.methods.best.reranker import Reranker
+from duckseg.pipeline import RANKED
 from duckseg.text.document import Cuts
 from duckseg.text.forms import has_hebrew
 from duckseg.util.arrays import Ints, argmax
@@ -33,7 +34,7 @@ def learn(space: Workspace) -> None:
         space, report = space.reopened(), LearningReport()
         changes = db.value("SELECT changes FROM projects WHERE id = ?", space.project)
         examples, reranker = Examples(space), space.model.reranker
-        if space.settings.method == "best":
+        if space.settings.method in RANKED:
             reranker = _fitted_reranker(space, examples, _with_free_cuts(space, report), report)
         columns = adaptations.encoded(reranker, _fitted_error_rates(space, examples, report))
     with db.write():
@@ -93,7 +94,7 @@ def _fitted_reranker(
     if not examples.selections:
         return start
     adaptation = adaptations.unadapted(space)._replace(reranker=start)
-    scorer = Scorer("best", space.levels, space.weights, adaptation, counts_votes=False)
+    scorer = Scorer(space.settings.method, space.levels, space.weights, adaptation, counts_votes=False)
     scored = Scored(space, examples.selections, scorer)
     choices, importance = scored.choices_for(examples.gold), examples.importance
     importance[[place for place in examples.gold if choices[place] < 0]] = 0
@@ -126,16 +127,16 @@ def _report_on_files(scored: Scored, choices: Ints, rankers_choices: Ints, repor
 
 
 def _rankers_choices(scored: Scored) -> Ints:
-    """The candidates that the ranker alone prefers, before any learning."""
-    priors = [copy.table.priors_of(tokens) for copy, tokens in scored.selections]
-    return np.concatenate([argmax(prior, first) for prior, first in priors])
+    """The candidates that the ranker prefers, with the encoder under `thorough`, before any learning."""
+    return np.concatenate([argmax(prior, first) for prior, first in scored.ranked_priors])
 
 
 def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningReport) -> ErrorRates:
     if not examples.answers:
         return ErrorRates()
     selections = [(copy, np.array([each.token for each in own])) for copy, own in examples.answers.items()]
-    scored = Scored(space, selections, unadapted_scorer(space, "best"))
+    method = space.settings.method if space.settings.method in RANKED else "best"
+    scored = Scored(space, selections, unadapted_scorer(space, method))
     *columns, guesses = zip(*(each for own in examples.answers.values() for each in own), strict=True)
     _, entry, doubt, is_wrong = map(np.array, columns)
     contested = file_opinions.differ(scored.files, scored.batch, scored.choices_for(dict(enumerate(guesses))))

@@ -11,6 +11,7 @@ from duckseg.learning.error_rates import predictors
 from duckseg.methods.best import scoring
 from duckseg.methods.best.features import spelling_of
 from duckseg.methods.ranker.points import has_points
+from duckseg.pipeline import RANKED
 from duckseg.text.document import Cuts
 from duckseg.util.arrays import Floats, Ints, Mask, argmax
 from webapp.corpus.learned import gold
@@ -84,7 +85,7 @@ class Scored(StoredInputs):
 
     def probabilities_for(self, only_winners: bool) -> Floats:
         """With `only_winners`, sure to be right only in which candidates come first."""
-        if self.scorer.method != "best":
+        if self.scorer.method not in RANKED:
             return self.duck.probabilities(self.scorer.weights)
         return scoring.probabilities(self.scorer.adaptation.reranker, self, self._votes(), only_winners)
 

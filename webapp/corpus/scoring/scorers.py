@@ -9,6 +9,7 @@ from duckseg.context.levels import Levels
 from duckseg.errors import Conflict
 from duckseg.methods.duck import duck
 from duckseg.model import Model
+from duckseg.pipeline import RANKED
 from duckseg.util.arrays import Floats
 from webapp.corpus.scoring import adaptations
 from webapp.corpus.scoring.adaptations import Adaptation
@@ -82,7 +83,8 @@ def freeze_for(space: Workspace, document: int, person: int, hide_suggestion: bo
 def project_model(space: Workspace) -> Model:
     """The project's model as it stands. It has learnt from gold alone, which no blind document has."""
     # Self-training has left its result in the weights, which `duck` then uses as they are.
-    method, reranker = "best" if space.settings.method == "best" else "duck", adaptations.load(space).reranker
+    method = space.settings.method if space.settings.method in RANKED else "duck"
+    reranker = adaptations.load(space).reranker
     return space.model.adapted(
         method, space.affixes, space.levels, space.weights, reranker, space.settings.variety
     )

@@ -25,6 +25,7 @@ KINDS = {
     "refit-weights": Message("Refitting the weights"),
     "self-train": Message("Self-training"),
     "rescore": Message("Reordering the queue"),
+    "reread": Message("Rereading doubtful words"),
 }
 """Most urgent first, each with what the page calls it."""
 REFIT_DELAY = 20
@@ -130,9 +131,9 @@ def dismiss(space: Workspace, job: int) -> None:
 def most_urgent(db: Database, now: float) -> Job | None:
     """The job to work on next, by the order of `KINDS`.
 
-    Imports take turns, so that a small upload overtakes a large one.
+    Imports take turns, so that a small upload overtakes a large one. So do projects with the encoder.
     """
-    order = "ORDER BY iif(kind = 'import', stepped, 0), id"
+    order = "ORDER BY iif(kind IN ('import', 'reread'), stepped, 0), id"
     rows = db.rows(f"SELECT id, kind FROM jobs WHERE {UNFINISHED} AND due <= ? {order}", now)
     if not rows:
         return None

@@ -9,6 +9,10 @@ from duckseg.messages import Message
 
 METHODS = {
     "best": Message("A ranker that reads the sentence, and learns from every decision in this project."),
+    "thorough": Message(
+        "best, with a pretrained encoder that rereads the doubtful words of modern Hebrew in the background."
+        " It needs the command duck encoder to have been run once."
+    ),
     "duck": Message("DUCK alone: witnesses and prefix weights, moved by every decision."),
     "self-trained": Message("DUCK with weights learned from this project's text, with no labels."),
 }

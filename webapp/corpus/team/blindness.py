@@ -24,6 +24,7 @@ from webapp.corpus.text.documents import SHARED, Header
 UNTOUCHED = "NOT EXISTS (SELECT 1 FROM standing WHERE standing.document = documents.id AND kind != 'undo')"
 _COPIED_COLUMNS = {
     "token_tables": token_tables.COLUMNS,
+    "rereadings": "project, version, fingerprint, adapter, doubtful, done, top, arrays",
     "queue": "project, top, top_unknown, errors, open, spread, arrays",
 }
 
@@ -103,6 +104,7 @@ def _try_to_lift(space: Workspace, header: Header) -> Copy | None:
         # With no row in the search index, the document is rescored after a crash too.
         for name in ("blind_annotators", "token_tables", "queue", "search_rows"):
             db.run(f"DELETE FROM {name} WHERE document = ?", header.id)
+        db.run(f"DELETE FROM rereadings WHERE document = ? AND annotator != {SHARED}", header.id)
         gold.withdraw_document(space, header.id)
         for each in kept:
             add_labels(db, log.append(*each))

@@ -9,7 +9,7 @@ _LEFT_BEHIND = {
     *("jobs", "roles"),
     # Derived. `deltas_in_force` is too, but finding it anew would set off a refit of the weights.
     *("counts", "forms", "labels", "learning_reports", "linted", "queue", "readings", "rejections"),
-    *("search_dictionary", "search_rows", "token_tables", "verdicts"),
+    *("rereadings", "search_dictionary", "search_rows", "token_tables", "verdicts"),
 }
 _UNDECLARED = {"action": "log", "entry": "log", "undoes": "log", "adaptation": "adaptations"}
 """Columns that hold ids without a foreign key, since their row may be gone."""

@@ -11,6 +11,7 @@ from duckseg.errors import NotFound
 from duckseg.util.arrays import Ints
 from webapp.corpus.library import rebuilding
 from webapp.corpus.review import rescoring
+from webapp.corpus.review.rereading import job as rereading
 from webapp.corpus.scoring import learning
 from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
@@ -32,6 +33,17 @@ def keep_up(db: Database) -> Iterator[None]:
             yield from _catch_up(workspace_by_id(db, project))
             yield
     yield from _learn(db)
+    if request_rereading(db):
+        yield
+
+
+def request_rereading(db: Database) -> bool:
+    """Queues the encoder's job in each project that has work for it. False if none has."""
+    queued = False
+    for project in db.column("SELECT id FROM projects"):
+        with suppress(NotFound), _logged(db, "Looking for text to reread"):
+            queued |= rereading.request(workspace_by_id(db, project))
+    return queued
 
 
 def _catch_up(space: Workspace) -> Iterator[None]:

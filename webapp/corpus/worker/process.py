@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
 from duckseg.util.threads import spare_a_core
 from webapp.corpus.storage import jobs, memory
 from webapp.corpus.storage.database import StorageFault, Store
 
+LOCK_NAME = "worker.lock"
 _IDLE = 0.05
 _PAUSE_AFTER_FAULT = 2
 _RECOVER_EVERY = 10
@@ -73,9 +75,11 @@ def main(folder: Path) -> None:
     from webapp.corpus.worker.runner import Worker
 
     spare_a_core()
+    # The same for the encoder. PyTorch reads this when it is imported.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (psutil.cpu_count(logical=False) or 1) - 1)))
     store = Store(folder)
     store.db.work_in_bulk()
-    with FileLock(folder / "worker.lock"):
+    with FileLock(folder / LOCK_NAME):
         worker = Worker(store.db)
         worker.recover()
         recovered = time.monotonic()

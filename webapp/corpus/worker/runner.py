@@ -14,6 +14,7 @@ from webapp.corpus.library import corrections, filing, importing, projects, rebu
 from webapp.corpus.quality import rejections, sampling
 from webapp.corpus.quality.release import making
 from webapp.corpus.review import rescoring
+from webapp.corpus.review.rereading import job as rereading
 from webapp.corpus.scoring import refits
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database
@@ -46,6 +47,7 @@ _IN_STEPS: dict[str, Callable[[Workspace, Job], Steps]] = {
     "audit": sampling.draw,
     "release": making.make,
     "rescore": lambda space, job: rescoring.rescore_project(space, job.progress),
+    "reread": lambda space, _: rereading.run(space),
 }
 _AT_ONCE: dict[str, Callable[[Workspace], str | None]] = {
     "erase": filing.erase_traces,
@@ -77,6 +79,7 @@ class Worker:
     def recover(self) -> None:
         """Clears up, and queues what a crash or an upgrade left undone. It waits for no import."""
         uploads.discard_abandoned(self.db)
+        following.request_rereading(self.db)  # The encoder may have been set up meanwhile.
         # This changes whenever another connection commits, and nothing else can leave work behind.
         version, is_first = self.db.value("PRAGMA data_version"), self._recovered_at is None
         if version == self._recovered_at:
@@ -96,8 +99,8 @@ class Worker:
         """Does a little work. False if there was none."""
         now = time.time() if now is None else now
         job = jobs.most_urgent(self.db, now)
-        # Uploads go first; other jobs take turns with following the log.
-        may_follow = job is None or (job.kind != "import" and not self._followed_last)
+        # Uploads go first and the encoder last; other jobs take turns with following the log.
+        may_follow = job is None or job.kind == "reread" or (job.kind != "import" and not self._followed_last)
         self._followed_last = may_follow and now >= self._rested_at and self._follow()
         if job and not self._followed_last:
             self._advance(job)

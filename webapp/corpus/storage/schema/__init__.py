@@ -114,6 +114,18 @@ def varieties(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def rereadings(db: Database) -> None:
+    """Derived: the encoder's answers. `top` is the greatest doubt that it has yet to be asked about."""
+    db.execute(
+        "CREATE TABLE rereadings (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,"
+        " annotator INTEGER NOT NULL, project INTEGER NOT NULL, version INTEGER NOT NULL,"
+        " table_version INTEGER, fingerprint TEXT NOT NULL, adapter TEXT NOT NULL, doubtful INTEGER NOT NULL,"
+        " done INTEGER NOT NULL, top REAL NOT NULL, arrays BLOB NOT NULL, PRIMARY KEY (document, annotator))"
+    )
+    db.execute("CREATE INDEX rereadings_by_top ON rereadings (project, annotator, top, document)")
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
