@@ -7,6 +7,7 @@ import numpy as np
 
 from duckseg.context.levels import Levels
 from duckseg.errors import Conflict
+from duckseg.messages import Message
 from duckseg.methods.duck import duck
 from duckseg.model import Model
 from duckseg.pipeline import RANKED
@@ -53,7 +54,7 @@ def scorer_for(space: Workspace, copy: Copy) -> Scorer:
         *(copy.id, copy.annotator),
     )
     if row is None:
-        raise Conflict("This document was opened to everyone just now. Look again.")
+        raise Conflict(Message("This document was opened to everyone just now. Look again."))
     frozen, adaptation = json.loads(row[0]), adaptations.load(space, row[1] or adaptations.NONE)
     weights = duck.matrix(frozen["weights"], space.affixes)
     return Scorer(
