@@ -22,7 +22,7 @@ from duckseg.methods.hmm.counts import HmmCounts
 from duckseg.methods.ranker.model import Rankers
 from duckseg.methods.thorough.adapter import Adapter
 from duckseg.model_checks import FORMAT, PARTS, check, unpacked
-from duckseg.util.arrays import Floats
+from duckseg.util.arrays import Floats, Mask
 from duckseg.util.files import Files, json_file
 
 SHIPPED = HEBREW / "model"
@@ -91,6 +91,11 @@ class Model:
         for name in sorted(name for name in self.files if name.startswith(("ranker-", "varieties."))):
             digest.update(self.files[name])
         return digest.hexdigest()[:12]
+
+    def in_training(self, forms: list[str], variety: str) -> Mask:
+        """Whether the labels behind that variety's cuts have each form."""
+        known = self.duck.in_training(forms)
+        return known if variety == "modern" else known | self.varieties.remembers(variety, forms)
 
     def with_files(self, files: Files) -> "Model":
         """This model with the parts that these files hold replaced."""

@@ -4,14 +4,18 @@ python -m tests.bench.varieties
 """
 
 import random
+import sys
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 from duckseg.context.corpus import Corpus
 from duckseg.formats.reading import read_paths
 from duckseg.text.document import VARIETIES, Document
 from duckseg.text.tokenizer import tokens_of
 from duckseg.training.varieties import train_varieties
-from tests.bench.common import DATA
+from tests.bench.common import DATA, print_table
+from tests.support.annotator import Annotator, documents_of, unpointed
 
 SOURCES = {
     "modern": ["raw/*"],
@@ -45,18 +49,34 @@ def sentences(documents):
     return [Document("", text[start:end]) for text, start, end in chosen]
 
 
-def main(data):
+def classifier(data):
     training, held_out = {}, {}
     for name, patterns in SOURCES.items():
         sets = read(data, patterns)
         training[name] = [each for own in sets.values() for i, each in enumerate(own) if i % 5 != 3]
         held_out |= {source: own[3::5] for source, own in sets.items()}
-    classifier = train_varieties(training)
+    trained = train_varieties(training)
     print(f"{'':<22}documents, then sentences: {' / '.join(VARIETIES)}")
     for source, documents in (held_out | read(data, UNSEEN)).items():
-        counts = (Counter(classifier.varieties(Corpus(each))) for each in (documents, sentences(documents)))
+        counts = (Counter(trained.varieties(Corpus(each))) for each in (documents, sentences(documents)))
         print(f"{source:<22}", *(f"{' / '.join(str(c[name]) for name in VARIETIES):>18}" for c in counts))
 
 
+def errors(data):
+    bible, medieval = (
+        (data / f"older/gold/{name}-dev.tsv").read_text("utf-8") for name in ("bible", "medieval")
+    )
+    rows = []
+    for name, text in {"bible-dev": bible, "unpointed": unpointed(bible), "medieval-dev": medieval}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            found = Annotator(Path(folder), documents_of(text), lambda _: "all", variety="").errors()["all"]
+        rows.append(
+            [name, str(found["true"]), f"{found['shown']:.0f}", "{:.0f}–{:.0f}".format(*found["range"])]
+        )
+    print_table(["Errors left", "True", "Expected", "Range"], rows)
+
+
 if __name__ == "__main__":
-    main(DATA)
+    for trial in (classifier, errors):
+        if trial.__name__ in sys.argv or not sys.argv[1:]:
+            trial(DATA)

@@ -133,3 +133,8 @@ def test_a_document_among_other_varieties_is_cut_as_among_its_own(drawn):
         alone = list(segment(alike))[index]
         assert (mixed.words, mixed.options) == (alone.words, alone.options)
         assert mixed.probabilities == pytest.approx(alone.probabilities, abs=1e-4)
+
+
+@pytest.mark.parametrize("variety", VARIETIES)
+def test_a_ranker_remembers_the_forms_of_its_gold_alone(variety):
+    assert shipped_model().varieties.remembers(variety, ["בבית", "בקלמזגר"]).tolist() == [True, False]

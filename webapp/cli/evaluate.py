@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Score a method against gold: CoNLL-U, TSV, or the links of wikitext and MediaWiki exports.
 
-    Unknown tokens are Hebrew forms that the model's training files lack.
+    Unknown tokens are Hebrew forms that the model's modern training files lack.
     """
     reader = batch.Reader()
     with Progress("Reading") as progress:

@@ -15,10 +15,14 @@ from duckseg.messages import Message
 from duckseg.methods.best.candidates import LostSpaces
 from duckseg.methods.best.variety_classifier import VarietyClassifier
 from duckseg.methods.ranker import prior, two_word_readings
+from duckseg.methods.ranker.letters import Letters, joined
 from duckseg.methods.ranker.model import Rankers, trained_affixes
 from duckseg.text.document import VARIETIES
-from duckseg.util.arrays import Floats, Ints, firsts, take_rows
+from duckseg.util.arrays import Floats, Ints, Mask, firsts, take_rows
 from duckseg.util.files import Files
+
+_WHOLE_FORM = 1
+"""Its row in `features.memory_keys`."""
 
 
 class Ranked(NamedTuple):
@@ -71,6 +75,12 @@ class Varieties:
         if variety == "modern":
             return listed
         return widened(listed, self._trained["modern"], self._trained[variety])
+
+    def remembers(self, variety: str, forms: list[str]) -> Mask:
+        """Whether the variety's ranker has learnt from a label on each form."""
+        letters = Letters(forms)
+        keys = joined(letters.keys(letters.first[:-1], letters.first[1:]), _WHOLE_FORM)
+        return np.asarray(self._rankers[variety].lexicon.memory[keys].any(axis=1))
 
     def rank(self, corpus: Corpus, varieties: Sequence[str]) -> list[Ranked]:
         """For the corpus's first documents, one for each variety given."""

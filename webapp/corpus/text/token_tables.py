@@ -61,12 +61,13 @@ def rank(
     """Runs each document's ranker over these of its tokens. Nothing is excluded yet."""
     corpus = Corpus(sources, space.affixes, tokens)
     vocabulary = corpus.vocabulary
-    keys, unknown = form_keys(vocabulary.forms), ~space.model.duck.in_training(vocabulary.forms)
+    keys = form_keys(vocabulary.forms)
     by_key = np.argsort(keys)
     place = np.argsort(by_key)
     detected = space.model.varieties.classifier.varieties(corpus)
     varieties = space.model.varieties.of(corpus, space.settings.variety)
     ranked = space.model.varieties.rank(corpus, varieties)
+    unknown = {each: ~space.model.in_training(vocabulary.forms, each) for each in set(varieties)}
     settled = vocabulary.sizes == 1
     settled[settled] = [
         not may_hide_a_cut(vocabulary.forms[form]) for form in np.flatnonzero(settled).tolist()
@@ -90,7 +91,7 @@ def rank(
                 prior=np.maximum(ranked[index].prior, -60).astype(np.float16),
                 sizes=vocabulary.sizes[forms],
                 ranked_sizes=ranked_sizes,
-                unknown=unknown[forms],
+                unknown=unknown[varieties[index]][forms],
                 excluded=np.zeros(len(own), bool),
                 settled=settled[forms],
                 lost_spaces=among(lost_spaces[varieties[index]], keys[forms]),
