@@ -2,6 +2,7 @@
 
 from duckseg.methods.thorough import installation
 from tests.bench.common import DATA
+from tests.bench.timing import changes
 from tests.support.team import PASSWORD
 
 TREEBANK = DATA / "gold/wiki-dev.conllu"
@@ -27,6 +28,8 @@ def measure(column):
     column.command("import", column.texts, *store)
     for line in ON_THE_STORE:
         column.command(line, *store)
+    changes.commands(column, store)
+    column.command("import --update", column.texts, *store)
     column.command("backup", column.folder / "backup", *store)
     column.command("project export", column.folder / "whole.duckproject", *store)
     column.command("project import", column.folder / "whole.duckproject", "--data", column.folder / "moved")
