@@ -1,5 +1,6 @@
 // The panel that Read, Review, Sweep and Search share: candidates, evidence, occurrences and what moved.
 
+import { holdKeys } from "./keys.js";
 import { fetchFragment, find, findAll, fromTemplate, make } from "./page.js";
 
 const EVIDENCE_DELAY = 40;
@@ -53,10 +54,19 @@ export function showCandidates(candidates, { chosen, unsuggested, isSettled, has
 
 let evidenceTimer;
 let evidenceAsked = 0;
+let evidenceUrl;
 
-// Puts each candidate's witnesses under it, then calls back with the candidate number of each witness's form.
+find("#show-details")?.addEventListener("click", ({ currentTarget: button }) => {
+  button.ariaPressed = button.closest(".panel").classList.toggle("detailed");
+});
+find("#show-examples")?.addEventListener("click", () => {
+  if (evidenceUrl) holdKeys(htmx.ajax("GET", evidenceUrl.replace("/evidence?", "/examples?"), { target: "#modal" }));
+});
+
+// Puts each candidate's meaning and evidence under it, then calls back with the candidate number of each witness's form.
 export function showEvidence(url, onWitnesses = () => {}) {
   const asked = ++evidenceAsked;
+  evidenceUrl = url;
   clearTimeout(evidenceTimer);
   find("#evidence").replaceChildren();
   if (!url) return;

@@ -56,7 +56,7 @@ def test_thirty_keys_in_a_second_each_land_on_their_token_across_parts(page, spa
 
 def test_the_witnesses_light_up(page, shade):
     expect(page.locator(".token[data-lit]")).to_have_text(["הצל", "מהצל"])
-    expect(page.locator("#candidates")).to_contain_text("DUCK alone")
+    expect(page.locator("#candidates")).to_contain_text("The same word seems to be in this document as")
     assert_accessible(page)
 
 

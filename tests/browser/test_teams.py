@@ -126,7 +126,7 @@ def test_three_accounts_go_from_assignment_to_a_release(open_page, space, tmp_pa
 
 
 def test_the_guidelines_open_over_the_text_and_leave_the_place_alone(page, space):
-    guidelines.save(space, "חותכים את **במהלך**.", 0)
+    guidelines.save(space, "חותכים את **במהלך**.", guidelines.version(space))
     page.goto(f"{HOME}/documents/{add(space, ONION)}?at=10")
     expect(page.locator(".token.focus")).to_have_text("בשוק")
     press_in_hebrew(page, "KeyG", "ע")

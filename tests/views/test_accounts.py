@@ -124,9 +124,11 @@ def test_the_owner_adds_promotes_and_removes_people(app, team):
 def test_guidelines_keep_text_as_text_and_catch_a_stale_editor(client, space):
     url = "/projects/default/guidelines"
     text = "# Rules\n\nחותכים **ב|מהלך**\n\n<script>x</script> [a](javascript:x) ![b](/c.png)"
-    assert client.post(url, data={"text": text, "version": 0}).status_code == 303
+    assert all(heading in client.get(url).text for heading in ("Frozen expressions", "ביטויים קפואים"))
+    first = guidelines.version(space)
+    assert client.post(url, data={"text": text, "version": first}).status_code == 303
     page = client.get(url, headers={"HX-Request": "true"}).text
     assert '<p dir="auto">חותכים <strong>' in page
     assert not re.search('<script|<img|href="javascript', page)
-    assert client.post(url, data={"text": "stale", "version": 0}).status_code == 409
+    assert client.post(url, data={"text": "stale", "version": first}).status_code == 409
     assert guidelines.text(space) == text

@@ -67,7 +67,7 @@ def test_the_evidence_says_why_an_unlisted_candidate_is_offered(client, space, t
     Worker(space.db).finish()
     assert origins(space, taught, 2) == {"דגברא": "listed", "ד|גברא": "learnt"}
     evidence = client.get(f"{HOME}/documents/{taught}/evidence?at=10").text
-    assert "has learnt" in evidence and "DUCK alone" not in evidence
+    assert "has learnt" in evidence and "related words alone" not in evidence
     other = add(space, "אמרנו שלום. אמרנו שלום. אמרנושלום כדאמר כדאמר", "other")
     choose(space, other, "כד|אמר")
     assert origins(space, other, 8)["כד|אמר"] == "given"

@@ -1,11 +1,12 @@
 """Read and Sweep: two ways through the same passage."""
 
+import numpy as np
 from flask import redirect, render_template, url_for
 from werkzeug.wrappers import Response
 
 from webapp.corpus.library.listing import DocumentList, last_worked_on
 from webapp.corpus.quality import rulings
-from webapp.corpus.review import passages
+from webapp.corpus.review import passages, precedents
 from webapp.corpus.scoring import explaining
 from webapp.corpus.storage import log
 from webapp.corpus.storage.settings import SPEAKER_LABELS
@@ -68,14 +69,30 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
 
 @blueprint.get("/documents/<int:document>/evidence")
 def evidence(document: int) -> str:
-    """The panel for the token at `at`: its witnesses, its ruling and its file's cuts."""
+    """The panel for the token at `at`: meanings, evidence, its ruling and its file's cuts."""
     copy = open_copy(space(), document)
     token = copy.token_near(number("at"))
+    supports = explaining.explain(space(), copy, token)
     return render_template(
         "read/_evidence.html",
-        supports=explaining.explain(space(), copy, token),
+        supports=supports,
+        described=precedents.describe(space(), copy, token, [each.pieces for each in supports]),
         ruling=rulings.for_token(space(), copy, token),
         from_files=passages.file_readings(space(), copy, token),
         document=copy.header,
         at=number("at"),
     )
+
+
+@blueprint.get("/documents/<int:document>/examples")
+def examples(document: int) -> str:
+    """A dialog of the project's gold for the form of the token at `at`."""
+    with db().snapshot():
+        copy = open_copy(space(), document)
+        token = copy.token_near(number("at"))
+        return render_template(
+            "read/_examples.html",
+            word=copy.words(np.array([token]))[0],
+            examples=precedents.examples(space(), copy, token),
+            document=copy.header,
+        )

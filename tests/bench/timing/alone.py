@@ -14,10 +14,12 @@ from tests.support.server import Server
 from tests.support.store import ONION, SHADE
 from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.quality import audits
+from webapp.corpus.team import guidelines
 
 SCREENS = """
     / /static/duck.css ./ bin read sweep review documents/{long} documents/{long}/sweep
     documents/{long}/evidence?at=9 documents/{long}/details weights weights.csv model.duck settings
+    documents/{long}/examples?at=9
     search?stem=בית search?stem=מרגולינה search?prefix=ב search/frequencies?of=stems
     effect effect/recurrence-{kind}.svg?source=iahlt effect/recurrence.csv effect/exceptions.csv
     effect/accuracy effect/accuracy-ambiguous.svg effect/accuracy.csv effect/playground
@@ -165,7 +167,9 @@ def quality(me):
 
 def settings(me):
     me.post("effect/playground", word="בצל", text1=ONION, text2=SHADE, level="document")
-    me.post("guidelines", text="# Guidelines\n\nCut every prefix.", version=0)
+    me.post(
+        "guidelines", text="# Guidelines\n\nCut every prefix.", version=guidelines.version(me.column.space)
+    )
     me.post("settings/preview", speaker_labels=1)
     me.post("settings", "unchanged", method="best", levels=list(LEVELS), shipped_lists=1, cut_suffixes=1)
     document = added(me, "דלא דמלכא")

@@ -155,7 +155,7 @@ def test_splits_approach_their_shares():
 def test_rulings_guidelines_and_weights_ship(space):
     swept(space, [0])
     rulings.rule(space, "ב|מהלך", "=a formula", "במהלך השנה")
-    guidelines.save(space, "# Cut on the surface", 0)
+    guidelines.save(space, "# Cut on the surface", guidelines.version(space))
     files = unzipped(release(space, "v1"))
     assert files["rulings.csv"].splitlines()[1] == '"במהלך","ב|מהלך","\'=a formula","במהלך השנה"'
     assert files["guidelines.md"] == "# Cut on the surface"

@@ -7,6 +7,7 @@ from duckseg.candidates.affix_checks import checked_lists
 from duckseg.candidates.affixes import shipped_lists
 from duckseg.context.levels import checked_levels
 from duckseg.errors import Conflict, NotFound, UserError
+from duckseg.languages import HEBREW
 from duckseg.messages import Message
 from duckseg.methods.best.varieties import checked_variety
 from duckseg.model import Model
@@ -62,6 +63,9 @@ def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | N
         digest = model and _store_model(db, model)
         project = db.insert("projects", name=name, settings=to_json(asdict(settings)), model=digest)
         weights.reset(workspace_by_id(db, project), "shipped")
+        # The guidelines describe the shipped scheme, which a model with other affixes does not follow.
+        if settings.affixes.lists == shipped_lists():
+            db.insert("guidelines", project=project, text=(HEBREW / "guidelines.md").read_text("utf-8"))
     return workspace_by_id(db, project, person)
 
 

@@ -8,7 +8,7 @@ LONGEST = 100_000
 
 
 def text(space: Workspace) -> str:
-    """The guidelines' Markdown, which is empty until someone writes it."""
+    """The guidelines' Markdown. `projects.create` gives a project its first."""
     return space.db.value("SELECT text FROM guidelines WHERE project = ?", space.project) or ""
 
 

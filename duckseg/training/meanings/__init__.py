@@ -1,0 +1,1 @@
+"""Builds the table of meanings from the lexicons and the gold."""
