@@ -20,7 +20,8 @@ ROUTES = {
     "annotator": """
         api.job api.list_documents api.get_document api.get_queue api.decide api.remark api.edit
         api.undo_decision api.undo_last api.get_weights api.export
-        documents.index read.resume read.resume_sweep read.read read.sweep read.evidence review.index
+        documents.index read.resume read.resume_sweep read.read read.sweep read.evidence read.examples
+        review.index
         search.index search.frequencies
         search_api.search search_api.search_csv search_api.frequency_list search_api.frequency_csv
         weights.index weights.export learning_api.get_learning
@@ -30,12 +31,13 @@ ROUTES = {
         lint.index rulings.index audit.index audit.drawing releases.index agreement.index
         quality_api.dismiss quality_api.answer quality_api.list_releases
         work.index work.resume work.mark guidelines.index
+        practice.index practice.step practice.answers team_api.practise
     """,
     "adjudicator": """
         rulings.save rulings.withdraw quality_api.get_release guidelines.edit guidelines.save
         work.overview work.assign work.lift work.take_back work.take_back_unstarted
         adjudication.index adjudication.withdrawal adjudication.withdraw adjudication.reinstate
-        team_api.resolve
+        team_api.resolve practice.add practice.remove
     """,
     "owner": """
         projects.create api.add_documents api.model

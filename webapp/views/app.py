@@ -33,6 +33,7 @@ BLUEPRINTS = (
     "account",
     "people",
     "work",
+    "practice",
     "guidelines",
     "agreement",
     "adjudication",

@@ -41,6 +41,7 @@ QUALITY_TABS = {
 }
 WORK_TABS = {
     Message("My work"): "work.index",
+    Message("Practice"): "practice.index",
     Message("Assignments"): "work.overview",
     Message("People"): "people.index",
 }

@@ -1,5 +1,8 @@
 """The team's part of the JSON API."""
 
+from msgspec import Struct
+
+from webapp.corpus.quality import practice
 from webapp.corpus.team import adjudication
 from webapp.views.access import needs
 from webapp.views.api_shapes import Action, Json, Number, Span
@@ -16,6 +19,19 @@ class Adjudication(Action):
     opens: bool | list[bool]
     """Whether a sentence starts there, or at each of the tokens."""
     excluded: bool = False
+
+
+class PracticeAnswer(Struct):
+    document: Number
+    start: Number
+    pieces: list[str]
+
+
+@blueprint.post("/practice-answers")
+def practise() -> Json:
+    body = json_body(PracticeAnswer)
+    practice.answer(space(), body.document, body.start, body.pieces)
+    return {"start": body.start}
 
 
 @blueprint.post("/adjudications")

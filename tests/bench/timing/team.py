@@ -5,6 +5,7 @@ from tests.bench.timing.visitor import Visitor
 from tests.support.server import Server
 from tests.support.store import ONION, SHADE
 from tests.support.team import PASSWORD
+from webapp.corpus.quality import practice
 from webapp.corpus.team import credentials, people
 
 BLIND_DOCUMENTS = 10
@@ -22,6 +23,7 @@ def measure(column):
         pair = [people.find(column.space.db, name).id for name in ("Avi", "Bat")]
         disputed = annotate_blind(lead, avi, bat, pair)
         adjudicate(lead, disputed, pair[0])
+        practise(lead, avi)
         accounts(lead, bat)
 
 
@@ -55,6 +57,17 @@ def adjudicate(lead, disputed, person):
     lead.post("withdrawal?confirmed", **period)
     lead.names["action"] = lead.column.space.db.value("SELECT max(action) FROM log WHERE how = 'withdrawal'")
     lead.post("withdrawals/{action}/undo")
+
+
+def practise(lead, avi):
+    lead.names["gold"] = document = added(lead, f"{SHADE}\n{ONION}")
+    lead.post("api/decisions", "a sweep to practise on", choices=choices(lead, document), how="sweep")
+    lead.post("practice", document=document)
+    question = practice.next_question(lead.column.space, document)
+    avi.post("api/practice-answers", document=document, start=question.start, pieces=[question.word])
+    avi.look("practice/{gold}", "practice/{gold}/answers")
+    lead.look("practice")
+    lead.send("DELETE", "practice/{gold}")
 
 
 def accounts(lead, bat):

@@ -97,7 +97,7 @@ def _beyond(source: Document, offsets: OffsetMap) -> OffsetMap:
 
 
 def _hand_over(space: Workspace, old: Header, new: int, offsets: OffsetMap, reopens: bool) -> None:
-    """Assignments, agreement, audit samples, and the document's name and split in releases."""
+    """Assignments, agreement, audit samples, practice, and the document's name and split in releases."""
     db = space.db
     db.run(
         "UPDATE assignments SET document = ?, finished = finished * ? WHERE document = ?",
@@ -108,6 +108,11 @@ def _hand_over(space: Workspace, old: Header, new: int, offsets: OffsetMap, reop
     db.run_many(
         "UPDATE audit_items SET document = ?, start = ?, end = ? WHERE audit = ? AND position = ?",
         [(new, *there, *item) for start, end, *item in sampled if (there := offsets.span((start, end)))],
+    )
+    asked = db.rows("SELECT start, end FROM practice_questions WHERE document = ?", old.id)
+    db.run_many(
+        "UPDATE practice_questions SET document = ?, start = ?, end = ? WHERE document = ? AND start = ?",
+        [(new, *there, old.id, start) for start, end in asked if (there := offsets.span((start, end)))],
     )
     db.run(
         "UPDATE OR IGNORE released_documents SET digest = ? WHERE project = ? AND digest = ?",

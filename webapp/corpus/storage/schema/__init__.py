@@ -126,6 +126,19 @@ def rereadings(db: Database) -> None:
     db.execute("CREATE INDEX rereadings_by_top ON rereadings (project, annotator, top, document)")
 
 
+@migrations()
+def practice(db: Database) -> None:
+    for statement in (
+        "CREATE TABLE practice_questions (document INTEGER NOT NULL REFERENCES documents ON DELETE CASCADE,"
+        " start INTEGER NOT NULL, end INTEGER NOT NULL, PRIMARY KEY (document, start)) WITHOUT ROWID",
+        "CREATE TABLE practice_answers (document INTEGER NOT NULL, start INTEGER NOT NULL,"
+        " person INTEGER NOT NULL REFERENCES people, answer TEXT NOT NULL,"
+        " PRIMARY KEY (document, start, person), FOREIGN KEY (document, start)"
+        " REFERENCES practice_questions ON DELETE CASCADE ON UPDATE CASCADE) WITHOUT ROWID",
+    ):
+        db.execute(statement)
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
