@@ -11,6 +11,7 @@ from webapp.corpus.scoring import explaining
 from webapp.corpus.storage import log
 from webapp.corpus.storage.settings import SPEAKER_LABELS
 from webapp.corpus.team import progress
+from webapp.corpus.text import references
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.views.context import db, is_fragment, number, project_blueprint, space
 
@@ -51,6 +52,8 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
     if part := number("part"):
         offset = passages.offset_of_part(copy, part)
     with db().snapshot():
+        passage = passages.passage_at(space(), copy, offset)
+        starts = [token.start for each in passage.paragraphs for sentence in each for token in sentence]
         return render_template(
             "read/_passage.html" if is_fragment() else f"read/{screen}.html",
             screen=screen,
@@ -58,7 +61,8 @@ def _passage(screen: str, copy: Copy, offset: int) -> str:
             closed=copy.header.blind and copy.author != space().person,
             at=offset,
             revision=log.head(db()),
-            passage=passages.passage_at(space(), copy, offset),
+            passage=passage,
+            references=references.changes(db(), copy.id, starts),
             listing=DocumentList(space(), document=copy.id).page("oldest", 1)[0],
             gold=passages.gold_tokens(space(), copy),
             speed=passages.tokens_per_hour(space()) if screen == "sweep" else None,
