@@ -47,6 +47,7 @@ function show() {
     const status = make("small", "", hasOdds ? percent(candidateOf(hit).p) : term(hit.state));
     Object.assign(status, { dir: "ltr", lang: document.documentElement.lang, title: hasOdds ? _("The machine's probability") : "" });
     const source = Object.assign(make("a", "", hit.title), { href: urlOf(hit), title: hit.title, dir: "auto", tabIndex: -1 });
+    if (hit.reference) source.append(Object.assign(make("bdi", "reference", hit.reference), { title: hit.reference }));
     source.addEventListener("click", (event) => event.stopPropagation());
     find("input", row).checked &&= isOpen(hit);
     row.append(status, source);

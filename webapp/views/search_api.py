@@ -90,6 +90,7 @@ def search() -> Json:
             "document": line.document.id,
             "title": line.document.title,
             "span": line.span,
+            "reference": line.reference,
             "before": line.before,
             "after": line.after,
             "status": line.status,

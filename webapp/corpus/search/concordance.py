@@ -16,14 +16,14 @@ from webapp.corpus.search.detached import starts_host
 from webapp.corpus.search.hits import Hits
 from webapp.corpus.search.query import analysis_of
 from webapp.corpus.search.stream import slices
-from webapp.corpus.text import versions
+from webapp.corpus.text import references, versions
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.text.documents import Header
 
 MOST_EXPORTED = 50_000
 COLUMNS = (
     *("document", "category", "start", "end", "before", "token", "after"),
-    *("pieces", "prefixes", "stem", "suffix", "status", "machine's probability", "place"),
+    *("pieces", "prefixes", "stem", "suffix", "status", "machine's probability", "place", "reference"),
 )
 _CONTEXT_TOKENS = 14
 _SCORED_AT_ONCE = 2_000
@@ -35,6 +35,7 @@ class Line:
 
     document: Header
     span: Span
+    reference: str
     before: str
     word: str
     after: str
@@ -69,6 +70,7 @@ def _line(scored: Scored, place: int, precedes_host: bool, from_file: Cuts | Non
     return Line(
         document=copy.header,
         span=scored.span(place),
+        reference=references.at(scored.space.db, copy.id, scored.span(place)[0]),
         before=before,
         word=scored.word(place),
         after=after,
@@ -105,4 +107,5 @@ def table(hits: Hits, order: str) -> Iterator[tuple[object, ...]]:
             if line.status == "gold" or len(line.candidates) == 1
             else round(dict(line.candidates).get(line.cuts, 0), 4),
             str(Place(version(line.document.id), line.span, line.status, line.cuts)),
+            line.reference,
         )
