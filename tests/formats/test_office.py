@@ -81,7 +81,7 @@ def test_rtf():
         rb"{\ltrch\f0\rtlch\af1 \'e1\'f6\'ec}{\rtlch\af1\ltrch\f0  caf\'e9}{\deleted x}{\footnote y}"
         rb"\v z\v0 \cell"
         rb'{\field{\*\fldinst{HYPERLINK "link"}}{\fldrslt \u1506?\u1509?}} \u-10179?\u-8704?\par'
-        b"{\\f1 \xf9\xe5\xed}}"
+        b"{\\listtext 1.}{\\f1 \xf9\xe5\xed}}"
     )
     document = only("a.rtf", rtf)
     assert document.text == "בצל café\nעץ 😀\nשום"
@@ -98,7 +98,7 @@ def epub(**more):
             "META-INF/container.xml": '<c><rootfiles><rootfile full-path="in/p.opf"/></rootfiles></c>',
             "in/p.opf": f"<package><metadata><dc:title>ספר</dc:title></metadata>"
             f"<manifest>{manifest}</manifest><spine>{spine}</spine></package>",
-            "a.xhtml": '<p>שום<a epub:type="noteref">1</a></p>',
+            "a.xhtml": '<p><a href="#back">1</a>שום<a epub:type="noteref">1</a></p>',
             "in/ב ב.xhtml": "<html><head><title/></head><body><h1>פרק <b>א</b></h1><p>בצל</p></body></html>",
             **more,
         }

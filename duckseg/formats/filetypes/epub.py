@@ -15,6 +15,8 @@ from duckseg.messages import Message
 
 _EMPTY_TAG = re.compile(r"<(title|script|style|textarea|iframe)\b[^<>]{0,2000}/>")
 """Closed in XHTML, while an HTML parser would take the rest of the page for its content."""
+_NOTE_LINK = re.compile(r"""<a\b[^<>#]{0,500}#[^<>]{0,500}>\[?\d{1,4}\]?</a>""")
+"""A number that links to a note, or back from it. It would be glued to the word beside it."""
 _HEADING = re.compile(r"<h[1-3]\b")
 _LONGEST_HEADING = 2_000
 _NOTE_MARKS = frozenset({"noteref", "pagebreak"})
@@ -37,7 +39,7 @@ def read(source: Source) -> Results:
         elif "html" not in item.get("media-type") or (data := parts.get(name)) is None:
             left_out[Message("pages that are missing or no text")] += 1
         else:
-            _write(flow, _EMPTY_TAG.sub("", text_of(data)), number)
+            _write(flow, _NOTE_LINK.sub("", _EMPTY_TAG.sub("", text_of(data))), number)
     title = next(map(package.text_in, package.root.find("metadata", "title")), "")
     document = source.document(flow.text(), title=title)
     document.references, document.notes = flow.references, left_out_note(left_out)

@@ -23,7 +23,7 @@ _LEFT_OUT = {
 _CONTROLS = re.compile(r"\\[^a-z]|(\{?(?:\\[a-z]+-?\d* ?[\r\n]*)+)")
 _RIGHT_TO_LEFT = re.compile(r"\\rtlch\b(?!.*\\ltrch)", re.DOTALL)
 _SECOND_FONT = re.compile(r"\\af(\d+)")
-_UNSEEN = re.compile(r"\\(?:v|deleted)\b")
+_UNSEEN = re.compile(r"\\(?:v|deleted|listtext)\b")
 _HIDDEN_STRETCH = re.compile(r"(?<!\\)\\v\b[^{}]*?\\v0 ?")
 _CELL = re.compile(r"\\(?:nest)?cell\b")
 
