@@ -33,10 +33,10 @@ def sheets(data: bytes) -> Iterator[Sheet]:
     _check_parts(data)
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         workbook = load_workbook(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-    cells = 0
+    cells = characters = 0
 
     def rows(sheet: Any) -> Iterator[list[str]]:
-        nonlocal cells
+        nonlocal cells, characters
         sheet.reset_dimensions()  # Some programs declare too few rows, and others a million empty ones.
         for row in sheet.iter_rows(values_only=True):
             cells += len(row) or 1
@@ -46,6 +46,10 @@ def sheets(data: bytes) -> Iterator[Sheet]:
                         "the workbook has more than {max_cells:,} cells; split it", max_cells=limits.MAX_CELLS
                     )
                 )
+            # Any number of cells may share one long string.
+            characters += sum(len(value) for value in row if isinstance(value, str))
+            if characters > limits.MAX_WORKBOOK_BYTES:
+                raise _too_large()
             yield list(map(_text, row))
 
     for sheet in workbook.worksheets:
@@ -57,12 +61,7 @@ def _check_parts(data: bytes) -> None:
     archive = open_zip(data)
     entries = archive.infolist()
     if sum(entry.file_size for entry in entries) > limits.MAX_WORKBOOK_BYTES:
-        raise TooLarge(
-            Message(
-                "the workbook unpacks to more than {size}; split it",
-                size=limits.megabytes(limits.MAX_WORKBOOK_BYTES),
-            )
-        )
+        raise _too_large()
     tags = 0
     for entry in entries:
         part = unpacked(archive, entry, limits.MAX_WORKBOOK_BYTES)
@@ -76,6 +75,11 @@ def _check_parts(data: bytes) -> None:
                     max_workbook_tags=limits.MAX_WORKBOOK_TAGS,
                 )
             )
+
+
+def _too_large() -> TooLarge:
+    size = limits.megabytes(limits.MAX_WORKBOOK_BYTES)
+    return TooLarge(Message("the workbook unpacks to more than {size}; split it", size=size))
 
 
 def _text(value: object) -> str:

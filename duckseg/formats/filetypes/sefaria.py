@@ -11,6 +11,7 @@ from duckseg.formats.common.source import Source
 from duckseg.formats.filetypes.html import check_tags, title_and_text
 from duckseg.messages import Message
 from duckseg.text.document import Document
+from duckseg.text.references import LONGEST_LABEL
 
 _FOOTNOTES = frozenset({"footnote", "footnote-marker"})
 _DEEPEST = 20
@@ -59,7 +60,7 @@ def _segments(
             yield from _segments(each, parts, (*numbers, number))
     elif isinstance(node, dict):
         for name, each in node.items():
-            yield from _segments(each, (*parts, name), numbers)
+            yield from _segments(each, (*parts, name[:LONGEST_LABEL]), numbers)
     elif node is not None:
         raise UserError(Message("segment {parts} is not text", parts=_label(parts, numbers, False)))
 

@@ -28,7 +28,9 @@ def read(source: Source) -> Results:
         raise TooLarge(Message("the file has more than {most:,} subtitles; split it", most=MAX_SUBTITLES))
     is_vtt = text.lstrip().startswith("WEBVTT")
     cues = [_cue(block, is_vtt, left_out) for block in _BLANK_LINES.split(text.strip())]
-    subtitles = SSAFile.from_string("\n\n".join(filter(None, cues)), "vtt" if is_vtt else "srt")
+    subtitles = SSAFile.from_string(
+        "\n\n".join(filter(None, cues)), "vtt" if is_vtt else "srt", keep_html_tags=True
+    )
     if not subtitles:
         raise UserError(
             Message("the file has no subtitles with times, such as 00:00:01,000 --> 00:00:02,000")

@@ -1,12 +1,15 @@
 """The reference at each point of a TEI text: its numbered divisions, its milestones and its folio."""
 
 from duckseg.formats.common.markup import Element
+from duckseg.text.references import LONGEST_LABEL
 
 OUR_UNIT = "reference"
 """The unit of the milestones in an export, which hold a whole label."""
 _DIVISIONS = {"div", *(f"div{level}" for level in range(1, 8))}
 _UNITS = {"ab", "p", "lg", "l", "u", "sp"}
 _NUMBERED = {*_DIVISIONS, *_UNITS, "seg"}
+_MOST_LEVELS = 12
+"""Of divisions, and of milestones. No citation has more."""
 
 
 class Labels:
@@ -18,9 +21,9 @@ class Labels:
         self._page = self._column = ""
 
     def open(self, element: Element) -> bool:
-        name, number = element.name, element.get("n")
+        name, number = element.name, element.get("n")[:LONGEST_LABEL]
         if name in _NUMBERED and (number or (name in _UNITS and element.get("xml:id"))):
-            self._open.append(element)
+            self._open += [element] * (len(self._open) < _MOST_LEVELS)
             if name in _DIVISIONS:
                 self._milestones = {}
         elif name == "pb":
@@ -31,7 +34,8 @@ class Labels:
             unit, units = element.get("unit"), list(self._milestones)
             for smaller in units[units.index(unit) :] if unit in units else ():  # A chapter ends a verse.
                 del self._milestones[smaller]
-            self._milestones[unit] = number
+            if len(self._milestones) < _MOST_LEVELS:
+                self._milestones[unit] = number
         else:
             return False
         return True
@@ -41,9 +45,10 @@ class Labels:
 
     def __str__(self) -> str:
         place = ""
-        for number in filter(None, [*(each.get("n") for each in self._open), *self._milestones.values()]):
+        numbers = (each.get("n")[:LONGEST_LABEL] for each in self._open)
+        for number in filter(None, [*numbers, *self._milestones.values()]):
             repeats = number.startswith((f"{place}.", f"{place}:"))
             place = number if repeats or not place else f"{place}.{number}"
         if not place and self._open:
-            place = self._open[-1].get("xml:id")
+            place = self._open[-1].get("xml:id")[:LONGEST_LABEL]
         return ", ".join(filter(None, [place, " ".join(filter(None, [self._page, self._column]))]))

@@ -132,7 +132,7 @@ class Wrapping:
         left, right, start, end = first.event, last.event, first.start, last.end
         while (outer := self._parents[left]) is not self._parents[right] or outer.name in _HOLD_NO_WORDS:
             if outer is self._parents[right] or outer.closes < right:
-                if start > starts[left] or not audible.isdisjoint(range(outer.opens, left)):
+                if start > starts[left] or not audible.isdisjoint(reversed(range(outer.opens, left))):
                     return None
                 left, start = outer.opens, starts[outer.opens]
             else:
