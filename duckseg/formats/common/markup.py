@@ -1,7 +1,7 @@
 """XML as a list of tags and text, each with its place in the file, so that a writer can add to the file."""
 
 import re
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NoReturn
 from xml.parsers import expat
@@ -55,9 +55,10 @@ class Markup:
         self._parser = parser = expat.ParserCreate("utf-8")
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._add
-        parser.CommentHandler = parser.ProcessingInstructionHandler = lambda *_: self._add("")
+        parser.CommentHandler = lambda _: self._add("")
+        parser.ProcessingInstructionHandler = lambda *_: self._add("")
         parser.StartCdataSectionHandler = parser.EndCdataSectionHandler = self._toggle_cdata
-        parser.EntityDeclHandler = parser.SkippedEntityHandler = _refuse_entity
+        parser.EntityDeclHandler, parser.SkippedEntityHandler = _refuse_entity, _refuse_entity
         parser.specified_attributes = True
         try:
             parser.Parse(data, True)
@@ -97,7 +98,7 @@ class Markup:
         self._open.append(element)
         self._add(element)
 
-    def _end(self, tag: str) -> None:
+    def _end(self, _: str) -> None:
         element = self._open.pop()
         element.closes = len(self.events)
         self._add(element)
@@ -133,7 +134,7 @@ def parse(source: Source) -> Markup:
     return Markup(data)
 
 
-def left_out_note(counts: Counter[str]) -> list[str]:
+def left_out_note(counts: Mapping[str, int]) -> list[str]:
     """What to tell the user of the parts that a reader skipped, if there were any."""
     parts = joined(
         ", ",

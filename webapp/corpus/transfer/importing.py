@@ -178,7 +178,7 @@ def _reserve_entries(db: Database, source: sqlite_utils.Database, tables: dict[s
         head = log.head(db)
         db.run("DELETE FROM sqlite_sequence WHERE name = 'log'")
         db.run("INSERT INTO sqlite_sequence VALUES ('log', ?)", head + len(old))
-    return {id: new for new, id in enumerate(old, head + 1)}
+    return {id: new for new, id in enumerate(old, head + 1)} | {0: 0}
 
 
 def _derive(space: Workspace, on_progress: Callable[[float], None]) -> None:

@@ -11,7 +11,7 @@ _LEFT_BEHIND = {
     *("counts", "forms", "labels", "learning_reports", "linted", "queue", "readings", "rejections"),
     *("rereadings", "search_dictionary", "search_rows", "token_tables", "verdicts"),
 }
-_UNDECLARED = {"action": "log", "entry": "log", "undoes": "log", "adaptation": "adaptations"}
+_UNDECLARED = {**dict.fromkeys(("action", "entry", "logged", "undoes"), "log"), "adaptation": "adaptations"}
 """Columns that hold ids without a foreign key, since their row may be gone."""
 _TYPES = {"INTEGER": int, "REAL": float, "TEXT": str, "BLOB": bytes}
 
