@@ -42,7 +42,7 @@ def document_of(source: Source, book: dict[str, Any]) -> Document:
     document = source.document(flow.text(), title=str(book.get("heTitle") or book.get("title") or ""))
     document.references, document.notes = (
         flow.references,
-        left_out_note(+Counter[str]({Message("footnotes"): footnotes})),
+        left_out_note(+Counter({Message("footnotes"): footnotes})),
     )
     return document
 

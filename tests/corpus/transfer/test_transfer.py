@@ -65,6 +65,8 @@ def test_everything_arrives(team, other):
     edits.edit(team.avi, "split", onion, spans_of(space, onion, "בשמן"), ["ב", "שמן"])
     choose(space, binned := add(space, "בצל ישן", "old"), "בצל")
     filing.delete(space, binned)
+    space.db.insert("practice_questions", document=onion, start=6, end=9)
+    space.db.insert("practice_answers", document=onion, start=6, person=team.avi.person, answer="1")
     archives.start(space, "v1")
     Worker(space.db).finish()
     token = bearer(space)["Authorization"].split()[1]
@@ -94,6 +96,14 @@ def test_everything_arrives(team, other):
     assert verdicts_of(made, old) == {0: "בצל"}
     undo.undo_last(replace(made, person=people.restore(made.db, "Avi", PASSWORD).id))
     assert spans_of(made, documents.live(made)[0].id, "בשמן")
+
+
+def test_every_id_that_travels_is_renumbered(space):
+    tables = tables_of(space.db)
+    for table in tables.values():
+        assert {"project", "document", "person"} & table.columns.keys() <= table.parents.keys(), table.name
+        assert set(table.parents.values()) <= tables.keys(), table.name
+    assert tables.keys().isdisjoint({"secret", "credentials", "roles", "verdicts", "token_tables"})
 
 
 def test_blind_work_is_not_downloaded_and_stays_blind_when_moved(store, team, other):
