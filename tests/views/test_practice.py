@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.corpus.library.test_versions import OPENING, update
@@ -103,6 +105,16 @@ def test_words_with_a_ruling_are_asked_first_and_then_the_hardest(team, monkeypa
     rulings.rule(team.judge, "ה|ילדים", "An article")
     practice.add(team.judge, document)
     assert team.owner.db.column("SELECT start FROM practice_questions ORDER BY 1") == [0, 25]
+
+
+def test_older_hebrew_is_asked_with_its_own_affixes(team):
+    projects.configure(team.owner, replace(team.owner.settings, variety="rabbinic"))
+    space = team.owner.reopened()
+    [document] = import_all(space, [gold_document("מאי ד|אמר ל|ו")]).documents
+    practice.add(space, document)
+    practice.answer(space, document, 4, ["דאמר"])
+    [outcome] = practice.outcomes(space, document, space.person)
+    assert ["ד", "אמר"] in outcome.question.candidates
 
 
 def test_refusals(team, document, visit):

@@ -5,7 +5,6 @@ from werkzeug.wrappers import Response
 
 from webapp.corpus.learned import gold
 from webapp.corpus.quality import practice, rulings
-from webapp.corpus.review import precedents
 from webapp.corpus.team import people
 from webapp.views.access import can, needs, only_for_teams, require
 from webapp.views.context import db, go_to, is_fragment, number, person, project_blueprint, space
@@ -58,7 +57,7 @@ def step(document: int) -> str:
             outcomes=outcomes,
             outcome=outcome,
             question=question,
-            candidates=question and precedents.without_gold(space(), question.candidates),
+            candidates=question and practice.described(space(), document, question),
             ruling=outcome and rulings.for_word(space(), outcome.question.word),
         )
 

@@ -10,7 +10,9 @@ from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.messages import Message
 from duckseg.text.document import Span, pieces_of
 from webapp.corpus.quality import rulings
+from webapp.corpus.review import precedents
 from webapp.corpus.review.decisions import cuts_for
+from webapp.corpus.scoring.scored import score
 from webapp.corpus.storage.packing import cuts_text, parse_cuts, positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy, open_copy
@@ -81,12 +83,19 @@ def _hardest(space: Workspace, copy: Copy) -> list[Span]:
     )
     table, ruled = copy.table, {ruling.form for ruling in rulings.listed(space)}
     tokens = positions_in(table.tokens.starts, np.array([row[0] for row in rows], np.int32))
+    asked = {
+        token: (start, end, form, cuts)
+        for token, (start, end, form, cuts) in zip(tokens.tolist(), rows, strict=True)
+        if token >= 0 and (cuts or form in ruled or table.ambiguous[token])
+    }
+    if not asked:
+        return []
+    # The priors, unlike the live scores, have not learnt from this very gold.
+    scored, (priors, first) = score(space, copy, list(asked)), table.priors_of(np.array(list(asked)))
     ranked = []
-    for token, (start, end, form, cuts) in zip(tokens.tolist(), rows, strict=True):
-        if token >= 0 and (cuts or form in ruled or table.ambiguous[token]):
-            priors, _ = table.priors_of(np.array([token]))
-            by_cuts = dict(zip(space.affixes.options(copy.text[start:end]), priors.tolist(), strict=True))
-            ranked.append((form not in ruled, by_cuts.get(parse_cuts(cuts), -np.inf), start, end))
+    for place, (start, end, form, cuts) in enumerate(asked.values()):
+        by_cuts = dict(zip(scored.options(place), priors[first[place] : first[place + 1]], strict=False))
+        ranked.append((form not in ruled, by_cuts.get(parse_cuts(cuts), -np.inf), start, end))
     return [(start, end) for *_, start, end in sorted(ranked)[:MOST_QUESTIONS]]
 
 
@@ -101,12 +110,12 @@ def remove(space: Workspace, document: int) -> None:
 
 def exercises(space: Workspace) -> list[Exercise]:
     scores: dict[int, dict[int, Score]] = defaultdict(dict)
-    for document, person, *score in space.db.rows(
+    for document, person, *counts in space.db.rows(
         f"SELECT document, person, count(*), sum(answer = cuts) FROM {_ANSWERS}"
         " WHERE project = ? GROUP BY 1, 2",
         space.project,
     ):
-        scores[document][person] = Score(*score)
+        scores[document][person] = Score(*counts)
     rows = space.db.rows(
         f"SELECT id, title, count(*) FROM {_QUESTIONS} CROSS JOIN documents ON id = document"
         " WHERE documents.project = ? AND documents.state = 'live' GROUP BY id ORDER BY id",
@@ -147,7 +156,11 @@ def outcomes(space: Workspace, document: int, person: int) -> list[Outcome]:
 def _question(space: Workspace, copy: Copy, start: int, end: int) -> Question:
     word, (before, after) = copy.text[start:end], copy.around(copy.token_near(start), _CONTEXT_TOKENS)
     return Question(
-        start, before, word, after, [pieces_of(word, cuts) for cuts in space.affixes.options(word)]
+        start,
+        before,
+        word,
+        after,
+        [pieces_of(word, cuts) for cuts in space.affixes_in(copy.table.variety).options(word)],
     )
 
 
@@ -164,3 +177,8 @@ def answer(space: Workspace, document: int, start: int, pieces: Sequence[str]) -
             "INSERT OR IGNORE INTO practice_answers VALUES (?, ?, ?, ?)",
             *(document, start, space.person, cuts_text(cuts_for(copy.text[start:end], pieces))),
         )
+
+
+def described(space: Workspace, document: int, question: Question) -> list[precedents.Described]:
+    """What the candidates mean. The project's own precedent is left out, since it is the answer."""
+    return precedents.without_gold(space, open_copy(space, document), question.candidates)

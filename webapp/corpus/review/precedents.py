@@ -25,6 +25,7 @@ class Described(NamedTuple):
 
     pieces: list[str]
     meaning: Meaning
+    variety: str
     here: int = 0
     elsewhere: int = 0
 
@@ -40,11 +41,15 @@ class Example(NamedTuple):
     after: str
 
 
-def without_gold(space: Workspace, candidates: Sequence[list[str]]) -> list[Described]:
+def without_gold(space: Workspace, copy: Copy, candidates: Sequence[list[str]]) -> list[Described]:
     """The candidates of one word, with nothing of the project's own gold."""
-    word, table = "".join(candidates[0]), shipped_table()
+    word, affixes, table = "".join(candidates[0]), space.affixes_in(copy.table.variety), shipped_table()
     return [
-        Described(pieces, meaning_of(form_of(word), form_cuts(word, cuts_of(pieces)), space.affixes, table))
+        Described(
+            pieces,
+            meaning_of(form_of(word), form_cuts(word, cuts_of(pieces)), affixes, table),
+            copy.table.variety,
+        )
         for pieces in candidates
     ]
 
@@ -56,9 +61,8 @@ def describe(
     [word] = copy.words(np.array([token]))
     if not (candidates or has_hebrew(word)):
         return []
-    described = without_gold(
-        space, candidates or [pieces_of(word, cuts) for cuts in space.affixes.options(word)]
-    )
+    listed = [pieces_of(word, cuts) for cuts in space.affixes_in(copy.table.variety).options(word)]
+    described = without_gold(space, copy, candidates or listed)
     if scorer_for(space, copy).hides_suggestion:
         # The treebanks' majority would be a suggestion by another name.
         described = [each._replace(meaning=each.meaning._replace(precedents=[])) for each in described]
