@@ -19,8 +19,8 @@ _SHORT_TEXT = 100
 # Log odds at the typical doubt; their slope in the doubt; what a form unknown to training adds.
 # Then the same three, for what an unfamiliar text adds to each.
 # Last, what a second opinion that differs adds to the log odds and to their slope.
-_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15, 0.7, -0.3])
-_DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3, 0.7, 0.15])
+_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15, 0.3, -0.3])
+_DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3, 1.0, 0.15])
 _MISFIT = 0.15
 """The spread that no number of decisions removes, since the curve's shape is only roughly right."""
 _CLUSTER = 2.0

@@ -12,7 +12,7 @@ from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.ranker.letters import joined
 from duckseg.util.arrays import Floats, Ints, Keys, sums, take_rows
 
-FIRST_TRUST = 1.0
+FIRST_TRUST = 0.3
 """A policy: what an opinion adds to its candidate's logit before any decision has shown its worth."""
 
 
@@ -52,7 +52,7 @@ def indicators(batch: Batch, opinions: Opinions) -> tuple[list[str], Keys, Ints]
         "opinion_on_prefix": (prefix[candidates] == prefix[chosen], (prefix[chosen] > 0).astype(np.uint64)),
         "opinion_on_suffix": (suffix[candidates] == suffix[chosen], (suffix[chosen] > 0).astype(np.uint64)),
     }
-    features, holds = {}, []
+    features, holds = dict[str, Keys](), []
     for name, (is_same, has_affix) in sides.items():
         features |= {name: has_affix, f"one_{name}": joined(source, has_affix)}
         holds += [is_same, is_same]

@@ -74,7 +74,7 @@ class Query:
             raise UserError(Message("Vowel points cannot be matched in a form or a stem that has `*`."))
 
     @cached_property
-    def phrases(self) -> list[tuple[Message("Query"), ...]]:
+    def phrases(self) -> list[tuple["Query", ...]]:
         """The runs of tokens that it may mean, each as a query for every token. The hit is the first."""
         found = []
         for forms, stems in zip(*map(patterns.ways_to_part, (self.form, self.stem)), strict=True):
