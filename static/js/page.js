@@ -57,6 +57,3 @@ export async function fetchFragment(url) {
   template.innerHTML = await (await request(url)).text();
   return template.content;
 }
-
-export { isolated } from "./language.js";
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

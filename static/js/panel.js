@@ -1,6 +1,7 @@
 // The panel that Read, Review, Sweep and Search share: candidates, evidence, occurrences and what moved.
 
 import { holdKeys } from "./keys.js";
+import { _, term } from "./language.js";
 import { fetchFragment, find, findAll, fromTemplate, make } from "./page.js";
 
 const EVIDENCE_DELAY = 40;
@@ -107,12 +108,12 @@ export function showOccurrences(occurrences, current, { onFocus, onToggle }) {
 
 export function showMoves(answer, pieces) {
   if (!answer?.moved) return;
-  find("#mover").replaceChildren(...(pieces ? [" by ", cutWord(pieces)] : []));
+  find("#mover").replaceChildren(...(pieces ? [` ${_("by")} `, cutWord(pieces)] : []));
   const moves = answer.moved.map(({ level, label, change }) => {
     const amount = `${change > 0 ? "+" : "−"}${Math.abs(change).toFixed(Math.abs(change) < 0.0005 ? 6 : 4)}`;
-    return make("li", "", make("bdi", "", label), ` · ${level} `, make("b", change > 0 ? "up" : "down", amount));
+    return make("li", "", make("bdi", "", label), ` · ${term(level)} `, make("b", change > 0 ? "up" : "down", amount));
   });
-  find("#moves").replaceChildren(...(moves.length ? moves : [make("li", "", "None: it taught nothing new.")]));
+  find("#moves").replaceChildren(...(moves.length ? moves : [make("li", "", _("None: it taught nothing new."))]));
   find("#changes").replaceChildren();
   find("#aftermath").hidden = false;
 }

@@ -66,7 +66,6 @@ def create_app(store: Store) -> Flask:
         MAX_FORM_MEMORY_SIZE=MAX_UPLOAD_BYTES,
         MAX_FORM_PARTS=_MOST_FILES,
     )
-    app.json.ensure_ascii = app.json.sort_keys = False  # type: ignore[attr-defined]
     for part in (guard, access, errors, language, layout):
         part.install(app)
     for name in BLUEPRINTS:

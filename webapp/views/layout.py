@@ -81,7 +81,6 @@ def install(app: Flask) -> None:
         mark_breaks=mark_breaks,
         isolate_names=isolate_names,
         term=term,
-        translated=translated,
     )
 
 
