@@ -8,6 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml import etree
 
+from duckseg.formats.filetypes.tei.correcting import corrected
 from duckseg.text.document import Document
 from duckseg.text.references import labels_at
 from tests.formats.helpers import cause, gold_pieces, only, read, segmented, written
@@ -124,6 +125,21 @@ def test_a_cut_that_no_tag_can_mark_is_not_called_gold():
 def test_gold_only_keeps_the_file_and_gives_no_guess():
     xml = written("tei", with_gold(only("a.xml", tei("<p>בצל הבית</p>")), "ב|צל"), gold_only=True)
     assert '<w ana="duck:gold"><m>ב</m><m>צל</m></w> <w ana="duck:unmarked">הבית</w>' in xml
+
+
+@pytest.mark.parametrize(
+    ("text", "body"),
+    [
+        ("ישבנו בצל העץ סוף", "ישבנו <hi>ב</hi>צל העץ<lb/>סוף"),
+        ("ישבנו בצך & העץ סוף", "ישבנו <hi>ב</hi>צך &amp; העץ<lb/>סוף"),
+        ("וישבנו בצך העץ סוף", "וישבנו <hi>ב</hi>צך העץ<lb/>סוף"),
+        ("ישבנו בצךהעץ סוף", "ישבנו <hi>ב</hi>צךהעץ<lb/>סוף"),
+        ("ישבנו בצך העץסוף", None),
+    ],
+)
+def test_a_correction_goes_into_the_file(text, body):
+    file = tei("<p>ישבנו <hi>ב</hi>צך העץ<lb/>סוף</p>").encode()
+    assert corrected(file, text) == (body and tei(f"<p>{body}</p>").encode())
 
 
 def test_a_text_that_has_changed_gets_a_new_file():

@@ -14,7 +14,7 @@ from tests.formats.test_tei import OWN_WORDS, tei
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of, verdicts_of
 from tests.support.team import PASSWORD, bearer, join, signed_in
 from webapp.cli import duck
-from webapp.corpus.library import exporting, filing, maintenance, projects
+from webapp.corpus.library import corrections, exporting, filing, maintenance, projects
 from webapp.corpus.quality.release import archives
 from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.storage.database import Store
@@ -27,7 +27,8 @@ from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
 
 HISTORY = """
-    SELECT documents.name, people.name, time, kind, how, body, delta, log.id - action, log.id - undoes
+    SELECT documents.name, people.name, time, kind, how, body, delta,
+        (SELECT count(*) FROM log AS other WHERE other.action = log.action), log.id - undoes
     FROM log JOIN people ON people.id = person JOIN documents ON documents.id = document
     WHERE log.project = ? ORDER BY log.id
 """
@@ -56,7 +57,10 @@ def test_everything_arrives(team, other):
     space = team.owner
     add(projects.create(space.db, "private"), "סוד גדול")
     onion, shade = add(space, ONION, "onion", references=[(0, "1:1")]), add(space, "עץ 17. " + SHADE)
-    import_all(space, [only("a.xml", tei(OWN_WORDS))])
+    [edition] = import_all(space, [only("a.xml", tei(OWN_WORDS))]).documents
+    choose(team.bat, edition, "ה|עץ")
+    corrections.mend(space, edition, spans_of(space, edition, "ישבנו")[0], "עמדנו")
+    Worker(space.db).finish()
     for person, reading in ((team.avi, "ב|צל"), (team.bat, "בצל"), (team.avi, "ה|בצל"), (team.bat, "ב|שוק")):
         choose(person, onion, reading)
     undo.undo_last(team.avi)
@@ -81,6 +85,7 @@ def test_everything_arrives(team, other):
     assert other.db.rows(HISTORY, other.project) == before
     for format in ("conllu", "tei"):
         assert "".join(exporting.export(made, format)) == "".join(exporting.export(space, format))
+    assert all(part in "".join(exporting.export(made, "tei")) for part in ('lemma="צל"', "עמד"))
     assert made.packed_weights == space.reopened().packed_weights
     for name, table in tables_of(space.db).items():
         if name != "adaptations":
@@ -174,6 +179,11 @@ def test_the_commands_move_a_project_into_a_new_folder(store, team, tmp_path):
     assert made.db.column("SELECT name FROM log JOIN people ON people.id = person") == ["you", "Avi"]
     with pytest.raises(Conflict, match="imported project"):
         people.add(made.db, "Avi", PASSWORD)
+
+
+def test_an_empty_project_moves(space):
+    made, _ = import_project(space.db, "p", exported(projects.create(space.db, "empty")), "moved")
+    assert add(made, ONION) == documents.live(made)[0].id
 
 
 def test_the_worker_removes_what_a_crash_left(space):

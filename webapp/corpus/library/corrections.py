@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from duckseg.errors import UserError
+from duckseg.formats.filetypes.tei.correcting import corrected
 from duckseg.formats.reading import checked
 from duckseg.messages import Message
 from duckseg.text.document import Document, Span, Tokens
@@ -104,6 +105,7 @@ def retyped(source: Document, span: Span, text: str) -> Document:
         source,
         text=whole,
         tokens=tokens,
+        markup=source.markup and corrected(source.markup, whole),
         excluded=[(moved(a), moved(b)) for a, b in source.excluded if moved(a) < moved(b)],
         links={(moved(a), moved(b)): size for (a, b), size in source.links.items() if is_apart(a, b)},
         references=list({moved(offset): label for offset, label in source.references}.items()),

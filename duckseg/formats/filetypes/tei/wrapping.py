@@ -89,7 +89,7 @@ class Wrapping:
 
     def fragments(self, span: Span, allowed: Collection[str]) -> list[Fragment] | None:
         """One, or several where the span crosses the file's own tags. None if no tag can go there."""
-        pieces = self._pieces(span)
+        pieces = self.pieces(span)
         if not pieces or any(piece.event in self._markup.in_cdata for piece in pieces):
             return None if pieces else []
         if whole := self._enclosing(pieces[0], pieces[-1], allowed):
@@ -104,7 +104,8 @@ class Wrapping:
                 first = last + 1
         return found
 
-    def _pieces(self, span: Span) -> list[Piece]:
+    def pieces(self, span: Span) -> list[Piece]:
+        """Where the span's characters lie in the file, but for its spaces."""
         pieces, runs = [], self._reading.runs
         for index in range(bisect_right(self._ends, span[0]), len(runs)):
             run = runs[index]

@@ -28,28 +28,29 @@ def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
     if not first:
         return
     if len(first) == 1:
-        own = _own_file(first[0], export)
+        own = _annotated(first[0].document.markup, first[0], export)
         yield from [own] if own else [_DECLARATION, *_new_file(first[0], export)]
         return
     yield f"{_DECLARATION}<teiCorpus {_NAMESPACE}>\n{_header(Document('', '', 'Segmented texts'))}"
     ids: set[str] = set()
     for number, segmented in enumerate(documents, 1):
-        own = _own_file(segmented, export)
-        yield from [_within_corpus(own, ids, number)] if own else _new_file(segmented, export)
+        file = segmented.document.markup
+        own = _annotated(file and _within_corpus(file, ids, number), segmented, export)
+        yield from [own] if own else _new_file(segmented, export)
     yield "</teiCorpus>\n"
 
 
-def _own_file(segmented: Segmented, export: Export) -> str | None:
-    if segmented.document.markup is None:
+def _annotated(file: bytes | None, segmented: Segmented, export: Export) -> str | None:
+    if file is None:
         return None
-    markup = Markup(segmented.document.markup)
+    markup = Markup(file)
     edits = edits_for(markup, segmented, export.gold_only)
     return None if edits is None else edited(markup.data, edits)
 
 
-def _within_corpus(file: str, ids: set[str], number: int) -> str:
+def _within_corpus(file: bytes, ids: set[str], number: int) -> bytes:
     """Its root element. An id that an earlier text has is numbered, and so are the pointers to it."""
-    markup = Markup(file.encode())
+    markup = Markup(file)
     elements = {event for event in markup.events if isinstance(event, Element)}
     own = {each.get("xml:id") for each in elements} - {""}
     taken = own & ids
@@ -63,7 +64,7 @@ def _within_corpus(file: str, ids: set[str], number: int) -> str:
     ids |= own
     edits = [changed_tag(markup, each, renamed) for each in elements if each.attributes] if taken else []
     start, end = markup.starts[markup.root.opens], markup.starts[markup.root.closes + 1]
-    return edited(markup.data, [Edit(0, start, ""), *edits, Edit(end, len(markup.data), "\n")])
+    return edited(markup.data, [Edit(0, start, ""), *edits, Edit(end, len(markup.data), "\n")]).encode()
 
 
 def _header(document: Document) -> str:
