@@ -1,6 +1,8 @@
 """How documents and single sentences are classified, by a classifier that has not seen them.
 
-python -m tests.bench.varieties
+    python -m tests.bench.varieties [classifier] [errors]
+
+`errors` sets the first range of errors left beside the truth, for each dev file read as its own variety.
 """
 
 import random
