@@ -60,6 +60,7 @@ def test_an_installed_copy_imports_and_serves(tmp_path, source):
         client.post("decisions", {"document": document, "spans": [[6, 9]], "pieces": ["ב", "צל"]})
         assert "בצל\tב|צל\tgold" in client.get("export?format=tsv")
         assert 'data-state="gold"' in client.get(f"/projects/default/documents/{document}")
+        assert "הוספת מסמכים" in server.client(headers={"Accept-Language": "he"}).get("/projects/default/")
         assert "htmx" in client.get("/static/vendor/htmx-4.0.2.min.js")
     assert (tmp_path / "home/duckseg/duck.sqlite").exists()
     assert not list(site.rglob("*.sqlite"))
