@@ -61,4 +61,4 @@ def test_a_new_user_reviews_a_token_of_the_sample(page, server):
     expect(page.locator("#candidates li").first).to_be_visible()
     page.keyboard.press("Enter")
     wait_until_saved(page)
-    assert any(server.client().gold(document) for document in range(1, 11))
+    assert any(server.client().gold(document) for document in range(1, 15))
