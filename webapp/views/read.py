@@ -11,7 +11,7 @@ from webapp.corpus.scoring import explaining
 from webapp.corpus.storage import log
 from webapp.corpus.storage.settings import SPEAKER_LABELS
 from webapp.corpus.team import progress
-from webapp.corpus.text import references
+from webapp.corpus.text import references, versions
 from webapp.corpus.text.copies import Copy, open_copy
 from webapp.views.context import db, is_fragment, number, project_blueprint, space
 
@@ -37,12 +37,16 @@ def no_text(screen: str) -> str:
 
 
 @blueprint.get("/documents/<int:document>")
-def read(document: int) -> str:
+def read(document: int) -> Response | str:
+    if (latest := versions.current(db(), document)) != document and not is_fragment():
+        return redirect(url_for(".read", document=latest, at=number("at") or None))
     return _passage("read", open_copy(space(), document), number("at"))
 
 
 @blueprint.get("/documents/<int:document>/sweep")
-def sweep(document: int) -> str:
+def sweep(document: int) -> Response | str:
+    if (latest := versions.current(db(), document)) != document and not is_fragment():
+        return redirect(url_for(".sweep", document=latest))
     copy = open_copy(space(), document)
     offset = number("at", -1)
     return _passage("sweep", copy, passages.first_unswept(space(), copy) if offset < 0 else offset)

@@ -1,6 +1,7 @@
 """The rows of an edited .xlsx export, search download or TSV export, each with its place in the text."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from itertools import chain, islice
@@ -23,6 +24,7 @@ _WRITTEN = {
     *("prefixes", "stem", "suffix", "machine's probability"),
 }
 _MOST_ROWS_ABOVE_HEADER = 20
+_STATUS_CELL = re.compile(r'^(?!"?#).*?([,;\t]"?)(?:machine|gold|settled|file|excluded)\b', re.MULTILINE)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NO_SHEET = Message(
     "this is no sheet from DUCK. Upload an .xlsx export or a search's download with its columns place and"
@@ -75,6 +77,9 @@ def _rows(name: str, data: bytes, text_of: TextOf, notes: list[str]) -> Iterator
             if _header(islice(csv.reader(lines_of(text), delimiter=delimiter), _MOST_ROWS_ABOVE_HEADER)):
                 yield from _table(csv.reader(lines_of(text), delimiter=delimiter), "", notes)
                 return
+        # A spreadsheet may save a TSV with another separator, or with every cell in quotes.
+        if (status := _STATUS_CELL.search(text)) and status[1] != "\t":
+            text = _with_tabs(csv.reader(lines_of(text), delimiter=status[1][0]))
         yield from _tsv(text, "", text_of, notes)
         return
     sheets = list(workbook.sheets(data))
@@ -87,14 +92,17 @@ def _rows(name: str, data: bytes, text_of: TextOf, notes: list[str]) -> Iterator
         if not sheet.is_hidden and _header(top):
             yield from _table(rows, suffix, notes)
         elif not sheet.is_hidden and any(row and row[0].startswith("# newdoc") for row in top):
-            text = "\n".join("\t".join(row).replace("\n", " ") for row in rows)
-            yield from _tsv(text, suffix, text_of, notes)
+            yield from _tsv(_with_tabs(rows), suffix, text_of, notes)
         elif any(map(any, top)):
             notes.append(
                 Message(
                     "The sheet “{name}” was skipped: it is hidden, or has no rows from DUCK.", name=sheet.name
                 )
             )
+
+
+def _with_tabs(rows: Iterable[list[str]]) -> str:
+    return "\n".join("\t".join(row).replace("\n", " ") for row in rows)
 
 
 def _header(rows: Iterable[list[str]]) -> list[str] | None:

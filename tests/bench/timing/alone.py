@@ -8,6 +8,7 @@ from io import BytesIO
 from duckseg.context.levels import LEVELS
 from duckseg.evaluation.effect.report import shipped
 from tests.bench.common import median_and_p95, review_times
+from tests.bench.timing import changes
 from tests.bench.timing.visitor import Visitor
 from tests.support.chromium import chromium
 from tests.support.server import Server
@@ -59,7 +60,7 @@ def measure(column):
         me.look(*SCREENS.split(), *CALLS.split())
         me.look("effect/accuracy", note="its figures", fragment=True)
         column.cells["Server and worker after all that"] = f"{megabytes(server):.0f} MB"
-        for part in (decisions, documents, quality, settings):
+        for part in (decisions, changes.pages, documents, quality, settings):
             part(me)
 
 

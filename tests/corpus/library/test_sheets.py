@@ -1,6 +1,7 @@
 """An export goes through a spreadsheet and comes back."""
 
-from io import BytesIO
+import csv
+from io import BytesIO, StringIO
 from itertools import count
 
 import pytest
@@ -167,6 +168,17 @@ def test_an_edited_tsv_may_lose_rows_and_cut_a_files_own_token(space, encoding):
     assert preview.skipped == []
     sheet_decisions.apply(space, preview, NO_REQUEST)
     assert list(verdicts_of(space, document).values()) == ["וב", "-", "11", "הב|ית"]
+
+
+@pytest.mark.parametrize(
+    "style", [{"delimiter": ","}, {"delimiter": ";"}, {"delimiter": "\t", "quoting": csv.QUOTE_ALL}]
+)
+def test_a_tsv_may_be_saved_with_another_separator_or_in_quotes(space, style):
+    add(space, f'{SHADE} צה"ל')
+    saved, lines = StringIO(), tsv_of(space).replace('\tצה"ל', '\tצ|ה"ל').splitlines()
+    csv.writer(saved, **style).writerows(line.split("\t") for line in lines)
+    preview = previewed(space, saved.getvalue().encode(), "saved.csv")
+    assert (pieces(preview.decisions), preview.skipped) == (['צ|ה"ל'], [])
 
 
 def test_a_long_tsv_in_a_legacy_encoding_is_read(space):

@@ -127,7 +127,7 @@ def _lines(
             if verdict and is_conflict:
                 found.last_conflict = max(found.last_conflict, verdict.entry)
                 said = (_said(names[label.person], word, label.cuts) for label in held)
-                remark = joined("; ", said) or Message("In dispute")
+                remark: str = joined("; ", said) or Message("In dispute")
             else:
                 others = [each for each in held if each.person != space.person and each.how != "imported"]
                 remark = ", ".join(names[each.person] for each in others if each.cuts not in (None, cuts))

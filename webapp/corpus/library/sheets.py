@@ -132,7 +132,7 @@ def read(space: Workspace, data: bytes, changes: Changes) -> Iterator[None]:
         changes.rows += 1
         try:
             if row.place is None:
-                if has_hebrew(row.pieces):
+                if has_hebrew(row.pieces + (row.token or "")):
                     raise UserError(_NO_PLACE)
             elif not (found := stored(row.place.version)):
                 raise UserError(Message("Its text is not in this project, or is in the bin."))
