@@ -42,6 +42,11 @@ def test_no_sense_speaks_for_a_reading_that_is_no_word(reading):
     assert not meaning(reading).senses
 
 
+def test_a_pointing_with_the_article_is_not_offered_for_the_frozen_expression():
+    assert meaning("במקום").senses == (sense("בִּמְקוֹם"), sense("", "preposition"))
+    assert plain_points("בַּ|מָּקוֹם") in meaning("ב|מקום").in_bible
+
+
 def test_precedent_is_out_of_all_cuts_of_the_form_and_of_no_longer_form():
     counts = {"ב|צל": (1, 0, 5, 0), "בצל": (2, 3, 0, 0), "בצלם": (9, 9, 9, 9)}
     table = Table.of({cut: Entry(counts=each) for cut, each in counts.items()})

@@ -1,5 +1,6 @@
 """Puts the lexicons' senses, the Bible's pointings and the treebanks' counts into one table."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
@@ -25,6 +26,7 @@ DEV = {
     "bible": "older/gold/bible-dev.tsv",
 }
 _MOST_FROM_BIBLE = 2
+_HIDDEN_ARTICLE = re.compile("[בכל]\u05b7")
 Counts = dict[str, Counter[str]]
 """By a form with `|` at its cuts."""
 
@@ -70,7 +72,9 @@ def _senses(folder: Path, counts: Counts, pointings: Counts) -> dict[str, list[S
         lexicons.unimorph(folder / "unimorph-pointed.tsv", folder / "unimorph.tsv"),
         lexicons.names(folder / "first-names.txt", "name"),
     ):
-        if "|" in cut or not _has_suffix(cut, sense, counts, pointings):
+        if "|" in cut or not (
+            _has_suffix(cut, sense, counts, pointings) or _has_article(cut, sense, pointings)
+        ):
             found[cut].append(sense)
     for cut, sense in lexicons.names(folder / "last-names.txt", "surname"):
         # Very many common words are someone's surname too.
@@ -94,6 +98,14 @@ def _has_suffix(form: str, sense: Sense, counts: Counts, pointings: Counts) -> b
         return sum(count for pointed, count in in_bible if pointed.replace("|", "") == sense.pointed)
 
     return sense.part_of_speech != "verb" and max(map(times, suffixed), default=0) > times(form)
+
+
+def _has_article(form: str, sense: Sense, pointings: Counts) -> bool:
+    """Likewise for בַּמָּקוֹם, which shares a page with the preposition: the Bible has it cut, and never whole."""
+    if sense.part_of_speech or not _HIDDEN_ARTICLE.match(sense.pointed):
+        return False
+    cut = {pointed.replace("|", "") for pointed in pointings.get(f"{form[0]}|{form[1:]}", ())}
+    return sense.pointed in cut and sense.pointed not in pointings.get(form, ())
 
 
 def _merged(senses: list[Sense], in_bible: Counter[str]) -> tuple[Sense, ...]:
