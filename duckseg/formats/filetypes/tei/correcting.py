@@ -1,6 +1,6 @@
 """Carries a correction of the reading text into the TEI file, so that an export is still that file."""
 
-from os.path import commonprefix
+from rapidfuzz.distance import Postfix, Prefix
 
 from duckseg.formats.common.export import escaped
 from duckseg.formats.common.markup import Markup
@@ -14,8 +14,8 @@ def corrected(file: bytes, text: str) -> bytes | None:
     markup = Markup(file)
     reading = ReadingText(markup, markup.root)
     old = reading.text
-    start = len(commonprefix([old, text]))
-    rest = len(commonprefix([old[start:][::-1], text[start:][::-1]]))
+    start = Prefix.similarity(old, text)
+    rest = Postfix.similarity(old[start:], text[start:])
     wrapping = Wrapping(markup, reading, ())
     # Added letters and lost spaces have no characters of their own to replace, so a neighbour is taken in.
     for before, after in ((0, 0), (1, 0), (0, 1), (1, 1)):
