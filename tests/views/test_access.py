@@ -31,6 +31,8 @@ ROUTES = {
         lint.index rulings.index audit.index audit.drawing releases.index agreement.index
         quality_api.dismiss quality_api.answer quality_api.list_releases
         work.index work.resume work.mark guidelines.index
+        versions.index versions.text versions_api.earlier sheets_api.upload sheets_api.preview
+        sheets_api.apply sheets.index sheets.upload sheets.preview sheets.apply sheets.take_back
         practice.index practice.step practice.answers team_api.practise
     """,
     "adjudicator": """
@@ -47,6 +49,7 @@ ROUTES = {
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
         weights.model weights.change_affix learning_api.change_affix
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
+        versions.go_back versions_api.mend versions_api.go_back
         people.index people.add people.set_role transfer.export
     """,
     "administrator": """

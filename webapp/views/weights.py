@@ -54,7 +54,7 @@ def _prefix_weights(project: Workspace) -> dict[str, object]:
     slots = project.affixes.slot_index
     main = [slot for slot in _MAIN_PREFIXES if slot in slots]
     action = weight_history.last_action(project)
-    last = log.select(db(), "log WHERE id = ?", action)
+    last = log.select(db(), "log WHERE action = ? AND id IN deltas_in_force AND delta != '{}'", action)
     # What a refit reported is no longer true once the weights have started afresh.
     since = weights.last_checkpoint(project).time
     finished = [job for kind in _REFITS if (job := jobs.last_finished(project, kind, since))]
