@@ -1,6 +1,5 @@
 """A book as Sefaria exports it in JSON: one document, with a line and a reference for each segment."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -42,7 +41,7 @@ def document_of(source: Source, book: dict[str, Any]) -> Document:
     document = source.document(flow.text(), title=str(book.get("heTitle") or book.get("title") or ""))
     document.references, document.notes = (
         flow.references,
-        left_out_note(+Counter({Message("footnotes"): footnotes})),
+        left_out_note({Message("footnotes"): footnotes} if footnotes else {}),
     )
     return document
 
