@@ -81,6 +81,7 @@ def install(app: Flask) -> None:
         mark_breaks=mark_breaks,
         isolate_names=isolate_names,
         term=term,
+        who=who,
     )
 
 
@@ -91,6 +92,11 @@ def offered(links: dict[str, str]) -> dict[str, str]:
         for name, endpoint in links.items()
         if can(need_of(endpoint)) and (endpoint not in _FOR_TEAMS or has_accounts())
     }
+
+
+def who(name: str) -> str:
+    """A person's name. With no accounts, the one person is stored as "you"."""
+    return str(translated(Message("you"))) if name == "you" and not has_accounts() else name
 
 
 def thousands(number: float) -> str:

@@ -25,6 +25,7 @@ OLDER_CREDIT = Message(
 )
 OLDER = {"bible": Message("The Bible"), "mishnaic": Message("Mishnaic Hebrew")}
 KINDS_OF_LABEL = {"independent": Message("Single and imported labels"), "swept": Message("Swept labels")}
+_TREEBANKS = {"wiki": Message("Wiki"), "knesset": Message("Knesset")}
 SHIPPED = HEBREW / "effect.json"
 
 
@@ -45,7 +46,7 @@ class Counts:
         """The table for one kind of label, by each row's title."""
         types = self.recurrence[kind].types.items()
         return {KINDS_OF_TYPE[name]: rates for name, rates in types if rates.observed.total} | {
-            Message("All types, {name} treebank", name=name.capitalize()): rates
+            Message("All types, {name} treebank", name=_TREEBANKS.get(name, name.capitalize())): rates
             for name, rates in self.treebanks.items()
         }
 

@@ -7,7 +7,7 @@ import sqlite_utils
 from more_itertools import constrained_batches
 
 from duckseg.errors import Conflict, UserError
-from duckseg.messages import Message, joined
+from duckseg.messages import Message, joined, message_of
 from webapp.corpus.learned import weights
 from webapp.corpus.library import projects, rebuilding, uploads
 from webapp.corpus.review import rescoring
@@ -75,9 +75,9 @@ def import_project(
 
 def _refusal(file_name: str, error: Exception) -> UserError:
     """A file can be wrong in any way, and then any kind of error may come of it."""
-    cause = (
-        error if isinstance(error, UserError) else Message("it is damaged ({error})", error=str(error)[:200])
-    )
+    cause = message_of(error)
+    if not isinstance(error, UserError):
+        cause = Message("it is damaged ({error})", error=cause if len(cause) <= 200 else cause[:200])
     return UserError(Message("{file}: {cause}", file=file_name, cause=cause))
 
 
