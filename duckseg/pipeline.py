@@ -84,6 +84,12 @@ def encoder_for(model: Model, affixes: Affixes) -> Ask:
     return under_lists(affixes, trained_affixes(model.files, VARIETY), loading.load(model.adapter))
 
 
+def _rereader(model: Model, affixes: Affixes, on_progress: OnProgress | None) -> Rereader:
+    installation.require()
+    # The encoder loads at the first question, and older text may raise none.
+    return Rereader(lambda asked: encoder_for(model, affixes)(asked), model.adapter.blend, on_progress)
+
+
 def segment(
     documents: Sequence[Document],
     method: str | None = None,
@@ -105,11 +111,7 @@ def segment(
     """
     model = model or shipped_model()
     method, affixes, levels = method or model.method, affixes or model.affixes, levels or model.levels
-    reread = None
-    if method == "thorough":
-        installation.require()
-        # The encoder loads at the first question, and older text may raise none.
-        reread = Rereader(lambda asked: encoder_for(model, affixes)(asked), model.adapter.blend, on_progress)
+    reread = _rereader(model, affixes, on_progress) if method == "thorough" else None
     if method == "published":
         affixes = affixes.without_suffixes()
     corpus = Corpus([*documents, *context], affixes)

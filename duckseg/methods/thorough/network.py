@@ -39,8 +39,9 @@ class Encoder(nn.Module):
     def __init__(self, folder: Path, architecture: Architecture) -> None:
         """Untrained, over the pretrained encoder in the folder."""
         super().__init__()
-        logging.set_verbosity_error()  # It would list every layer that is left out.
-        logging.disable_progress_bar()
+        # It would list every layer that is left out.
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         base = AutoModel.from_pretrained(
             folder,
             num_hidden_layers=architecture.layers,
@@ -94,7 +95,7 @@ class Encoder(nn.Module):
     def forward(self, passages: Sequence[Passage]) -> Tensor:
         """A row of logits for each token asked about, padded with `NO_CANDIDATE`: the sums of their cuts'."""
         begin, end, padding = self._special
-        lines, asked = [], []
+        lines, asked = list[list[int]](), []
         for passage in passages:
             words, line, starts = list(map(self._word, passage.forms)), [begin], []
             for word in words:

@@ -1,6 +1,7 @@
 """`thorough` in a project."""
 
 import io
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -124,6 +125,25 @@ def test_uploads_and_learning_go_first(project, asked):
     while not jobs.get(project, upload).finished or learning_report.is_behind(project):
         worker.step(NEVER_RESTING)
     assert len(asked) == 1 and status.of(project).is_under_way
+
+
+def test_an_upload_does_not_wait_for_the_encoder_to_load(project, asked, monkeypatch):
+    load, started, may_end = loading.load, threading.Event(), threading.Event()
+    monkeypatch.setattr(
+        loading, "load", lambda adapter: started.set() or (may_end.wait(60) and load(adapter))
+    )
+    monkeypatch.setattr(job, "_STEP_SECONDS", 0.01)
+    add(project, HOMOGRAPHS)
+    worker = Worker(project.db)
+    while not started.is_set():
+        assert worker.step(NEVER_RESTING)
+    upload = uploads.submit_text(project, SHADE)
+    while not jobs.get(project, upload).finished:
+        worker.step(NEVER_RESTING)
+    assert not asked
+    may_end.set()
+    worker.finish()
+    assert status.of(project).share == 1
 
 
 def test_a_check_the_bin_and_a_spell_as_best_lose_no_answer(space, asked):

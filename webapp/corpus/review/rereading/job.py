@@ -2,10 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
-from duckseg.methods.thorough import installation
+from duckseg.methods.thorough import installation, loading
 from duckseg.pipeline import encoder_for
 from webapp.corpus.review import rescoring
 from webapp.corpus.review.rereading import status
@@ -35,14 +36,18 @@ def request(space: Workspace) -> bool:
 
 def run(space: Workspace) -> Iterator[float]:
     """Works in short steps until nothing is left, or the method changes. It yields the share done."""
-    most = _FEWEST_PASSAGES
+    most, is_loaded = _FEWEST_PASSAGES, False
     while (space := space.reopened()).settings.method == "thorough":
         if stale := _stale(space):
             _plan_some(space, stale)
-        elif installation.is_set_up() and (header := _most_doubtful(space)):
+        elif not (installation.is_set_up() and (header := _most_doubtful(space))):
+            break
+        elif is_loaded:
             most = _read_some(space, header, most)
         else:
-            break
+            yield from _load(space)
+            is_loaded = True
+            continue
         yield status.of(space).share
     space.ask_to_learn()  # The reranker was fitted over the priors as they were.
 
@@ -51,6 +56,15 @@ def plan_all(space: Workspace) -> None:
     """Fits what has been reread to the token tables as they are now. It needs no encoder."""
     while (space := space.reopened()).settings.method == "thorough" and (stale := _stale(space)):
         _plan_some(space, stale)
+
+
+def _load(space: Workspace) -> Iterator[float]:
+    """Loading the encoder takes many seconds, so the worker goes on with other work meanwhile."""
+    with ThreadPoolExecutor(1) as pool:
+        loaded = pool.submit(loading.load, space.model.adapter)
+        while not wait([loaded], _STEP_SECONDS).done:
+            yield status.of(space).share
+    loaded.result()
 
 
 def _stale(space: Workspace) -> list[Header]:
@@ -72,7 +86,8 @@ def _stale(space: Workspace) -> list[Header]:
 def _most_doubtful(space: Workspace) -> Header | None:
     document = space.db.column(
         "SELECT document FROM rereadings CROSS JOIN token_tables INDEXED BY token_table_sizes"
-        f" USING (document, annotator) WHERE project = ? AND annotator = {SHARED} AND top > 0"
+        " USING (document, annotator) CROSS JOIN documents ON id = document"
+        f" WHERE rereadings.project = ? AND annotator = {SHARED} AND top > 0 AND state = 'live'"
         " ORDER BY top DESC LIMIT 1",
         space.project,
     )
