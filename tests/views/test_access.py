@@ -47,7 +47,7 @@ ROUTES = {
         documents.details documents.describe
         documents.delete documents.bin_ documents.restore documents.empty_bin
         weights.reset weights.refit settings.index settings.save settings.preview settings.delete_project
-        weights.model weights.change_affix learning_api.change_affix
+        weights.model weights.detach weights.change_affix learning_api.change_affix
         audit.start audit.finish audit.discard releases.make releases.delete quality_api.make_release
         versions.go_back versions_api.mend versions_api.go_back
         people.index people.add people.set_role transfer.export

@@ -18,7 +18,8 @@ from webapp.corpus.library import corrections, exporting, filing, maintenance, p
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.library.updating import Versions
-from webapp.corpus.quality.release import splits
+from webapp.corpus.quality import audits
+from webapp.corpus.quality.release import archives, splits
 from webapp.corpus.review import decisions, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.edits import edit
@@ -219,6 +220,27 @@ def test_a_new_version_keeps_its_place_description_and_seat_in_releases(space):
         (onion, "onion", "onion", "", ""),
     ]
     assert seat(new) == first
+
+
+def test_a_release_stays_as_it_was_and_an_audit_goes_on_with_its_unchanged_tokens(space):
+    def released():
+        return b"".join(archives.content(space, archives.find(space, "v1")))
+
+    def sampled():
+        rows = space.db.rows(
+            "SELECT substr(text, start + 1, end - start) FROM audit_items JOIN texts USING (document)"
+            " JOIN documents ON id = document WHERE state = 'live' ORDER BY position"
+        )
+        return [word for (word,) in rows]
+
+    choose(space, add(space, f"עץ 17.\n{SHADE}"), "עץ")
+    archives.start(space, "v1")
+    audits.start(space, 20, seed=1)
+    Worker(space.db).finish()
+    archive, sample = released(), sampled()
+    update(space, f"עץ 17.\n{MENDED}")
+    sample.remove("מהצל")
+    assert (released(), sampled()) == (archive, sample)
 
 
 def test_what_an_import_does_with_a_known_id(space):
