@@ -14,7 +14,7 @@ class Precedent(NamedTuple):
     """Of the times that a treebank has the form, how many it cuts this way."""
 
     treebank: str
-    count: int
+    times: int
     total: int
 
 

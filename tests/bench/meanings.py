@@ -32,7 +32,7 @@ def row(tokens, table):
     for form, cuts in tokens:
         meaning = meaning_of(form, cuts, affixes_for(), table)
         has_meaning = bool(meaning.senses or meaning.in_bible)
-        has_precedent = any(each.count for each in meaning.precedents)
+        has_precedent = any(each.times for each in meaning.precedents)
         found.update(meaning=has_meaning, precedent=has_precedent, either=has_meaning or has_precedent)
     return f"{len(tokens):,}", *(f"{100 * count / len(tokens):.1f}" for count in found.values())
 

@@ -60,6 +60,7 @@ def test_a_newcomer_practises_and_the_lead_sees_the_score(open_page, team):
     lead.get_by_role("button", name="Set it for practice").press("Enter")
     expect(lead.locator("#exercises")).to_contain_text("Not begun")
 
+    avi.goto(f"{HOME}/work")
     avi.get_by_role("link", name="Practice").press("Enter")
     avi.get_by_role("link", name="Practise").press("Enter")
     expect(avi.locator(".token.focus")).to_have_text("בצל")
