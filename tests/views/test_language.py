@@ -5,8 +5,11 @@ from io import BytesIO
 
 import pytest
 
+from duckseg.messages import Message, joined, plural
 from tests.support.store import add
 from webapp.corpus.worker.runner import Worker
+from webapp.views.app import create_app
+from webapp.views.language import translated
 
 HOME, API = "/projects/default", "/api/projects/default"
 HEBREW = {"Accept-Language": "he"}
@@ -73,3 +76,9 @@ def test_users_text_is_never_translated_or_taken_for_markup(client, space):
     )
     page = plain(client.get(f"{HOME}/lint", query_string={"word": "<i>{word}"}, headers=HEBREW).text)
     assert "&lt;i&gt;{word}" in page
+
+
+def test_a_message_with_no_translation_stays_as_it_is(store):
+    untranslated = [joined(", ", []), Message("Unheard of"), plural("{n} yak", "{n} yaks", 2)]
+    with create_app(store).test_request_context(headers=HEBREW):
+        assert list(map(translated, untranslated)) == ["", "Unheard of", "2 yaks"]

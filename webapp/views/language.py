@@ -88,7 +88,8 @@ def _isolated(text: str) -> str:
 
 def translated(value: Any) -> Any:
     """A `Message` in the request's language, as plain text. Anything else is returned as it is."""
-    if not isinstance(value, Message) or (code := language()) == "en":
+    # In a catalogue, the empty text stands for the header.
+    if not (isinstance(value, Message) and value) or (code := language()) == "en":
         return value
     translations = _catalogue(code).translations
     if value.number is None:

@@ -85,7 +85,7 @@ def install(app: Flask) -> None:
     )
 
 
-def offered(links: dict[str, str]) -> dict[str, str]:
+def offered(links: dict[Message, str]) -> dict[Message, str]:
     """The links that this person can use."""
     return {
         name: endpoint

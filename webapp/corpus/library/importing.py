@@ -206,7 +206,7 @@ def _sort_out(space: Workspace, batch: Sequence[Document | Problem], report: Rep
 
 def notes_on(space: Workspace, sources: Sequence[Document]) -> list[str]:
     """The readers' notes, patterns that failed, and each file with cuts that did not become gold."""
-    notes = [about(source.title, note) for source in sources for note in source.notes]
+    notes: list[str] = [about(source.title, note) for source in sources for note in source.notes]
     with_gold = {source.origin for source in sources if source.gold}
     for source in sources:
         for failure in line_patterns.failures(source.text, source.wrapped, space.settings.excluded_lines):
