@@ -24,6 +24,7 @@ from duckseg.methods.best.varieties import checked_variety
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
 from duckseg.methods.ranker.model import LostSpaceWeights, file_names
+from duckseg.methods.ranker.points import POINTS_FILE
 from duckseg.methods.ranker.tables import DIGEST_BITS
 from duckseg.methods.thorough.adapter import BlendWeights
 from duckseg.text.document import VARIETIES
@@ -226,10 +227,19 @@ def _ranker_arrays(content: bytes, shipped: bytes) -> None:
         if name.startswith("network/"):
             _require_like(name, values, like[name])
     for table in fields(Lexicon):
-        steps, rows = arrays[f"{table.name}/steps"], arrays[f"{table.name}/rows"]
-        _require(len(steps) == len(rows), Message("'{name}' has not one row for each key", name=table.name))
-        in_order = steps[1:].all() and steps.sum(dtype=np.uint64) < 1 << DIGEST_BITS
-        _require(in_order, Message("the keys of '{name}' are not sorted", name=table.name))
+        _require_table(table.name, arrays[f"{table.name}/steps"], arrays[f"{table.name}/rows"])
+
+
+def _require_table(name: str, steps: NDArray[Any], rows: NDArray[Any]) -> None:
+    _require(len(steps) == len(rows), Message("'{name}' has not one row for each key", name=name))
+    in_order = steps[1:].all() and steps.sum(dtype=np.uint64) < 1 << DIGEST_BITS
+    _require(in_order, Message("the keys of '{name}' are not sorted", name=name))
+
+
+def _points(content: bytes, shipped: bytes) -> None:
+    arrays = _arrays(content, arrays_in(shipped))
+    _require_table("points", **arrays)
+    _require_within("points", arrays["rows"], _LARGEST_PARAMETER)
 
 
 def _reranker_arrays(content: bytes, shipped: bytes) -> None:
@@ -273,6 +283,7 @@ PARTS: dict[str, Callable[[bytes, bytes], None]] = {
     "hmm-counts.json": _hmm,
     **{file_names(variety)[0]: _ranker for variety in VARIETIES},
     **{file_names(variety)[1]: _ranker_arrays for variety in VARIETIES},
+    POINTS_FILE: _points,
     "varieties.npz": _classifier,
     "reranker.json": _reranker,
     "reranker.npz": _reranker_arrays,

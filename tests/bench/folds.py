@@ -1,10 +1,8 @@
-"""Cross-validates the ranker's network on the training and dev gold, for docs/development/ranker.md.
+"""Cross-validates the modern ranker's network on the training and dev gold, without distillation.
 
-    python -m tests.bench.folds [--short] [--no-list]
+    python -m tests.bench.folds [--short]
 
-Each fold trains from nothing, raw text included, so a run takes as long as three of `duck train`.
-`--short` stops after two rounds, in a third of the time.
-`--no-list` leaves out the model-labelled readings.
+Each fold trains from nothing, raw text included. `--short` stops after two rounds, in a third of the time.
 """
 
 import sys
@@ -12,12 +10,11 @@ from functools import partial
 
 import numpy as np
 
-from duckseg.context.corpus import Corpus
 from duckseg.evaluation.report import SURE
-from duckseg.training.ranker.data import TrainingData
-from duckseg.training.ranker.labels import Gold
-from duckseg.training.ranker.pipeline import TrainingConfig, inverse_temperature, self_train
-from duckseg.training.ranker.readings import Readings
+from duckseg.model import shipped_model
+from duckseg.training.best import training_data
+from duckseg.training.ranker.pipeline import SelfTraining, inverse_temperature
+from duckseg.training.sources import sources_in
 from duckseg.util.arrays import argmax, softmax
 from tests.bench.common import DATA, print_table
 from tests.bench.segment import documents
@@ -26,14 +23,17 @@ FOLDS = 3
 TREEBANKS = ("knesset", "wiki")
 
 
-def held_out(data, config):
+def held_out(data, rounds, **options):
     """Every ambiguous gold token, and its probabilities from a network that never saw its fold."""
     tokens, probabilities = [], []
     for fold in range(FOLDS):
         is_known = data.gold.part % FOLDS != fold
-        _, teacher = self_train(data, is_known, config, partial(print, f"Fold {fold + 1}:", file=sys.stderr))
+        training = SelfTraining(
+            data, is_known, partial(print, f"Fold {fold + 1}:", file=sys.stderr), **options
+        )
+        training.run(rounds)
         tokens.append(data.gold_tokens(~is_known))
-        probabilities.append(data.gold_dataset(is_known).predict(teacher, tokens[-1]))
+        probabilities.append(training.gold.predict(training.teacher, tokens[-1]))
     return np.concatenate(tokens), np.concatenate(probabilities)
 
 
@@ -51,12 +51,9 @@ def rows(gold, tokens, probabilities):
 
 
 if __name__ == "__main__":
-    files = [(DATA / f"gold/{name}-train.tsv", DATA / f"gold/{name}-dev.conllu") for name in TREEBANKS]
-    gold = Gold.of([(documents(train), documents(dev)) for train, dev in files])
-    readings = Readings([]) if "--no-list" in sys.argv else Readings.shipped()
-    config = TrainingConfig(TrainingConfig().rounds[:2]) if "--short" in sys.argv else TrainingConfig()
-    data = TrainingData(gold, Corpus(documents(DATA / "raw")), readings)
+    sources = sources_in(DATA)["modern"]
+    data = training_data(shipped_model(), "modern", sources, DATA, lambda path: documents(DATA / path))
     print_table(
         ["Treebank", "Tokens", "Errors", "Right, %", "p ≥ 0.99: right, %", "p ≥ 0.99: of tokens, %"],
-        rows(gold, *held_out(data, config)),
+        rows(data.gold, *held_out(data, sources.rounds[: 2 if "--short" in sys.argv else None])),
     )

@@ -12,12 +12,11 @@ from duckseg.model import shipped_model
 from duckseg.text.document import pieces_of
 from tests.bench import peer
 from tests.bench.annotator import GOAL, as_tsv, goal
-from tests.bench.common import DATA, print_table, run_command
+from tests.bench.common import print_table, run_command
 from tests.support.annotator import Annotator, documents_of
 
 
 def by_peer(documents):
-    peer.set_up(DATA / "gold")
     return ["|".join(pieces) for pieces in peer.segment(words_of(documents))]
 
 

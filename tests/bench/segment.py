@@ -13,7 +13,6 @@ from duckseg.evaluation.scores import evaluate
 from duckseg.formats.reading import Problem, read_paths
 from duckseg.methods.thorough import installation
 from duckseg.pipeline import METHODS
-from duckseg.text.document import pieces_of
 from tests.bench import peer
 from tests.bench.common import DATA, print_table, run_command
 
@@ -40,25 +39,14 @@ def percents(*shares):
     return " / ".join(f"{share['percent']:.2f}" for share in shares)
 
 
-def peer_accuracy(path):
-    gold = [
-        (each.text[start:end], cuts) for each in documents(path) for (start, end), cuts in each.gold.items()
-    ]
-    answers = peer.segment([word for word, _ in gold])
-    right = sum(answer == pieces_of(*token) for answer, token in zip(answers, gold, strict=True))
-    return {"percent": 100 * right / len(gold)}
-
-
 def against_peer():
-    peer.set_up(DATA / "gold")
+    program = peer.command()
     # Timed first: a child's peak memory is never reported below its parent's. The median skips a cold cache.
     our_start = sorted(run_command(*SEGMENT, "-", text=" ".join(SENTENCE)).seconds for _ in range(5))[2]
-    peer_start = sorted(
-        run_command(program=peer.COMMAND, text="\n".join(SENTENCE)).seconds for _ in range(5)
-    )[2]
+    peer_start = sorted(run_command(program=program, text="\n".join(SENTENCE)).seconds for _ in range(5))[2]
     seconds, memory, _, output = run_command(*SEGMENT, *WIKIPEDIA, keep_output=True)
     words = [line.partition("\t")[0] for line in output.split("\n") if "\t" in line]
-    peer_seconds, peer_memory, *_ = run_command(program=peer.COMMAND, text="\n".join(words), keep_output=True)
+    peer_seconds, peer_memory, *_ = run_command(program=program, text="\n".join(words), keep_output=True)
     reports = [evaluate(documents(path)) for path in TESTS]
     calibrations = [report["calibration"] for report in reports]
     unlabelled = evaluate(documents(TESTS[0]), "self-trained", LEVELS, documents(*WIKIPEDIA), words=False)
@@ -66,7 +54,7 @@ def against_peer():
         (
             "Tokens exactly right, %",
             percents(*(report["tokens"]["all"] for report in reports)),
-            percents(*map(peer_accuracy, TESTS)),
+            percents(*(peer.accuracy(documents(path)) for path in TESTS)),
         ),
         ("Word F1 from raw text", " / ".join(f"{report['words']['f1']:.2f}" for report in reports), ""),
         ("Answers with p ≥ 0.99: % right", percents(*(each["sure"] for each in calibrations)), ""),

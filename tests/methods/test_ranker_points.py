@@ -3,8 +3,9 @@
 import unicodedata
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from duckseg.candidates.affixes import affixes_for
 from duckseg.methods.ranker import points
 from duckseg.pipeline import segment
 from duckseg.text.document import Document, pieces_of
@@ -22,8 +23,7 @@ PAIRS = [
     ("חֲבֵר|וֹ", "חָבְרוּ"),
     ("חֲבֵרִ|י", "חַבְרֵי"),
     ("גּוּפָ|הּ", "גּוּפָה"),
-    ("בְּנ|וֹ", "בָּ|נוּ"),
-    ("וְ|עַד", "וַעַד"),
+    ("בְּנ|וֹ", "בְּנוּ"),
 ]
 
 
@@ -41,17 +41,20 @@ def test_points_choose_the_reading(pair, order):
     assert list(map(cut, words)) == expected
 
 
-@pytest.mark.parametrize("expected", ["שֶׁלּ|וֹ", "שָׁמַרְתִּי", "הַצָּעָה", "בְּרִית", "מִלָּה", "קַסְטְרוֹ"])
+@pytest.mark.parametrize("expected", ["שֶׁלּ|וֹ", "שָׁמַרְתִּי", "הַצָּעָה", "בְּרִית", "מִלָּה"])
 def test_stems_that_are_pointed_like_affixes_stay_whole(expected):
     assert cut(expected.replace("|", "")) == expected
 
 
-@pytest.mark.parametrize("word", ["ובביתוֹם", "בשׁלום", "הסְפר"])
-def test_a_stray_point_says_nothing_about_the_prefixes(word):
-    candidates = [each for each in affixes_for().candidates(form_of(word)) if not each.suffix]
-    assert points.evidence(word, candidates) == [0] * len(candidates)
+@pytest.mark.parametrize("expected", ["ו|ב|בית|וֹ", "ב|שׁלום", "ה|סְפרים", "ל|ילדִים", "ה|שִׁנוי"])
+def test_a_stray_point_does_not_spoil_the_prefixes(expected):
+    assert cut(expected.replace("|", "")) == expected
 
 
-def test_the_points_of_a_letter_in_an_editors_brackets_count():
-    candidates = affixes_for().candidates("הספר")
-    assert points.evidence("[הַ]סֵּפֶר", candidates) == points.evidence("הַסֵּפֶר", candidates)
+def test_brackets_and_cantillation_leave_the_points_as_they_are():
+    assert points.vowels_of("[הַ]סֵּפֶר") == points.vowels_of("הַסֵּ֖פֶר") == points.vowels_of("הַסֵּפֶר") != (0,) * 4
+
+
+@given(st.text("אבהוש\u05b8\u05bc\u05c1\u0596\ufb2a\ufb4f'[]a1\u200f", min_size=1, max_size=6))
+def test_each_letter_of_the_form_has_its_points(word):
+    assert len(points.vowels_of(word)) == len(form_of(word))

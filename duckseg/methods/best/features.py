@@ -3,12 +3,9 @@
 A saved model's weights go by these names and hashes, so a change here needs a new model format.
 """
 
-import re
-import unicodedata
-import zlib
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from itertools import chain, pairwise
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -16,12 +13,12 @@ from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best.candidates import has_learnt_affix
 from duckseg.methods.duck.duck import Duck
 from duckseg.methods.ranker.features import Spans
-from duckseg.methods.ranker.letters import Letters, joined, key_of
-from duckseg.methods.ranker.points import has_points
+from duckseg.methods.ranker.letters import Letters, joined, key_of, salted
+from duckseg.methods.ranker.points import has_points, vowels_of
 from duckseg.text.document import VARIETIES
-from duckseg.text.forms import form_of, letter_offsets
+from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
-from duckseg.util.hashing import SPREAD, Substrings
+from duckseg.util.hashing import Substrings
 
 PRIOR_FEATURES = ("prior", "learnt_affix")
 COUNT_FEATURES = ("host_witnesses", "stem_witnesses", "bare_stem", "learnt_host_frequency")
@@ -30,7 +27,6 @@ DUCK_FLOOR = 0.001
 """A policy: it bounds DUCK's say, so that untrained weights, whose scores are far apart, do no harm."""
 _LOWEST_PRIOR = -12.0
 _VOWEL_LETTERS = [int(key_of(letter)) for letter in "וי"]
-_vowels_in = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u05c7]").findall
 
 
 @dataclass(frozen=True)
@@ -130,7 +126,7 @@ class Indicators:
         names, keys = list(features), salted(features, self._variety)
         if not any(map(has_points, self._spellings)):
             return names, keys
-        vowels = Substrings(np.fromiter(chain.from_iterable(map(_vowels, self._spellings)), np.uint64))
+        vowels = Substrings(np.fromiter(chain.from_iterable(map(vowels_of, self._spellings)), np.uint64))
         pointed = {
             "vowels_at_prefix": joined(
                 last_prefix, vowels.keys(np.maximum(start - 1, spans.start), start + 1)
@@ -171,17 +167,6 @@ class Indicators:
         return list(features), salted(features, self._variety[rows])
 
 
-def salted(features: dict[str, Keys], variety: Keys | int = 0) -> Keys:
-    """A row of keys for each feature, which no other feature or variety shares."""
-    keys: Keys = np.array(list(features.values())) * SPREAD + _salts(*features) + variety
-    return keys
-
-
-@cache
-def _salts(*names: str) -> Keys:
-    return np.array([[zlib.crc32(name.encode()) << 32 | 1] for name in names], np.uint64)
-
-
 def _consonants(letters: Letters, start: Ints, end: Ints) -> Keys:
     """Keys that leave out ו and י, so that a defective spelling meets the full one."""
     is_kept = (letters.codes != _VOWEL_LETTERS[0]) & (letters.codes != _VOWEL_LETTERS[1])
@@ -189,14 +174,6 @@ def _consonants(letters: Letters, start: Ints, end: Ints) -> Keys:
     return Substrings(letters.codes[is_kept]).keys(position[start], position[end])
 
 
-@lru_cache(50_000)
-def _vowels(word: str) -> tuple[int, ...]:
-    """For each letter of the word's form, a bit for each point on it. Cantillation is left out."""
-    letters = (word[start:end] for start, end in pairwise([*letter_offsets(word), len(word)]))
-    points = (set(_vowels_in(unicodedata.normalize("NFD", letter))) for letter in letters)
-    return tuple(sum(1 << (ord(point) - 0x5B0) for point in each) for each in points)
-
-
 def spelling_of(word: str) -> tuple[str, tuple[int, ...]]:
     """Equal for words with the same letters and vowel points, whatever their cantillation."""
-    return form_of(word), _vowels(word) if has_points(word) else ()
+    return form_of(word), vowels_of(word) if has_points(word) else ()

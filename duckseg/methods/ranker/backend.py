@@ -33,6 +33,9 @@ class Backend(Protocol[Tensor]):
     def gather(self, values: Tensor, index: Ints, mask: Mask | None = None) -> Tensor:
         """For each row of the index, the concatenation of those rows, with zeros where the mask is false."""
 
+    def weighted_sum(self, values: Tensor, index: Ints, weights: Floats) -> Tensor:
+        """For each row of the index, the sum of those rows, each times its weight."""
+
     def softmax_pool(self, values: Tensor, scores: Tensor, first: Ints) -> Tensor:
         """The mean of the rows `first[i]:first[i + 1]`, weighted by the softmax of their scores."""
 
@@ -73,6 +76,9 @@ class NumpyBackend:
         if mask is not None:
             taken.reshape(index.size, -1)[np.flatnonzero(~mask)] = 0
         return taken.reshape(len(index), -1)
+
+    def weighted_sum(self, values: Floats, index: Ints, weights: Floats) -> Floats:
+        return (weights[:, None] @ values.take(index, axis=0))[:, 0]
 
     def softmax_pool(self, values: Floats, scores: Floats, first: Ints) -> Floats:
         weights, sizes = softmax(scores[:, 0], first), np.diff(first)

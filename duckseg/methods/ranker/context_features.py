@@ -11,11 +11,14 @@ from duckseg.text.document import Break
 from duckseg.util.arrays import Floats, Ints, Keys, Mask, firsts, sums, take_rows
 from duckseg.util.hashing import SPREAD
 
-_OFFSETS = np.array([-2, -1, 1, 2])
+NEAREST = 4
+_OFFSETS = np.array([-2, -1, 1, 2, -6, -5, -4, -3, 3, 4, 5, 6])
+"""A token's neighbours. The network knows the order of the first `NEAREST`, and takes the rest as a bag."""
+_PREPOSITIONS = [key_of(letter) for letter in "בלכמ"]
 _KINDS = 4
 """A stem stands bare, after the article, after another prefix, or before a suffix."""
 WITNESS_COLUMNS = _KINDS + 2
-_UNKNOWN_WORD_WEIGHT, _SHORTEST_STEM = 1.0, 3
+_UNKNOWN_WORD_WEIGHT, _SHORTEST_STEM = 2.0, 3
 """Policy: the extra weight of an unknown word's witnesses, if its stem has this many letters."""
 
 
@@ -38,24 +41,29 @@ class FormAttributes(NamedTuple):
     """Each form's number of candidates."""
     is_stop: Mask
     """Whether the form ends a sentence."""
-    speech: Floats
-    """From -1 for a form of writing to 1 for one of speech."""
+    leaning: Floats
+    """From -1 to 1: how typical the form is of the marked genre, which in modern Hebrew is speech."""
     stems: Keys
     """Each candidate's stem."""
     kinds: Ints
     """Which of the `_KINDS` each candidate is."""
+    is_witness: Mask
+    """Not after two prepositions, which is rare: else בלבנדור would speak for בנדור as much as for לבנדור."""
 
     @classmethod
     def of(cls, spans: Spans, features: Features) -> "FormAttributes":
         whole = spans.first[:-1]
         is_article = spans.letters.codes[spans.stem_start - 1] == key_of("ה")
         kinds = [spans.stem_end < spans.end, spans.stem_start == spans.start, is_article]
+        last_two = spans.letters.codes.take(spans.stem_start - np.array([[1], [2]]), mode="clip")
+        is_chain = np.isin(last_two, _PREPOSITIONS).all(axis=0) & (spans.stem_start - spans.start > 1)
         return cls(
             np.diff(spans.first),
             np.isin(spans.stems[whole], [key_of(stop) for stop in ".?!"]),
             np.clip(features.usage[whole, 1] / USAGE_STEPS, -1, 1),
             spans.stems,
             np.select(kinds, [3, 0, 1], 2).astype(np.int8),
+            ~is_chain,
         )
 
 
@@ -66,8 +74,8 @@ class ContextFeatures:
         # Files of tokens often mark no sentences, so a full stop ends one whatever the breaks say.
         self._sentence = np.cumsum((breaks >= Break.SENTENCE) | np.roll(attributes.is_stop[form], 1))
         self._document = (document - document[0]).astype(np.int64)
-        speech = sums(self._document, attributes.speech[form]) / (np.bincount(self._document) + 20)
-        self._genre = (4 * speech).astype(np.float32)
+        leaning = sums(self._document, attributes.leaning[form]) / (np.bincount(self._document) + 20)
+        self._genre = (4 * leaning).astype(np.float32)
         self._count_witnesses(attributes, form)
 
     def neighbours(self, tokens: Ints) -> tuple[Ints, Mask]:
@@ -77,7 +85,7 @@ class ContextFeatures:
         return inside, (self._sentence[inside] == self._sentence[tokens, None]) & (inside == places)
 
     def genre(self, tokens: Ints) -> Floats:
-        """Above zero in speech and below in writing, whose treebanks cut some expressions differently."""
+        """Above zero in the marked genre. The treebanks of speech and writing cut some words differently."""
         return self._genre[self._document[tokens], None]
 
     def witnesses(self, tokens: Ints) -> Floats:
@@ -86,7 +94,7 @@ class ContextFeatures:
         rows, sizes = take_rows(self._group_first, group)
         kind, count = self._kind[rows], np.repeat(self._repeats[group], sizes)
         others = self._totals.take(self._stem[rows], axis=0)
-        others.ravel()[np.arange(len(rows)) * _KINDS + kind] -= count
+        others.ravel()[np.arange(len(rows)) * _KINDS + kind] -= self._counts[rows]
         return np.column_stack([np.log1p(others), np.log(count), np.repeat(self.genre(tokens), sizes)])
 
     def _count_witnesses(self, attributes: FormAttributes, form: Ints) -> None:
@@ -96,5 +104,6 @@ class ContextFeatures:
         self._group_first, self._kind = firsts(sizes), attributes.kinds[candidates]
         keys = attributes.stems[candidates] + np.repeat((groups >> 32).astype(np.uint64) * SPREAD, sizes)
         stems, self._stem = np.unique(keys, return_inverse=True)
+        self._counts = np.repeat(self._repeats, sizes) * attributes.is_witness[candidates]
         self._totals = np.zeros((len(stems), _KINDS), np.float32)
-        np.add.at(self._totals.ravel(), self._stem * _KINDS + self._kind, np.repeat(self._repeats, sizes))
+        np.add.at(self._totals.ravel(), self._stem * _KINDS + self._kind, self._counts)

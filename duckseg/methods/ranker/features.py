@@ -35,7 +35,8 @@ class Spans:
         """The candidate of the same form with its stem there, or else a neighbour of it."""
         own = self.stem_start << 32 | self.stem_end
         order = np.argsort(own)
-        return order.take(np.searchsorted(own[order], start << 32 | end), mode="clip")
+        last = np.repeat(self.first[1:] - 1, np.diff(self.first))
+        return order[np.minimum(np.searchsorted(own[order], start << 32 | end), last)]
 
 
 def memory_keys(spans: Spans) -> Keys:
@@ -107,6 +108,8 @@ class Features:
     """The log frequencies of the stem's relatives: see `Lexicon.profiles`."""
     usage: Ints
     """The stem's row of `Lexicon.usage`."""
+    tags: Ints
+    """The stem's row of `Lexicon.tags`."""
     label_counts: Floats
     embedding_ids: Ints
     host: Ints
@@ -123,6 +126,7 @@ class Features:
             spans.first,
             profiles,
             lexicon.usage[spans.stems],
+            lexicon.tags[spans.stems],
             label_count_features(lexicon.memory, memory_keys(spans)),
             _embedding_ids(spans, profiles[:, 0]),
             spans.with_stem_at(spans.stem_start, spans.end) - rows,
@@ -132,8 +136,8 @@ class Features:
     def take(self, forms: Ints) -> "Features":
         """The features of these forms alone, in this order."""
         rows, sizes = take_rows(self.first, forms)
-        columns = (self.profiles, self.usage, self.label_counts, self.embedding_ids, self.host, self.base)
-        return Features(firsts(sizes), *(column.take(rows, axis=0) for column in columns))  # type: ignore[arg-type]
+        _, *columns = vars(self).values()
+        return Features(firsts(sizes), *(column.take(rows, axis=0) for column in columns))
 
     def inputs(self) -> tuple[Floats, Floats]:
         """Numbers of about unit size: those of each stem, and those that compare it with its form."""
@@ -156,7 +160,8 @@ class Features:
         likeness = np.einsum("ij,ij->i", vectors, vectors[whole]) * (3 / vectors.shape[1])
         comparisons = [(top[other] - own) * 0.4 for other in (rows, whole, host, base)]
         scalars = np.stack([*comparisons, top * 0.2 - 1, likeness, likeness[host]], 1)
+        tags = np.unpackbits(self.tags.astype(np.uint8)[:, None], axis=1)
         return (
-            np.concatenate([relative, levels, usage], 1),
-            np.concatenate([relative[host, : len(PREFIXES)], scalars, self.label_counts], 1),
+            np.concatenate([relative, levels, usage, tags], 1),
+            np.concatenate([relative[host, : len(PREFIXES)], tags[host], scalars, self.label_counts], 1),
         )

@@ -3,7 +3,9 @@
 The shipped model is stored under these keys, so any change here needs `duck train`.
 """
 
+import zlib
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +36,17 @@ def joined(keys: Keys, other: ArrayLike) -> Keys:
     """A key for the pair."""
     pairs: Keys = keys * SPREAD + np.asarray(other).astype(np.uint64)
     return pairs
+
+
+def salted(features: dict[str, Keys], variety: Keys | int = 0) -> Keys:
+    """A row of keys for each feature, which no other feature or variety shares."""
+    keys: Keys = np.array(list(features.values())) * SPREAD + _salts(*features) + variety
+    return keys
+
+
+@cache
+def _salts(*names: str) -> Keys:
+    return np.array([[zlib.crc32(name.encode()) << 32 | 1] for name in names], np.uint64)
 
 
 class Letters(Substrings):

@@ -36,9 +36,11 @@ class Lexicon:
 
     frequencies: Table
     usage: Table
-    """From raw text: a form's log count, how much it leans to speech, and a vector of its neighbours."""
+    """From raw text: a form's log count, how much it leans to one genre, and a vector of its neighbours."""
     memory: Table
     """How often each source of labels has a cut, stem or host: see `features.memory_keys`."""
+    tags: Table
+    """From dictionaries: a bit for each part of speech that a form can be. See `training.ranker.tags`."""
 
     def profiles(self, letters: Letters, start: Ints, end: Ints) -> Ints:
         """For each stem, the frequency of its relatives: itself, with each prefix, then inflected."""

@@ -9,6 +9,7 @@ import numpy as np
 from duckseg.candidates.affixes import Affixes, affixes_for
 from duckseg.methods.ranker.backend import Parameters
 from duckseg.methods.ranker.lexicon import Lexicon
+from duckseg.methods.ranker.points import POINTS_FILE, PointWeights
 from duckseg.methods.ranker.tables import Table
 from duckseg.util.files import Files, arrays_file, arrays_in, json_file
 
@@ -47,6 +48,8 @@ class Ranker:
     affixes: Affixes
     """Those that the network was trained with."""
     lost_spaces: LostSpaceWeights
+    points: PointWeights
+    """The same for all varieties."""
     dev: list[dict[str, int]] = field(default_factory=list)
     """Its tokens and errors on each dev file, before it learnt from them."""
 
@@ -71,7 +74,8 @@ class Ranker:
         lost_spaces = LostSpaceWeights(
             *(float(summary["lost_spaces"][name]) for name in LostSpaceWeights._fields)
         )
-        return cls(Lexicon(*tables), parameters, trained_affixes(files, variety), lost_spaces, summary["dev"])
+        affixes, points = trained_affixes(files, variety), PointWeights(files[POINTS_FILE])
+        return cls(Lexicon(*tables), parameters, affixes, lost_spaces, points, summary["dev"])
 
 
 class Rankers(dict[str, Ranker]):

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple
 import numpy as np
 
 from duckseg.methods.ranker.backend import Backend, Parameters, Tensor
-from duckseg.methods.ranker.context_features import WITNESS_COLUMNS
+from duckseg.methods.ranker.context_features import NEAREST, WITNESS_COLUMNS
 from duckseg.methods.ranker.features import Features
 from duckseg.util.arrays import Floats, Ints, Mask
 
@@ -60,8 +60,12 @@ def encode_contexts(
     ops: Backend[Tensor], words: Tensor, neighbours: Ints, mask: Mask, genre: Floats
 ) -> Tensor:
     """A context vector for each token. `neighbours` has rows of `words`, and `mask` says which count."""
-    window = ops.dropout(ops.gather(words, neighbours, mask), 0.2)
-    hidden = ops.linear("sentence", _CONTEXT_HIDDEN_WIDTH, window, ops.constant(np.hstack([genre, mask])))
+    window = ops.dropout(ops.gather(words, neighbours[:, :NEAREST], mask[:, :NEAREST]), 0.2)
+    further = mask[:, NEAREST:]
+    shares = further / (further.sum(axis=1, keepdims=True) + 1).astype(np.float32)
+    bag = ops.dropout(ops.weighted_sum(words, neighbours[:, NEAREST:], shares), 0.2)
+    facts = ops.constant(np.hstack([genre, mask[:, :NEAREST]]))
+    hidden = ops.linear("sentence", _CONTEXT_HIDDEN_WIDTH, window, facts, bag)
     return ops.linear(CONTEXT_HEAD, _CONTEXT_WIDTH, ops.dropout(ops.relu(hidden), 0.2))
 
 

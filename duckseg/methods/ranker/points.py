@@ -1,141 +1,149 @@
-"""What vowel points say about a cut. No gold has points, so these are rules of the grammar.
+"""What vowel points say about a cut: a log-linear model, which `duck train` fits on the pointed Bible.
 
-A letter without a vowel says nothing, which keeps partly pointed text safe.
+Its weights go by the names and hashes of these features, so a change here needs `duck train`.
 """
 
 import re
 import unicodedata
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 
-from duckseg.candidates.affixes import Candidate
-from duckseg.text.forms import OPENING, letter_offsets
+import numpy as np
+
+from duckseg.context.corpus import Corpus
+from duckseg.methods.ranker.features import Spans
+from duckseg.methods.ranker.letters import joined, salted
+from duckseg.methods.ranker.tables import Table
+from duckseg.text.forms import form_of, has_hebrew, letter_offsets
+from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
+from duckseg.util.files import arrays_file, arrays_in
+from duckseg.util.hashing import Substrings
 
 has_points = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u05c7\ufb1d-\ufb4e]").search
-
-_AGAINST, _HINT, _FOR = -13.0, 2.0, 4.0
-"""Policy, in log odds, since no gold has points to fit them on.
-
-Points are sometimes wrong, and names break every rule, so none is final.
-"""
-# Shva is ":", the reduced vowels are "E", "A" and "O", tsere is "é" and qamats is "á".
-_VOWELS = dict(
-    zip(
-        "\u05b0\u05b1\u05b2\u05b3\u05b4\u05b5\u05b6\u05b7\u05b8\u05b9\u05ba\u05bb\u05c7",
-        ":EAOiéeaáoouá",
-        strict=True,
-    )
-)
-_DAGESH, _SIN_DOT = "\u05bc", "\u05c2"
-_GUTTURALS = "אהחער"
+_points_in = re.compile("[\u05b0-\u05bc\u05c1\u05c2]").findall
+_VARIANTS = str.maketrans("\u05ba\u05c7", "\u05b9\u05b8")
+"""Editions differ in whether they use the special holam for vav, and the qamats qatan."""
+_DAGESH, _VOWEL = 1 << 0x5BC - 0x5B0, (1 << 0x5BC - 0x5B0) - 1
+POINTS_FILE = "ranker-points.npz"
 
 
-class _Letter(NamedTuple):
-    name: str
-    vowel: str
-    has_dagesh: bool
-    is_sin: bool
-
-    @property
-    def is_long_vowel(self) -> bool:
-        """וֹ or וּ."""
-        return self.name == "ו" and (self.vowel == "o" or (self.has_dagesh and not self.vowel))
-
-    @property
-    def may_be_doubled(self) -> bool:
-        """It has a dagesh, or cannot take one, or is one of those that drop it over a shva."""
-        return (
-            self.has_dagesh
-            or not self.vowel
-            or self.name in _GUTTURALS
-            or (self.vowel == ":" and self.name in "ימלנוצ")
-        )
+@lru_cache(50_000)
+def vowels_of(word: str) -> tuple[int, ...]:
+    """For each letter of the word's form, a bit for each point on it. Cantillation is left out."""
+    if not has_hebrew(word):  # Stray points with no letter are their own form.
+        return (0,) * len(form_of(word))
+    letters = (word[start:end] for start, end in pairwise([*letter_offsets(word), len(word)]))
+    points = (set(_points_in(unicodedata.normalize("NFD", each).translate(_VARIANTS))) for each in letters)
+    return tuple(sum(1 << (ord(point) - 0x5B0) for point in each) for each in points)
 
 
-def evidence(word: str, candidates: list[Candidate]) -> list[float]:
-    """What the points of the word add to each candidate's log-probability."""
-    letters = [_letter(word[start:end]) for start, end in pairwise([*letter_offsets(word), len(word)])]
-    return [
-        sum(_as_prefix(*letters[at : at + 2]) for at in range(len("".join(prefixes))))
-        + (_as_suffix(suffix, *letters[-len(suffix) - 1 :]) if suffix else 0.0)
-        for prefixes, _, suffix in candidates
-    ]
+def point_features(spans: Spans, vowels: Sequence[tuple[int, ...]]) -> Keys:
+    """A row for each feature and a column for each candidate. A key of 0 is no feature."""
+    points = np.fromiter(chain.from_iterable(vowels), np.uint64)
+    letters, marks = spans.letters.keys, Substrings(points).keys
+    first, start, end, last = spans.start, spans.stem_start, spans.stem_end, spans.end
+    prefix, suffix = letters(first, start), letters(end, last)
+    edge, has_suffix = np.maximum(start - 1, first), end < last
+    edge_prefix, second, third = letters(edge, start), *(np.minimum(start + each, last) for each in (2, 3))
+    tail, long_tail = (np.maximum(np.minimum(end, last - 1) - each, first) for each in (1, 2))
+    inner = np.minimum(start + 1, end - 1)
+    # A letter with no point says much in a fully pointed word, and nothing in another.
+    is_full = np.repeat([_is_fully_pointed(each) for each in vowels], np.diff(spans.first))
+    templates, head = spans.letters.templates, np.minimum(first + 2, last)
+    features = {
+        "prefix": (prefix, first, start),
+        "last_prefix": (edge_prefix, edge, start),
+        "onset": (edge_prefix, edge, start + 1),
+        "onset_letters": (joined(edge_prefix, letters(start, start + 1)), edge, start + 1),
+        "onset_dagesh": (joined(edge_prefix, points[start] & _DAGESH), edge, start),
+        "first_of_stem": (letters(start, start + 1), start, start + 1),
+        "start_of_stem": (letters(start, start + 1), start, second),
+        "start_pattern": (joined(templates(start, second), start > first), start, second),
+        "long_start_pattern": (templates(start, third), start, third),
+        "start_of_word": (joined(letters(first, head), start - first), first, head),
+        "suffix": (suffix, end, last),
+        "ending": (joined(letters(np.minimum(end, last - 1), last), has_suffix), tail, last),
+        "ending_letters": (joined(letters(tail, last), suffix), tail, last),
+        "long_ending": (joined(templates(long_tail, last), suffix), long_tail, last),
+        "stem_pattern": (joined(templates(start, end), has_suffix), inner, end),
+        "host_pattern": (joined(templates(start, last), suffix), start, last),
+        "host_vowels": (joined(suffix, last - start), inner, last),
+        "stem_vowels": (joined(joined(has_suffix.astype(np.uint64), start > first), end - start), start, end),
+        "start_and_ending": (
+            joined(joined(templates(start, second), marks(start, start + 1)), suffix),
+            tail,
+            last,
+        ),
+        "stem_letters": (joined(spans.stems, has_suffix), end - 1, end),
+        "stem": (joined(spans.stems, has_suffix), inner, np.maximum(end - 1, inner)),
+        "host": (joined(letters(start, last), suffix), inner, last),
+        "word": (joined(joined(prefix, spans.stems), suffix), first, last),
+    }
+    found = {name: marks(left, right) for name, (_, left, right) in features.items()}
+    keys = salted({name: joined(joined(key, found[name]), is_full) for name, (key, *_) in features.items()})
+    return keys * (is_full | (np.array(list(found.values())) != 0))
 
 
-def _letter(text: str) -> _Letter:
-    name, *marks = list(unicodedata.normalize("NFD", text.lstrip(OPENING)))
-    vowel = next((_VOWELS[mark] for mark in marks if mark in _VOWELS), "")
-    return _Letter(name, vowel, _DAGESH in marks, _SIN_DOT in marks)
+def _is_fully_pointed(vowels: tuple[int, ...]) -> bool:
+    """Even so, a vowel letter, the letter before it and the last letter may have no vowel."""
+    return 2 * sum(bool(each & (_VOWEL | _DAGESH)) for each in vowels) >= len(vowels) - 1 + (len(vowels) < 5)
 
 
-def _as_prefix(letter: _Letter, after: _Letter) -> float:
-    name, vowel = letter.name, letter.vowel
-    if name == "ו" and (vowel == ":" or (letter.has_dagesh and not vowel)):
-        return _FOR
-    if letter.is_sin or (not vowel and after.is_long_vowel):
-        return _AGAINST
-    if vowel and not _fits(name, vowel, after):
-        return _AGAINST
-    if (name, after.name) == ("ש", "ל"):
-        return 0.0  # שֶׁלּוֹ is pointed like a prefix, and is none.
-    if after.has_dagesh and (name, vowel) in (("ש", "e"), ("ה", "a")):
-        return _FOR
-    # Stems begin like this too (בְּרִית, מִלָּה), but far less often than prefixes do.
-    return _HINT if vowel and (after.has_dagesh or (vowel == ":" and name in "בכ")) else 0.0
+@dataclass(frozen=True)
+class PointedTokens:
+    """Those of some tokens that have vowel points, by their distinct spellings."""
+
+    places: Ints
+    """Among the tokens given."""
+    spelling: Ints
+    """For each of them."""
+    spans: Spans
+    """Of each spelling's form."""
+    vowels: list[tuple[int, ...]]
+
+    @classmethod
+    def among(cls, corpus: Corpus, tokens: Ints) -> "PointedTokens":
+        words = corpus.word[tokens]
+        used = np.flatnonzero(np.bincount(words)).tolist()
+        places = np.flatnonzero(np.isin(words, [word for word in used if has_points(corpus.words[word])]))
+        words, example, word = np.unique(words[places], return_index=True, return_inverse=True)
+        forms = corpus.form[tokens[places[example]]].tolist()
+        spellings = [
+            (form, vowels_of(corpus.words[each])) for form, each in zip(forms, words.tolist(), strict=True)
+        ]
+        numbers = {each: number for number, each in enumerate(dict.fromkeys(spellings))}
+        spans = Spans(corpus.vocabulary, np.array([form for form, _ in numbers], np.int64))
+        spelling = np.array([numbers[each] for each in spellings], np.int64)[word]
+        return cls(places, spelling, spans, [vowels for _, vowels in numbers])
 
 
-def _fits(prefix: str, vowel: str, after: _Letter) -> bool:
-    is_guttural = after.name in _GUTTURALS
-    is_article = {
-        "a": after.may_be_doubled,
-        "á": is_guttural or not after.vowel,
-        "e": after.name in "החע",
-    }.get(vowel, False)
-    match prefix:
-        case "ה":
-            return is_article
-        case "ש":
-            return vowel == "e" and after.may_be_doubled
-        case "מ":
-            is_doubled = after.has_dagesh or not after.vowel or after.name in "חה"
-            return (vowel == "i" and is_doubled) or (vowel == "é" and is_guttural)
-        case "ו" if vowel == "a":
-            return after.has_dagesh or after.vowel in ("A", ":", "")
-        case "ו" | "ב" | "כ" | "ל":
-            # Besides a shva, they take the vowel of a swallowed article, or one that suits what follows.
-            return is_article or {
-                ":": True,
-                "i": after.vowel in (":", ""),
-                "é": after.name == "א",
-                "e": after.vowel == "E" or after.name == "א",
-                "á": prefix in "ול" or after.name in "זכנ",
-            }.get(vowel, False)
-    return True
+@dataclass(frozen=True)
+class PointWeights:
+    """The weight of each feature, in log odds."""
 
+    file: bytes
+    """Read only when a text has points."""
 
-def _as_suffix(suffix: str, before: _Letter, *own: _Letter) -> float:
-    last = own[-1]
-    is_shuruk = last.is_long_vowel and not last.vowel
-    match suffix:
-        case "ה":
-            is_for = (last.has_dagesh and not last.vowel) or last.vowel == "á"
-            is_against = not is_for and bool(before.vowel)
-        case "ו":
-            is_for, is_against = False, is_shuruk and before.name != "ה" and not before.has_dagesh
-        case "ך":
-            is_for, is_against = last.vowel == "á", last.vowel != "á" and before.vowel in ("e", "a", "o")
-        case "י":
-            is_for, is_against = False, before.vowel == "é"
-        case "ם" | "ן":
-            is_for, is_against = False, before.is_long_vowel or before.vowel not in ("á", "")
-        case "נו" | "הו":
-            is_for, is_against = False, last.vowel == "o" or before.vowel == ":"
-        case "הם" | "הן" | "כם" | "כן":
-            is_for, is_against = False, own[0].vowel not in ("e", "")
-        case _:
-            return 0.0
-    # These rule out the plural endings וּ and ־ֵי, but not a name such as קַסְטְרוֹ, an adjective, or שָׁמַרְתִּי.
-    is_hinted = (suffix, last.vowel) == ("ו", "o") or (
-        (suffix, before.vowel) == ("י", "i") and before.name != "ת"
-    )
-    return _FOR * is_for + _AGAINST * is_against + _HINT * is_hinted
+    @classmethod
+    def of(cls, keys: Keys, weights: Floats) -> "PointWeights":
+        return cls(arrays_file(vars(Table.of(keys, weights.astype(np.float16)))))
+
+    @cached_property
+    def _table(self) -> Table:
+        return Table(**arrays_in(self.file))
+
+    def evidence(self, pointed: PointedTokens) -> Floats:
+        """What the points add to the log-probability of each candidate of each of those tokens."""
+        keys = point_features(pointed.spans, pointed.vowels)
+        scores = self._table[keys.ravel()].reshape(keys.shape).sum(axis=0, dtype=np.float32)
+        found: Floats = scores[take_rows(pointed.spans.first, pointed.spelling)[0]]
+        return found
+
+    def apply(self, pointed: PointedTokens, probabilities: Floats, first: Ints) -> None:
+        """Changes the probabilities of the pointed tokens in place."""
+        if len(pointed.places):
+            rows, sizes = take_rows(first, pointed.places)
+            scores = np.log(probabilities[rows] + 1e-30) + self.evidence(pointed)
+            probabilities[rows] = softmax(scores, firsts(sizes))

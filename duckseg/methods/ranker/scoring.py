@@ -9,12 +9,12 @@ import numpy as np
 from duckseg.candidates.affixes import affixes_for
 from duckseg.candidates.vocabulary import Vocabulary
 from duckseg.context.corpus import Corpus
-from duckseg.methods.ranker import network, points
+from duckseg.methods.ranker import network
 from duckseg.methods.ranker.backend import NumpyBackend
 from duckseg.methods.ranker.context_features import ContextFeatures, FormAttributes, unknown_word_weights
 from duckseg.methods.ranker.features import Features, Spans
 from duckseg.methods.ranker.model import Ranker
-from duckseg.text.forms import form_of
+from duckseg.methods.ranker.points import PointedTokens, has_points
 from duckseg.util.arrays import Floats, Ints, firsts, softmax, sums, take_rows
 from duckseg.util.threads import in_threads
 
@@ -28,8 +28,6 @@ _SURE_WITHOUT_CONTEXT = 0.999
 """Policy, for speed: a form this sure out of context is not looked at in its sentences."""
 PROBABILITY_FLOOR = 1e-5
 """Policy: the network is never taken to be surer than this. Only vowel points rule a candidate out."""
-_POINTED_FLOOR = 1e-4
-"""Policy: the floor under a pointed word, from which its points can still lift a candidate."""
 _TINY = 1e-20
 
 
@@ -49,7 +47,12 @@ def prior(ranker: Ranker, corpus: Corpus, until: int | None = None) -> Floats:
             wide, narrow = full.batch(tokens), corpus.batch(tokens)
             places = narrow.first[wide.token] + projection[wide.candidate]
             probabilities = sums(places, probabilities, narrow.first[-1])
-        probabilities = _with_points(corpus, run, np.maximum(probabilities, PROBABILITY_FLOOR))
+        probabilities = np.maximum(probabilities, PROBABILITY_FLOOR)
+        if any(map(has_points, corpus.words)):
+            tokens = np.arange(run.start, run.stop)
+            ranker.points.apply(
+                PointedTokens.among(corpus, tokens), probabilities, corpus.batch(tokens).first
+            )
         parts.append(np.log(probabilities + _TINY, dtype=np.float32))
     return np.concatenate(parts)
 
@@ -135,23 +138,6 @@ def _probabilities(corpus: Corpus, run: slice, ranker: Ranker) -> Floats:
     heads = np.flatnonzero(np.diff(corpus.first[document] // _BLOCK)) + 1
     blocks = zip(*(np.split(column, heads) for column in (form, corpus.breaks[run], document)), strict=True)
     return np.concatenate(list(in_threads(lambda block: encoded.probabilities(*block), list(blocks))))
-
-
-def _with_points(corpus: Corpus, run: slice, probabilities: Floats) -> Floats:
-    words, affixes = corpus.word[run], corpus.vocabulary.affixes
-    used = np.flatnonzero(np.bincount(words)).tolist()
-    pointed = {word: corpus.words[word] for word in used if points.has_points(corpus.words[word])}
-    if not pointed:
-        return probabilities
-    evidence = [points.evidence(word, affixes.candidates(form_of(word))) for word in pointed.values()]
-    tokens = np.flatnonzero(np.isin(words, list(pointed)))
-    rows, sizes = take_rows(
-        firsts(np.array(list(map(len, evidence)))), np.searchsorted(list(pointed), words[tokens])
-    )
-    places, _ = take_rows(firsts(corpus.vocabulary.sizes[corpus.form[run]]), tokens)
-    scores = np.log(np.maximum(probabilities[places], _POINTED_FLOOR)) + np.concatenate(evidence)[rows]
-    probabilities[places] = softmax(scores, firsts(sizes))
-    return probabilities
 
 
 def _with_suffixes(corpus: Corpus, suffixes: list[str]) -> Corpus:

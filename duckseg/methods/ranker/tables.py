@@ -32,6 +32,10 @@ class Table:
         digests, index = np.unique(_digests(keys), return_index=True)
         return cls(np.diff(digests, prepend=np.uint32(0)), rows[index])
 
+    @classmethod
+    def empty(cls) -> "Table":
+        return cls(np.zeros(0, np.uint32), np.zeros(0))
+
     def __getitem__(self, keys: Keys) -> NDArray[Any]:
         """Goes by the digests' high bits: a binary search would cost more than the whole network."""
         digests, (is_taken, starts, shift) = _digests(keys), self._index

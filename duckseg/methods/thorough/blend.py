@@ -16,7 +16,7 @@ OnProgress = Callable[[int, int], object]
 """Is told how many doubtful tokens have been reread, and of how many."""
 VARIETY = "modern"
 """The encoder was tuned on no other, so it rereads no other."""
-SURE = 0.995
+SURE = 0.99
 """Policy, for speed: the encoder is not asked about a token that the ranker is this sure of."""
 _FLOOR = np.log(1e-5)
 """Policy: neither is taken to be surer than this."""

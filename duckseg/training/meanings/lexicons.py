@@ -59,7 +59,7 @@ def spellings(pointed: str, listed: Iterable[str]) -> set[str]:
 
 
 def wiktionary(path: Path) -> Senses:
-    for headword, tag, forms in _rows(path):
+    for headword, tag, forms in rows(path):
         if tag in _PARTS_OF_SPEECH and _is_word(headword):
             yield from _page(form_of(headword), _PARTS_OF_SPEECH[tag], re.split(r"\|| \\+ ", forms))
 
@@ -88,9 +88,9 @@ def _page(headword: str, part_of_speech: str, listed: list[str]) -> Senses:
 def unimorph(pointed_path: Path, unpointed_path: Path) -> Senses:
     """The two files are in different orders, so their rows are paired by features and spelling."""
     unpointed = defaultdict(list)
-    for _, form, features in _rows(unpointed_path):
+    for _, form, features in rows(unpointed_path):
         unpointed[features, re.sub("[וי]", "", form)].append(form)
-    for _, form, features in _rows(pointed_path):
+    for _, form, features in rows(pointed_path):
         word = plain_points(form.removesuffix(_MAQAF))
         if not _is_word(word) or word == form_of(word) or "DEF" in features.split(";"):
             continue
@@ -103,7 +103,7 @@ def unimorph(pointed_path: Path, unpointed_path: Path) -> Senses:
 
 
 def names(path: Path, kind: str) -> Senses:
-    return ((form_of(name), Sense("", kind)) for name, *_ in _rows(path) if _is_word(name))
+    return ((form_of(name), Sense("", kind)) for name, *_ in rows(path) if _is_word(name))
 
 
 def _possessed(word: str, spelt: set[str], part_of_speech: str) -> Senses:
@@ -112,5 +112,5 @@ def _possessed(word: str, spelt: set[str], part_of_speech: str) -> Senses:
         yield from ((_SUFFIX.sub(r"|\1", spelling), sense) for spelling in sorted(spelt))
 
 
-def _rows(path: Path) -> list[list[str]]:
+def rows(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in path.read_text("utf-8").splitlines() if line.strip()]

@@ -23,6 +23,7 @@ def augment(features: Features, random: np.random.Generator, frequency_noise: fl
     features = replace(
         features,
         label_counts=features.label_counts * kept(_FEATURE_DROPOUT),
+        tags=features.tags * kept(_FEATURE_DROPOUT)[:, 0],
         embedding_ids=features.embedding_ids * is_kept,
     )
     if not frequency_noise:

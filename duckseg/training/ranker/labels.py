@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from duckseg.candidates.affixes import affixes_for
+from duckseg.candidates.affixes import Affixes
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.features import Spans, memory_keys
 from duckseg.methods.ranker.tables import Table
@@ -17,9 +17,13 @@ _WINDOW = 1000
 PARTS = 12
 
 
+Treebank = tuple[Sequence[Document], Sequence[Document]]
+"""Its training documents and its dev documents."""
+
+
 @dataclass(frozen=True)
 class Gold:
-    """The train and dev gold of all treebanks as one corpus. The arrays have a value for each token."""
+    """The train and dev gold of some treebanks as one corpus. The arrays have a value for each token."""
 
     corpus: Corpus
     choices: Ints
@@ -32,23 +36,25 @@ class Gold:
     is_dev: Mask
 
     @classmethod
-    def of(cls, treebanks: Sequence[tuple[Sequence[Document], Sequence[Document]]]) -> "Gold":
-        """From each treebank's training and dev documents."""
+    def of(cls, treebanks: Sequence[Treebank], affixes: Affixes | None = None) -> "Gold":
         documents: list[Document] = []
         facts = []
         for number, (train, dev) in enumerate(treebanks):
-            pieces = [*windows(train, _WINDOW, 1, "train"), *dev]
+            # A file that marks no documents is read in windows.
+            pieces = [*(windows(train, _WINDOW, 1, "train") if len(train) == 1 else train), *dev]
             documents += pieces
             facts += [
                 (number, index * PARTS // len(pieces), index >= len(pieces) - len(dev))
                 for index in range(len(pieces))
             ]
         # Without their gold, tokens such as ב-11 are split as they would be in raw text.
-        corpus = Corpus([replace(document, gold={}) for document in documents])
+        corpus = Corpus([replace(document, gold={}) for document in documents], affixes)
         treebank, part, is_dev = np.array(facts)[corpus.document].T
         choices, unlisted = [], {}
-        for token, (word, cuts) in enumerate(_gold_cuts(corpus, documents)):
-            options = affixes_for().options(word)
+        for token, (word, cuts) in enumerate(
+            zip(corpus.word.tolist(), _gold_cuts(corpus, documents), strict=True)
+        ):
+            options = corpus.options[word]
             choices.append(options.index(cuts) if cuts in options else -1)
             if cuts not in options:
                 unlisted[token] = cuts
@@ -62,12 +68,11 @@ class Gold:
         return np.column_stack([np.bincount(chosen[mask], minlength=vocabulary.first[-1]) for mask in masks])
 
 
-def _gold_cuts(corpus: Corpus, documents: Sequence[Document]) -> Iterator[tuple[str, Cuts]]:
+def _gold_cuts(corpus: Corpus, documents: Sequence[Document]) -> Iterator[Cuts]:
     for document, tokens in zip(documents, corpus.tokens, strict=True):
         offsets = {start + cut for (start, _), cuts in document.gold.items() for cut in cuts}
         for start, end in tokens.spans():
-            cuts = tuple(offset - start for offset in range(start + 1, end) if offset in offsets)
-            yield document.text[start:end], cuts
+            yield tuple(offset - start for offset in range(start + 1, end) if offset in offsets)
 
 
 def memory_table(sources: Sequence[tuple[Spans, Floats]]) -> Table:

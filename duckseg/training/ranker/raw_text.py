@@ -10,31 +10,33 @@ from duckseg.methods.ranker.letters import Letters, joined
 from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, USAGE_STEPS
 from duckseg.methods.ranker.tables import Table
 from duckseg.text.document import Break
-from duckseg.util.arrays import Floats, Ints, sums
+from duckseg.util.arrays import Floats, Ints, Mask, sums
 
-_RAW_WEIGHT = 4.0
-"""One occurrence in the raw text counts as this many in 100 million words of `wordfreq`."""
 _DIMENSIONS = 48
-_SPEECH = "knesset"
 
 
-def frequency_table(raw: Corpus) -> Table:
-    """Each form's log frequency, from `wordfreq` and the raw text together."""
+def frequency_table(raw: Corpus, raw_weight: float, wordfreq_weight: float, in_gold: Mask) -> Table:
+    """Each form's log frequency: its weighted counts in the raw text and in 100 million words of `wordfreq`.
+
+    Where the raw text is also the gold, each form counts once less. Else the network would never meet an
+    unseen word in training.
+    """
     listed = get_frequency_dict("he", "large")
     keys, word = np.unique(Letters([*listed, *raw.vocabulary.forms]).whole_keys(), return_inverse=True)
-    counts = np.append(np.fromiter(listed.values(), np.float64) * 1e8, np.bincount(raw.form) * _RAW_WEIGHT)
-    return Table.of(keys, np.round(np.log1p(sums(word, counts)) * FREQUENCY_STEPS).astype(np.uint8))
+    own = np.bincount(raw.form) - (np.bincount(raw.form, in_gold) > 0)
+    counts = np.append(np.fromiter(listed.values(), np.float64) * 1e8 * wordfreq_weight, own * raw_weight)
+    levels = np.round(np.log1p(sums(word, counts)) * FREQUENCY_STEPS).astype(np.uint8)
+    return Table.of(keys[levels > 1], levels[levels > 1])
 
 
-def usage_table(raw: Corpus) -> Table:
-    """`Lexicon.usage`, from the raw text."""
+def usage_table(raw: Corpus, in_genre: Mask) -> Table:
+    """`Lexicon.usage`, from the raw text. `in_genre` marks the tokens of the genre that forms lean to."""
     letters = Letters(raw.vocabulary.forms)
     keys, spelling = np.unique(letters.whole_keys(), return_inverse=True)
     word = spelling[raw.form]
     counts = np.bincount(word)
-    is_speech = np.array([document.category.startswith(_SPEECH) for document in raw.documents])[raw.document]
-    spoken, share = np.bincount(word, is_speech), np.clip(is_speech.mean(), 0.01, 0.99)
-    leaning = np.log((spoken / share + 5) / ((counts - spoken) / (1 - share) + 5))
+    inside, share = np.bincount(word, in_genre), np.clip(in_genre.mean(), 0.01, 0.99)
+    leaning = np.log((inside / share + 5) / ((counts - inside) / (1 - share) + 5))
     kept = np.flatnonzero(counts >= 2)
     rank = np.argsort(np.argsort(-counts, kind="stable"))[spelling]
     vectors = _vectors(_neighbour_counts(raw, letters, word, rank)[kept], counts[kept])

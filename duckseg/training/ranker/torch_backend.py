@@ -57,6 +57,10 @@ class TorchBackend:
             taken = taken * torch.from_numpy(mask.reshape(-1, 1))
         return taken.reshape(len(index), -1)
 
+    def weighted_sum(self, values: Tensor, index: Ints, weights: Floats) -> Tensor:
+        rows = torch.as_tensor(index, dtype=torch.int64)
+        return functional.embedding_bag(rows, values, mode="sum", per_sample_weights=self.constant(weights))
+
     def softmax_pool(self, values: Tensor, scores: Tensor, first: Ints) -> Tensor:
         # The weights get no gradient: neighbours may learn from a form's cut, but not change it.
         weights = self.constant(softmax(scores.detach().numpy()[:, 0], first))

@@ -1,8 +1,9 @@
 """The training loop: initialisation, batches, losses and optimisers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -39,6 +40,17 @@ class Hyperparameters:
     """The weight of an auxiliary loss: to tell which of a batch's words belongs in which context."""
 
 
+class Examples(NamedTuple):
+    """Some tokens of a dataset, to train on."""
+
+    dataset: Dataset
+    tokens: Ints
+    repeats: int = 1
+    """In each epoch."""
+    is_scattered: bool = False
+    """Whether they lie apart, so that nothing is saved by keeping neighbours in one batch."""
+
+
 class _Initialiser(NumpyBackend):
     """Creates each layer when a forward pass reaches it, so that only the network states the sizes."""
 
@@ -63,11 +75,13 @@ def initial_parameters(dataset: Dataset) -> Parameters:
 
 
 def fit(
-    start: Parameters, dataset: Dataset, tokens: Ints, settings: Hyperparameters, seed: int = 0
+    start: Parameters, examples: Sequence[Examples], settings: Hyperparameters, seed: int = 0
 ) -> Parameters:
-    """The parameters after training on these tokens. `start` is left as it is."""
+    """The parameters after training on the examples, with their batches mixed. `start` is left as it is."""
     random = np.random.default_rng(seed)
-    ops, batches = TorchBackend(start, random), list(_batches(tokens, settings, random))
+    ops = TorchBackend(start, random)
+    batches = [(each.dataset, batch) for each in examples for batch in _batches(each, settings, random)]
+    batches = [batches[number] for number in random.permutation(len(batches))]
     noise = partial(augment, random=random, frequency_noise=settings.frequency_noise)
     layers = [tensor for name, tensor in ops.tensors.items() if name != EMBEDDINGS]
     adam = torch.optim.AdamW(layers, settings.learning_rate, betas=(0.9, 0.99), weight_decay=0.05, fused=True)
@@ -80,7 +94,7 @@ def fit(
     )
     # Left unset, this makes PyTorch warn at the first sparse update.
     with torch.sparse.check_sparse_tensor_invariants(enable=False):  # type: ignore[no-untyped-call]
-        for batch in batches:
+        for dataset, batch in batches:
             targets = dataset.targets[take_rows(dataset.first, batch)[0]]
             torch.autograd.backward(
                 loss(dataset.forward(ops, batch, noise), targets, settings.contrastive_weight)
@@ -96,9 +110,11 @@ def _warmup_and_decay(progress: float) -> float:
     return min(20 * progress, 1.02 - progress)
 
 
-def _batches(tokens: Ints, settings: Hyperparameters, random: np.random.Generator) -> Iterator[Ints]:
-    count = max(1, len(tokens) // settings.batch_size)
-    for _ in range(settings.epochs):
+def _batches(examples: Examples, settings: Hyperparameters, random: np.random.Generator) -> Iterator[Ints]:
+    tokens, count = examples.tokens, max(1, len(examples.tokens) // settings.batch_size)
+    for _ in range(settings.epochs * examples.repeats):
+        if examples.is_scattered:
+            tokens = random.permutation(tokens)
         chunks = np.resize(tokens, (count * settings.batch_size // CHUNK, CHUNK))
         yield from random.permutation(chunks).reshape(count, -1)
         tokens = np.roll(tokens, random.integers(CHUNK))
