@@ -13,13 +13,15 @@ from duckseg.util.arrays import Floats, Mask
 # Policies, set by hand from the dev files.
 _LEAST_DOUBT = 3e-4
 _TYPICAL_LOG_ODDS = -3.0
-_FAMILIAR_DOUBT, _UNFAMILIAR_DOUBT = 0.018, 0.05
+_FAMILIAR_DOUBT, _UNFAMILIAR_DOUBT = 0.01, 0.026
 """The ranker's mean doubt about the words of a text like its training text, and of one quite unlike it."""
 _SHORT_TEXT = 100
+OVERSTATED_ODDS = {"rabbinic": 4.0}
+"""That ranker doubts many a right answer, so that its sure ones hold under any project's conventions."""
 # Log odds at the typical doubt; their slope in the doubt; what a form unknown to training adds.
 # Then the same three, for what an unfamiliar text adds to each.
 # Last, what a second opinion that differs adds to the log odds and to their slope.
-_MEAN = np.array([-2.7, 0.85, 0.25, 0.7, -0.2, -0.15, 0.3, -0.3])
+_MEAN = np.array([-2.6, 0.85, 0.25, 0.75, -0.25, -0.15, 0.3, -0.3])
 _DEVIATION = np.array([0.4, 0.08, 0.3, 0.6, 0.08, 0.3, 1.0, 0.15])
 _MISFIT = 0.15
 """The spread that no number of decisions removes, since the curve's shape is only roughly right."""

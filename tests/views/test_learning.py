@@ -1,3 +1,4 @@
+import csv
 from dataclasses import replace
 
 import pytest
@@ -77,4 +78,5 @@ def test_the_evidence_says_why_an_unlisted_candidate_is_offered(client, space, t
 def test_the_concordance_gives_no_probability_for_a_lone_candidate(client, space):
     add(space, "דלא")
     Worker(space.db).finish()
-    assert client.get(f"{API}/search.csv?form=דלא").text.strip().endswith('"machine",""')
+    [row] = csv.DictReader(client.get(f"{API}/search.csv?form=דלא").text.splitlines())
+    assert (row["status"], row["machine's probability"]) == ("machine", "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duckseg.learning.error_rates import predictors
+from duckseg.learning.error_rates import OVERSTATED_ODDS, predictors
 from duckseg.methods.best import scoring
 from duckseg.methods.best.features import spelling_of
 from duckseg.methods.ranker.points import has_points
@@ -118,8 +118,9 @@ class Scored(StoredInputs):
         """What the error rates go by, for suggestions of these tokens that had this doubt."""
         tables = [(copy.table, tokens) for copy, tokens in self.selections]
         is_unknown = np.concatenate([table.unknown[table.type[tokens]] for table, tokens in tables])
+        excess = np.array([OVERSTATED_ODDS.get(table.variety, 1.0) for table, _ in tables])[self.selection]
         return predictors(
-            doubt,
+            doubt / (doubt + excess * (1 - doubt)),
             is_unknown,
             np.array([table.unfamiliarity for table, _ in tables])[self.selection],
             contested,

@@ -116,7 +116,7 @@ class Copy:
         tokens, last = self.table.tokens, len(self) - 1
 
         def shown(gap: re.Match[str]) -> str:
-            following = min(tokens.ends.searchsorted(np.int32(start + gap.end()), "right"), last)
+            following = min(int(tokens.ends.searchsorted(np.int32(start + gap.end()), "right")), last)
             return gap[0] if tokens.breaks.item(following) == Break.PARAGRAPH else " "
 
         return _LINE_BREAK.sub(shown, self.text[start:end])
