@@ -28,6 +28,9 @@ export class Passage {
   constructor(screen) {
     this.screen = screen;
     this.painted = new Map();
+    // Copies of tokens as they were before a choice, by span; and those that the last undo has brought back.
+    this.beforeChoice = new Map();
+    this.undone = new Map();
     this.adopt(find("#passage"));
     this.focused = this.tokenAt(Number(this.root.dataset.at));
     outbox.events.addEventListener("idle", () => this.refreshWhenQuiet());
@@ -57,6 +60,7 @@ export class Passage {
     this.tokens = findAll(".token", root);
     // A part may have been fetched before the server had the latest choices in it.
     for (const token of this.tokens) this.painted.get(String(spanOf(token)))?.(token);
+    this.drawUndone();
     const next = root.dataset.next;
     this.ahead = next && { offset: next, part: this.fetchPart(next).catch(() => null) };
   }
@@ -132,15 +136,40 @@ export class Passage {
   // For after an action has been answered, when the server has all that came before it too.
   async goTo(offset) {
     this.painted.clear();
+    this.undone.clear();
     await this.show(offset);
     this.focus(this.tokenAt(offset));
+  }
+
+  // Unlearning takes seconds, in which the server would put the undone cut first and so swap the digits.
+  async returnTo(offset) {
+    await this.goTo(offset);
+    for (const span of this.tokens.filter(isOpen).map((token) => String(spanOf(token)))) {
+      if (this.beforeChoice.has(span)) this.undone.set(span, this.beforeChoice.get(span));
+      this.beforeChoice.delete(span);
+    }
+    this.drawUndone();
+    this.focus(this.focused);
+  }
+
+  drawUndone() {
+    for (const token of this.tokens.filter(isOpen)) {
+      const was = this.undone.get(String(spanOf(token)));
+      if (!was) continue;
+      Object.assign(token.dataset, { candidates: was.dataset.candidates, shade: was.dataset.shade });
+      token.replaceChildren(...pieceSpans(piecesOf(was)));
+    }
   }
 
   // Shows the choices as made at once; they stay marked as unsaved until the server has them.
   choose(choices, how) {
     const body = choices.map(([token, pieces]) => ({ document: this.target.document, span: spanOf(token), pieces }));
     const saved = decide({ revision: this.target.revision, choices: body, how });
-    for (const [token, pieces] of choices) this.paint(token, "gold", saved, pieces);
+    this.undone.clear();
+    for (const [token, pieces] of choices) {
+      if (isOpen(token) && needsChoice(token)) this.beforeChoice.set(String(spanOf(token)), token.cloneNode(true));
+      this.paint(token, "gold", saved, pieces);
+    }
   }
 
   paint(token, state, saved, pieces = piecesOf(token)) {

@@ -100,12 +100,12 @@ function bringBack(item, replaces = (other) => other === item) {
 }
 
 // Draws the item as the server has it, and takes the revision that lets a new choice through.
-async function reload(item) {
+async function reload(item, kept = {}) {
   await outbox.whenSaved();
   const { changes } = item;
   const update = await fetchUpdate(item).catch(() => undefined);
-  if (update === undefined || changes !== item.changes) return setTimeout(reload, RETRY_AFTER, item);
-  if (update) Object.assign(item, update, { cursor: Math.min(item.cursor, update.rows.length - 1) });
+  if (update === undefined || changes !== item.changes) return setTimeout(reload, RETRY_AFTER, item, kept);
+  if (update) Object.assign(item, update, kept, { cursor: Math.min(item.cursor, update.rows.length - 1) });
   else item.rows.forEach((row) => Object.assign(row, { state: "excluded", open: false }));
   if (item === items[position]) show();
 }
@@ -166,7 +166,8 @@ onAction("unsure", withItem((item) => {
 onAction("undo", () => {
   if (!undoStack.length) return undo({}, returnTo, () => {});
   const { item, before } = undoStack.pop();
-  whileSaving(item, sendUndo({})).then(() => reload(item));
+  // Unlearning takes seconds, in which the server's odds still lean to the undone cut.
+  whileSaving(item, sendUndo({})).then(() => reload(item, { candidates: item.candidates }));
   bringBack(Object.assign(item, before));
 });
 

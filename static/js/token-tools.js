@@ -54,7 +54,7 @@ export function installTools(passage, { onPick, onMarked, stopsAt }) {
       onMarked();
     });
   });
-  onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.goTo(undone.at), () => passage.refreshWhenQuiet()));
+  onAction("undo", () => undo({ document: passage.target.document }, (undone) => passage.returnTo(undone.at), () => passage.refreshWhenQuiet()));
   onAction("note", remark("note", () => ({ title: _("A note on"), label: _("Note") })));
   onAction("typo", remark("typo", () => ({ title: _("A typo:"), label: _("Its correct form (empty clears the mark)"), value: word(), hebrew: true })));
   onAction("mend", () => {

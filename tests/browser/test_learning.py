@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -146,3 +147,38 @@ def test_pages_that_were_drawn_before_the_learning_catch_up_by_themselves(reques
         page.goto(path)
         expect(page.locator("main")).not_to_contain_text(re.compile("out of date|Learning from the latest"))
     expect(page.get_by_role("button", name="Take back")).to_be_visible()
+
+
+@pytest.mark.parametrize("screen", ["review?document={}", "documents/{}?at=0", "documents/{}/sweep"])
+def test_an_undo_shows_the_digits_and_odds_from_before_the_choice(page, space, server, screen):
+    document = add(space, "בצל")
+    page.goto(f"{HOME}/{screen.format(document)}")
+    odds = page.locator("#candidates .odds")
+    expect(odds).to_have_count(2)
+    before = offered(page), odds.all_inner_texts()
+    press(page, "Digit2")
+    wait_until_saved(page)
+    stale = [(reading.split("|"), p) for reading, p in zip(before[0][::-1], (0.77, 0.23), strict=True)]
+
+    def not_yet_unlearnt(route):
+        """The worker may win the race, so the answer is made to be that of a server that still lags."""
+        answer = route.fetch()
+        if "/queue?" in route.request.url:
+            body = answer.json()
+            body["items"][0]["candidates"] = [{"pieces": pieces, "p": p} for pieces, p in stale]
+            route.fulfill(json=body)
+        else:
+            candidates = f"data-candidates='{json.dumps(stale, ensure_ascii=False)}'"
+            route.fulfill(response=answer, body=re.sub("data-candidates='.*?'", candidates, answer.text()))
+
+    redrawing = re.compile(rf"queue\?.*tokens=|/{document}(/sweep)?\?at=")
+    page.route(redrawing, not_yet_unlearnt)
+    with page.expect_response(redrawing):
+        press(page, "z")
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    page.wait_for_timeout(600)  # For the refresh that follows a saved action.
+    assert (offered(page), odds.all_inner_texts()) == before
+    page.unroute_all(behavior="wait")
+    press(page, "Digit1")
+    wait_until_saved(page)
+    assert verdicts_of(space, document) == {0: before[0][0]}
