@@ -82,3 +82,12 @@ def test_a_message_with_no_translation_stays_as_it_is(store):
     untranslated = [joined(", ", []), Message("Unheard of"), plural("{n} yak", "{n} yaks", 2)]
     with create_app(store).test_request_context(headers=HEBREW):
         assert list(map(translated, untranslated)) == ["", "Unheard of", "2 yaks"]
+
+
+@pytest.mark.parametrize("path", ["", "settings"])
+def test_a_page_keeps_nothing_of_the_last_visitors_language(client, space, path):
+    add(space, "ישבנו בצל העץ.")
+    for language, name, other in (("he", "עברית חדשה", "Modern"), ("en", "Modern", "עברית חדשה")):
+        page = client.get(f"{HOME}/{path}", headers={"Accept-Language": language}).text
+        assert f">{name}<" in page
+        assert f">{other}<" not in page
