@@ -7,8 +7,10 @@ from tests.support.store import add, choose
 from tests.support.varieties import all_modern
 from webapp.corpus.library import projects
 from webapp.corpus.scoring.explaining import explain
+from webapp.corpus.scoring.learning_report import CurvePoint
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
+from webapp.views.effect_charts import learning_chart
 
 API, HOME = "/api/projects/default", "/projects/default"
 FRAGMENT = {"HX-Request": "true"}
@@ -80,3 +82,18 @@ def test_the_concordance_gives_no_probability_for_a_lone_candidate(client, space
     Worker(space.db).finish()
     [row] = csv.DictReader(client.get(f"{API}/search.csv?form=דלא").text.splitlines())
     assert (row["status"], row["machine's probability"]) == ("machine", "")
+
+
+def test_a_lone_letter_is_not_said_to_be_the_same_word_as_another(client, space):
+    document = add(space, "של כל בצל הצל")
+    of_letter, of_word = (client.get(f"{HOME}/documents/{document}/evidence?at={at}").text for at in (0, 6))
+    assert 'data-for="ש|ל"' in of_letter
+    assert 'data-witness="כל"' not in of_letter
+    assert 'data-witness="הצל"' in of_word
+
+
+def test_a_curve_of_one_point_is_drawn_on_a_scale_that_ends_at_all_right(client):
+    with client.application.test_request_context():
+        chart = learning_chart([CurvePoint(37, 31 / 37, 31 / 37)], "Shipped model")
+    assert ">80%<" in chart
+    assert ">100%<" in chart

@@ -101,7 +101,7 @@ def learning_chart(curve: list[CurvePoint], baseline: str) -> Markup:
         level_label=str,
         numeric=True,
         lines=lines,
-        axis=Axis.spanning(min(*shares, 0.9), max(shares)),
+        axis=Axis.spanning(min(*shares, 0.9), 1),
     )
 
 
