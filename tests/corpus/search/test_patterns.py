@@ -46,6 +46,12 @@ def test_a_phrase_may_have_punctuation_and_stays_within_a_documents_corpus(space
     assert found(space, form="אם כן") == ""
 
 
+def test_a_phrase_runs_across_a_maqaf(space):
+    add(space, "עַל־פְּנֵי כָל־הָאָרֶץ. על פני המים. על, פני. עד־")
+    assert found(space, form="על פני") == "עַל על"
+    assert [found(space, form=each) for each in ("על־פני", "על * כל הארץ", "עד *")] == ["עַל", "עַל", ""]
+
+
 @pytest.mark.parametrize("query", [{"form": "א " * 11}, {"stem": "בֵּ*", "points": True}])
 def test_what_cannot_be_searched_is_refused(space, query):
     with pytest.raises(UserError):

@@ -43,12 +43,21 @@ class Hits:
 
     def _phrase_readings(self, phrase: Sequence[Query]) -> Ints:
         found = self._token_readings(phrase[0])
+        if len(phrase) == 1 or not found.any():
+            return found
         # The empty places after each document fit nothing, so no phrase runs into the next.
-        for distance, query in enumerate(phrase[1:], 1):
-            if not found.any():
-                break
-            np.minimum(found[:-distance], self._token_readings(query)[distance:], out=found[:-distance])
+        rest = self._token_readings(phrase[-1])
+        for query in phrase[-2::-1]:
+            rest[self._maqafs] = np.maximum(rest[self._maqafs], rest[self._maqafs + 1])
+            own = found if query is phrase[0] else self._token_readings(query)
+            np.minimum(own[:-1], rest[1:], out=own[:-1])
+            rest = own
         return found
+
+    @cached_property
+    def _maqafs(self) -> Ints:
+        """A phrase runs across these places: על פני is mostly written על־פני in the Bible."""
+        return places_where(self._token_readings(Query(form="\u05be")) > 0)
 
     def _token_readings(self, query: Query) -> Ints:
         analyses, known = self.stream.analyses, self.stream.dictionary
