@@ -32,7 +32,8 @@ def test_a_sheet_is_previewed_applied_and_undone_in_someones_name(store, team, t
     assert "--user" in run(store, "sheet", path, "--apply").stderr
     assert "Row 4: ה|עץ -> העץ" in run(store, "sheet", path, "--user", "Avi").stdout
     assert verdicts_of(team.owner, document) == {}
-    [action] = re.findall(r"--undo (\d+)", run(store, "sheet", path, "--user", "Avi", "--apply").stdout)
+    applied = run(store, "sheet", path, "--project", "default", "--user", "Avi", "--apply").stdout
+    [action] = re.findall(r'--undo (\d+) --project "default" --user "Avi"', applied)
     assert store.db.column("SELECT person FROM standing") == [team.avi.person]
     assert run(store, "sheet", "--undo", action, "--user", "Bat").exit_code == 1
     assert run(store, "sheet", "--undo", action, "--user", "Avi").exit_code == 0

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from duckseg.errors import UserError
 from duckseg.formats.common.source import Source
@@ -43,11 +44,21 @@ def command(
         _print(changes, preview)
         if preview.decisions and apply:
             action = sheet_decisions.apply(space, preview, NO_REQUEST)
-            click.echo(f"Applied. To take it back: duck sheet --undo {action}")
+            click.echo(f"Applied. To take it back: duck sheet --undo {action}{_given_options()}")
         elif preview.decisions:
             click.echo("Nothing was changed. To make these decisions, add --apply.")
     if preview.conflicts or preview.skipped:
         raise SystemExit(1)
+
+
+def _given_options() -> str:
+    """Without them, the undo would look in another project."""
+    context = click.get_current_context()
+    return "".join(
+        f' --{name} "{context.params[name]}"'
+        for name in ("project", "user", "data")
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+    )
 
 
 def _as_user(space: Workspace, name: str | None) -> Workspace:
