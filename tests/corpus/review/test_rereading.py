@@ -15,7 +15,7 @@ from duckseg.text.document import Document
 from tests.support.encoder import HOMOGRAPHS
 from tests.support.store import ONION, SHADE, add, choose, spans_of
 from webapp.cli import duck
-from webapp.corpus.library import filing, maintenance, projects, uploads
+from webapp.corpus.library import corrections, filing, maintenance, projects, uploads
 from webapp.corpus.library.model_export import model_bytes
 from webapp.corpus.review import edits, rescoring
 from webapp.corpus.review.rereading import job, status
@@ -184,6 +184,21 @@ def test_an_edit_has_only_its_own_sentence_read_again(project, asked):
     project.db.run("DELETE FROM rereadings")
     finish(project)
     assert probabilities(project, document) == pytest.approx(kept, abs=1e-4)
+
+
+def test_a_new_version_has_only_its_changed_sentence_read_again(project, asked):
+    document = add(project, HOMOGRAPHS)
+    finish(project)
+    count = len(asked)
+    corrections.mend(project, document, spans_of(project, document, "קרים")[0], "צוננים")
+    finish(project)
+    assert 0 < len(asked) - count < count / 2
+    [header] = documents.live(project)
+    kept = probabilities(project, header.id)
+    assert_the_queue_is_current(project)
+    project.db.run("DELETE FROM rereadings")
+    finish(project)
+    assert probabilities(project, header.id) == pytest.approx(kept, abs=1e-4)
 
 
 def test_answers_for_other_lists_never_count(project):

@@ -16,6 +16,7 @@ from webapp.corpus.learned.labels import add_labels, labelled_tokens
 from webapp.corpus.library import filing, importing, rebuilding
 from webapp.corpus.library.carrying import Carried, carry
 from webapp.corpus.review import rescoring
+from webapp.corpus.scoring import rereadings
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
@@ -60,6 +61,7 @@ def replace_text(
     if returns_to:
         file_cuts.carry(db, returns_to, staged.id, lambda span: span)
     file_cuts.carry(db, header.id, staged.id, offsets.span)
+    rereadings.carry(space, copy_of(space, header), staged.id, offsets)
     try:
         # One transaction, so that whatever people decide up to this moment moves too.
         with db.write():

@@ -17,6 +17,7 @@ from webapp.corpus.storage.packing import new_version, pack, positions_in, unpac
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import Copy
 from webapp.corpus.text.documents import SHARED
+from webapp.corpus.text.offsets import OffsetMap
 
 _TYPES = ("<i8", "<i8", "<i4", "<i4", "<f4", "<f4")
 _CACHED_TOKENS = 1_000_000
@@ -102,6 +103,25 @@ def save(space: Workspace, document: int, reread: Rereading, doubtful: int, top:
         top=top,
         arrays=pack(_TYPES, *(getattr(reread, each.name) for each in fields(reread))),
     )
+
+
+def carry(space: Workspace, old: Copy, new: int, offsets: OffsetMap) -> None:
+    """Gives a new version the answers on its unchanged tokens. The job drops those whose passage changed."""
+    if not (stored := load(space, old, space.model.adapter.version)):
+        return
+    spans = (offsets.span((start, start + 1)) for start in stored.starts.tolist())
+    starts = np.array([span[0] if span else -1 for span in spans])
+    kept = np.argsort(starts)[np.count_nonzero(starts < 0) :]
+    rows, sizes = take_rows(stored.first, kept)
+    moved = Rereading(
+        stored.passages[kept],
+        stored.forms[kept],
+        starts[kept],
+        sizes,
+        stored.answers[rows],
+        stored.prior[rows],
+    )
+    save(space, new, moved, len(kept), 0)
 
 
 def mark_current(db: Database, copy: Copy) -> None:
