@@ -142,6 +142,23 @@ def test_a_correction_goes_into_the_file(text, body):
     assert corrected(file, text) == (body and tei(f"<p>{body}</p>").encode())
 
 
+@pytest.mark.parametrize(
+    ("body", "text", "expected"),
+    [
+        (
+            "יש <damage>\n <unclear>ז</unclear>\n </damage>כות לו",
+            "יש זכות לו",
+            "יש <damage>\n <unclear>ז</unclear></damage>כות לו",
+        ),
+        ("<hi>ז</hi> <note>א ב</note> כוט", "זכות", "<hi>ז</hi><note>א ב</note>כות"),
+        ("<w>יש</w> <w>לו</w><pc>.</pc>", "יש.", "<w>יש</w><w></w><pc>.</pc>"),
+        ("<unclear>כ</unclear>צ<hi>ך</hi>", "בצל", "<unclear>ב</unclear>צ<hi>ל</hi>"),
+    ],
+)
+def test_a_correction_leaves_the_other_letters_in_their_elements(body, text, expected):
+    assert corrected(tei(f"<p>{body}</p>").encode(), text) == tei(f"<p>{expected}</p>").encode()
+
+
 def test_a_text_that_has_changed_gets_a_new_file():
     document = only("a.xml", tei("<p>בצך</p>"))
     document.text = "בצל"

@@ -11,6 +11,7 @@ from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.formats.reading import read_file
 from duckseg.text.document import Document
 from tests.corpus.test_invariants import perform, state, steps, texts
+from tests.formats.test_tei import tei
 from tests.support.store import ONION, SHADE, add, choose, spans_of, verdicts_of
 from tests.support.team import withdraw_all
 from webapp.corpus.learned import weights
@@ -298,6 +299,26 @@ def test_mending_moves_references_and_refuses_half_a_token(space):
     new = finished(space, corrections.mend(space, old, (0, 5), "התיישבנו"))
     source = documents.source_of(space.db, documents.find(space, new))
     assert source.references == [(0, "1"), (source.text.index("גם"), "2")]
+
+
+def test_a_correction_that_would_cost_an_edition_its_markup_is_refused(space):
+    file = tei("<p>יש לו ז<lb/>כות</p>").encode()
+    [document] = bring(space, read_file("a.xml", BytesIO(file), False)).documents
+    job = corrections.mend(space, document, (6, 11), "זכות")
+    Worker(space.db).finish()
+    assert "would lose its markup" in jobs.get(space, job).result["errors"][0]
+    assert [documents.source_of(space.db, each).markup for each in documents.live(space)] == [file]
+
+
+def test_an_update_names_the_corrections_that_it_undoes(space):
+    document = add(space, "ישבנו שם בצך העץ כל היום. אחר כך הלכנו לביט שלנו ונחנו.")
+    for typo, word in (("בצך", "בצל"), ("לביט", "לבית")):
+        document = finished(
+            space, corrections.mend(space, document, spans_of(space, document, typo)[0], word)
+        )
+    report = bring(space, [Document("document", "ישבנו שם בצך העץ כל היום. אחר כך הלכנו לבית שלנו ונחנו.!")])
+    [note] = report.notes
+    assert note.endswith("“שם בצל העץ” is “שם בצך העץ” again.")
 
 
 def test_going_back_restores_what_was_left_behind_and_keeps_what_was_done_since(space):

@@ -88,6 +88,14 @@ def retyped(source: Document, span: Span, text: str) -> Document:
         return last <= start or first >= end
 
     whole = source.text[:start] + text + source.text[end:]
+    markup = source.markup and corrected(source.markup, whole)
+    if source.markup and not markup:
+        raise UserError(
+            Message(
+                "The tags of the TEI file do not allow this correction, and exports would lose its markup."
+                " Mend the file and import it as an update, or mark the typo."
+            )
+        )
     tokens = None
     if source.tokens:
         rows = [
@@ -105,7 +113,7 @@ def retyped(source: Document, span: Span, text: str) -> Document:
         source,
         text=whole,
         tokens=tokens,
-        markup=source.markup and corrected(source.markup, whole),
+        markup=markup,
         excluded=[(moved(a), moved(b)) for a, b in source.excluded if moved(a) < moved(b)],
         links={(moved(a), moved(b)): size for (a, b), size in source.links.items() if is_apart(a, b)},
         references=list({moved(offset): label for offset, label in source.references}.items()),

@@ -115,7 +115,12 @@ def _update(space: Workspace, header: Header, source: Document, offsets: OffsetM
                 title=header.title,
             )
         )
+    undone = [
+        Message("The file undoes an earlier correction: “{new}” is “{old}” again.", old=old, new=new)
+        for old, new in versions.undone_by(space.db, header, source.text)
+    ]
     report_on(report, header, replacing.replace_text(space, header, source, offsets))
+    report.add_notes([about(header.title, line) for line in undone])
     report.add_notes(importing.notes_on(space, [source]))
 
 

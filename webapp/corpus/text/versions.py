@@ -1,8 +1,10 @@
 """A document's earlier versions. Each is a document of its own, out of use like one in the bin."""
 
+import re
 from typing import NamedTuple
 
 import msgspec
+from rapidfuzz.distance import Postfix, Prefix
 
 from duckseg.errors import NotFound
 from duckseg.messages import Message
@@ -11,6 +13,12 @@ from webapp.corpus.storage.database import Database, to_json
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
 from webapp.corpus.text.documents import Header
+
+# Policies.
+_MOST_COMPARED = 200
+_LONGEST_CORRECTION = 200
+
+_TO_NEXT_WORD = re.compile(r"\S*\s*\S*")
 
 
 class Unmoved(NamedTuple):
@@ -75,6 +83,29 @@ def had_digest(db: Database, document: int, digest: bytes) -> bool:
     """Whether an earlier version has this digest."""
     sql = "SELECT 1 FROM old_versions JOIN documents ON id = document WHERE current = ? AND digest = ?"
     return bool(db.value(sql, document, digest))
+
+
+def undone_by(db: Database, header: Header, text: str) -> list[tuple[str, str]]:
+    """The corrections that this text would undo, each with its neighbours: as it was, and as corrected."""
+    present = after = documents.text_of(db, header.id)
+    found = []
+    for version in earlier(db, header, _MOST_COMPARED):
+        before = documents.text_of(db, version.id)
+        start = Prefix.similarity(before, after)
+        rest = Postfix.similarity(before[start:], after[start:])
+        if max(len(before), len(after)) - start - rest <= _LONGEST_CORRECTION:
+            old, new = (_with_neighbours(each, start, len(each) - rest) for each in (before, after))
+            if text.count(old) > present.count(old):
+                found.append((" ".join(old.split()), " ".join(new.split())))
+        after = before
+    return found[::-1]
+
+
+def _with_neighbours(text: str, start: int, end: int) -> str:
+    """The span's whole words, and one more on each side."""
+    head, tail = text[max(start - _LONGEST_CORRECTION, 0) : start], text[end : end + _LONGEST_CORRECTION]
+    left, right = (_TO_NEXT_WORD.findall(side)[0] for side in (head[::-1], tail))
+    return text[start - len(left) : end + len(right)]
 
 
 def key_of(db: Database, document: int, text: str) -> str:
