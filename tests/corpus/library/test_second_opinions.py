@@ -8,6 +8,8 @@ import pytest
 
 from duckseg.text.document import Document
 from tests.corpus.library.test_file_cuts import ODD, bring, exported, rows
+from tests.corpus.library.test_versions import bring as bring_again
+from tests.corpus.library.test_versions import bring_tsv
 from tests.corpus.search.test_search import found, lines
 from tests.formats.helpers import read
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
@@ -162,6 +164,37 @@ def test_a_file_earns_no_trust_by_gold_that_it_may_have_copied(space):
     attach(space, ONION_CUT)
     Worker(space.db).finish()
     assert [each.decided for each in attaching.listed(space, learning_report.load(space))] == [0]
+
+
+def test_a_new_version_does_not_make_older_gold_count_for_a_file(space):
+    document = add(space, ONION)
+    choose(space, document, "בצל")
+    attach(space, ONION_CUT)
+    choose(space, document, "ב|שוק")
+    corrections.mend(space, document, spans_of(space, document, "קניתי")[0], "רכשתי")
+    Worker(space.db).finish()
+    assert [each.decided for each in attaching.listed(space, learning_report.load(space))] == [1]
+
+
+def test_an_updated_file_earns_no_trust_by_the_gold_that_moved_to_it(space):
+    [document] = bring_tsv(space, ONION_CUT).documents
+    choose(space, document, "בצל")
+    assert bring_tsv(space, ONION_CUT.replace("קניתי", "רכשתי")).replaced
+    Worker(space.db).finish()
+    assert attaching.listed(space, learning_report.load(space)) == []
+
+
+@pytest.mark.parametrize("text", [ONION, ONION.replace("אחד", "אחר"), None])
+def test_an_update_of_a_folder_never_puts_a_tools_output_in_place_of_the_text(space, text):
+    def folder(text):
+        return [*read("a.tsv", "# newdoc id = b\n" + tsv(ONION_CUT)), *(read("b.txt", text) if text else ())]
+
+    bring_again(space, folder(ONION))
+    report = bring_again(space, folder(text))
+    [header] = documents.live(space)
+    assert not report.errors and len(report.replaced) == (text not in (ONION, None))
+    assert documents.text_of(space.db, header.id) == (text or ONION)
+    assert "file" not in exported(space) and "ב|שוק" in opinions(space, header.id)
 
 
 def test_an_opinion_follows_a_mended_text_and_is_still_not_exported(space):

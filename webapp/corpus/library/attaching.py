@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -64,6 +64,11 @@ class Finder:
         return best
 
     @cached_property
+    def attached_names(self) -> set[str]:
+        sql = "SELECT cut_files.name FROM documents CROSS JOIN cut_files ON document = documents.id"
+        return set(self._space.db.column(f"{sql} WHERE project = ? AND attached", self._space.project))
+
+    @cached_property
     def _index(self) -> dict[str, list[Header]]:
         db, index = self._space.db, defaultdict(list)
         digests = dict(db.rows("SELECT id, digest FROM documents WHERE project = ?", self._space.project))
@@ -95,6 +100,24 @@ def pair_up(sources: Iterable[Document]) -> list[tuple[Document, Document]]:
         if has_opinion(source) and first.origin != source.origin and first.own_cuts != source.own_cuts:
             pairs.append((source, first))
     return pairs
+
+
+def still_opinions(space: Workspace, sources: Sequence[Document]) -> list[Document]:
+    """The files that even an update must not take for their documents' texts.
+
+    Such a file comes beside another with its id, or is attached already and has the document's very letters.
+    """
+    db, finder, origins, found = space.db, Finder(space), defaultdict(set), []
+    for source in sources:
+        for id in ids_of(name_for(source)):
+            origins[id].add(source.origin)
+    for source in filter(has_opinion, sources):
+        name, is_beside = file_cuts.name_of(source), len(origins[name_for(source)]) > 1
+        if not (is_beside or name in finder.attached_names) or not (header := finder.document_for(source)):
+            continue
+        if file_cuts.own_name(db, header.id) != name and (is_beside or finder.agreement(header, source) == 1):
+            found.append(source)
+    return found
 
 
 def attach(space: Workspace, copy: Copy, source: Document) -> Message | None:

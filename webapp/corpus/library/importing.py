@@ -133,10 +133,11 @@ def digest_of(text: str) -> bytes:
 def _without_versions(
     space: Workspace, batch: Sequence[Document | Problem], report: Report, rule: VersionRule
 ) -> list[Document | Problem]:
-    rest = []
+    rest, sources = [], [item for item in batch if isinstance(item, Document)]
+    opinions = set(map(id, attaching.still_opinions(space, sources)))
     for item in batch:
         try:
-            if isinstance(item, Problem) or not rule(space, item, report):
+            if isinstance(item, Problem) or id(item) in opinions or not rule(space, item, report):
                 rest.append(item)
         except UserError as error:
             assert isinstance(item, Document)

@@ -12,6 +12,7 @@ from duckseg.text.forms import form_cuts, letter_offsets
 from duckseg.util.arrays import Ints, Mask
 from webapp.corpus.learned import gold
 from webapp.corpus.scoring.witnesses import Selection
+from webapp.corpus.storage import log
 from webapp.corpus.storage.database import Database
 from webapp.corpus.text import second_opinions
 
@@ -50,12 +51,15 @@ def gather(db: Database, selections: Sequence[Selection]) -> list[FileOpinion]:
         rows = list(
             zip((first + asked).tolist(), tokens[asked].tolist(), copy.words(tokens[asked]), strict=True)
         )
+        # A new version's entries are copies, so only their actions say when they were made.
+        actions = log.actions_of(db, {verdict.entry for verdict in verdicts.values()})
         for name, is_own, logged, cuts in opinions:
             # A file may hold the gold that was there before it or came with it, and earns no trust by that.
             copied = {
                 token
                 for token, verdict in verdicts.items()
-                if verdict.state == "gold" and (verdict.how == "imported" or verdict.entry <= logged)
+                if verdict.state == "gold"
+                and (verdict.how == "imported" or actions.get(verdict.entry, 0) <= logged)
             }
             opinion = found.setdefault((name, is_own), FileOpinion(name, is_own, [], []))
             for place, token, word in rows:

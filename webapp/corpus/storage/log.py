@@ -120,6 +120,12 @@ def head(db: Database) -> int:
     return db.value("SELECT seq FROM sqlite_sequence WHERE name = 'log'") or 0
 
 
+def actions_of(db: Database, entries: set[int]) -> dict[int, int]:
+    """By entry, the action that it is a part or a copy of."""
+    sql = "SELECT log.id, action FROM json_each(?) CROSS JOIN log ON log.id = value"
+    return dict(db.rows(sql, to_json(sorted(entries)))) if entries else {}
+
+
 def action_with_key(space: Workspace, key: str | None) -> int | None:
     """The action that this person has already sent with that key, if any."""
     sql = "SELECT action FROM log WHERE project = ? AND person = ? AND key = ?"

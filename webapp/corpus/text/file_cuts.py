@@ -27,7 +27,8 @@ def store(db: Database, document: int, source: Document) -> None:
     """Keeps the cuts that the document's file brought, if any."""
     if not source.own_cuts:
         return
-    _insert(db, db.insert("cut_files", document=document, name=name_of(source)), source.own_cuts)
+    file = db.insert("cut_files", document=document, name=name_of(source), logged=log.head(db))
+    _insert(db, file, source.own_cuts)
 
 
 def name_of(source: Document) -> str:
