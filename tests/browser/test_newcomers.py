@@ -70,7 +70,11 @@ def test_a_newcomer_practises_and_the_lead_sees_the_score(open_page, team):
     expect(avi.locator("#outcome")).to_contain_text("The gold is")
     expect(avi.locator(".ruling")).to_contain_text("No onions here")
     assert_accessible(avi)
-    press(avi, "Enter", "2", "Enter")
+    press(avi, "Enter")
+    expect(avi.locator(".token.focus")).to_have_text("העץ")
+    press(avi, "2")
+    expect(avi.locator("#outcome")).to_contain_text("Right")
+    press(avi, "Enter")
     expect(avi.locator("#result")).to_have_text("1 of 2 right")
 
     lead.reload()

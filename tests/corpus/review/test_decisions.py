@@ -10,6 +10,7 @@ from webapp.corpus.storage import log
 from webapp.corpus.storage.log import Request
 from webapp.corpus.storage.workspace import workspace_by_id
 from webapp.corpus.text.copies import open_copy
+from webapp.corpus.worker.runner import Worker
 
 
 def weights_of(space):
@@ -59,6 +60,7 @@ def test_a_confirmed_form_counts_in_its_document_and_then_across_the_corpus(spac
     before = probability(space, here, rarer, 1), probability(space, there, rarer)
     choose(space, here, rarer)
     assert probability(space, here, rarer, 1) > before[0]
+    Worker(space.db).finish()
     assert probability(space, there, rarer) > before[1]
 
 

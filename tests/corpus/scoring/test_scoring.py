@@ -7,6 +7,7 @@ import pytest
 from duckseg.context.levels import LEVELS
 from duckseg.formats.reading import read_file, read_paths
 from duckseg.languages import HEBREW
+from duckseg.methods.best.reranker import Reranker
 from duckseg.model import shipped_model
 from duckseg.pipeline import segment
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
@@ -58,6 +59,9 @@ def test_witnesses_are_the_documents_own_words(space):
 
 
 def test_a_weight_update_alone_changes_best_for_another_form(space):
+    """Once DUCK has a say, which under the shipped model it gets from a project's learning."""
+    model = shipped_model().with_files(Reranker({"duck": 0.3}).files())
+    space = projects.create(space.db, "own", model=model)
     shade, other = add(space, SHADE, "shade"), add(space, "הבאתי את הברק. ראיתי ברק.", "other")
     before = probability(space, other, "ברק")
     choose(space, shade, "בצל")
@@ -117,7 +121,7 @@ def test_a_self_trained_project_learns_from_its_text(space):
 
 
 def test_imported_gold_is_learnt_from_in_the_background(space):
-    gold = "הבית\tהבית\nהספר\tהספר\nהעץ\tהעץ\n"
+    gold = "".join(f"# newdoc\nהבית\tהבית\n{word}\t{word}\n\n" for word in ("הספר", "העץ", "הים"))
     import_all(space, read_file("gold.tsv", io.BytesIO(gold.encode()), gold=True))
     document = add(space, "ראינו את הבית")
     assert probability(space, document, "הבית") < 0.01

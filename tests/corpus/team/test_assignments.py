@@ -22,7 +22,9 @@ def document_ids(team):
 
 def test_a_plan_keeps_the_share_evens_the_load_and_has_all_pairs_meet():
     chance = random.Random(0)
-    waiting = [Listing(id, "", "", "", False, 0, 0, chance.randrange(50, 500), 0, 0) for id in range(100)]
+    waiting = [
+        Listing(id, "", "", "", "", "", False, 0, 0, chance.randrange(50, 500), 0, 0) for id in range(100)
+    ]
     handouts = assignments.plan(waiting, set(range(50)), Order([1, 2, 3], 0.3), chance)
     doubles = [each for each in handouts if len(set(each.people)) == 2]
     assert [each.document for each in handouts] == list(range(100))

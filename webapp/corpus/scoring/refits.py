@@ -20,7 +20,7 @@ from webapp.corpus.text.copies import Copy, copy_of
 
 _MOST_GOLD = 60_000
 _MOST_ANCHORS = 10_000
-_ANCHOR_IMPORTANCE = 2.0
+_ANCHOR_IMPORTANCE = 3.0
 """A policy, set on the dev files: how much an undecided token counts against a gold one."""
 _MOST_TEXT = 500_000
 
