@@ -26,7 +26,7 @@ def tune(
     torch.manual_seed(seed)
     steps, tensors = _batches(encoder, sources, np.random.default_rng(seed)), encoder.trainable()
     adam = torch.optim.AdamW(tensors.values(), _LEARNING_RATE, betas=(0.9, 0.98), fused=True)
-    schedule = get_linear_schedule_with_warmup(adam, int(_WARMUP * len(steps)), len(steps))
+    schedule = get_linear_schedule_with_warmup(adam, int(_WARMUP * len(steps)), len(steps))  # type: ignore[no-untyped-call]
     encoder.train()
     for number, (batch, choices) in enumerate(steps):
         report(f"Tuning the encoder, pass {seed + 1}: {100 * number // len(steps)}%")

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
-from duckseg.methods.best.features import salted
 from duckseg.methods.best.reranker import Reranker
-from duckseg.methods.ranker.letters import joined
+from duckseg.methods.ranker.letters import joined, salted
 from duckseg.util.arrays import Floats, Ints, Keys, sums, take_rows
 
 FIRST_TRUST = 0.3

@@ -83,7 +83,8 @@ def point_features(spans: Spans, vowels: Sequence[tuple[int, ...]]) -> Keys:
     }
     found = {name: marks(left, right) for name, (_, left, right) in features.items()}
     keys = salted({name: joined(joined(key, found[name]), is_full) for name, (key, *_) in features.items()})
-    return keys * (is_full | (np.array(list(found.values())) != 0))
+    keys *= is_full | (np.array(list(found.values())) != 0)
+    return keys
 
 
 def _is_fully_pointed(vowels: tuple[int, ...]) -> bool:

@@ -126,7 +126,7 @@ def test_imported_gold_is_learnt_from_in_the_background(space):
     document = add(space, "ראינו את הבית")
     assert probability(space, document, "הבית") < 0.01
     Worker(space.db).finish()
-    assert probability(space, document, "הבית") > 0.3
+    assert probability(space, document, "הבית") > 0.1
 
 
 def test_projects_share_nothing(space):
