@@ -8,7 +8,7 @@ from webapp.corpus.library.sheets import MOST_ROWS
 from webapp.corpus.text import documents
 from webapp.corpus.text.copies import open_copy
 
-_CONFIRMED = 1000
+_CONFIRMED, _DOCUMENTS = 1000, 20
 
 
 def confirmed(tsv):
@@ -18,7 +18,9 @@ def confirmed(tsv):
 
 def commands(column, store):
     path = column.folder / "edited.tsv"
-    path.write_bytes(confirmed(subprocess.check_output([*DUCK, "export", "--format", "tsv", *store])))
+    exported = subprocess.check_output([*DUCK, "export", "--format", "tsv", *store])
+    # All of raw is past the limit of an upload.
+    path.write_bytes(confirmed(b"# newdoc".join(exported.split(b"# newdoc")[: _DOCUMENTS + 1])))
     column.command("sheet", path, *store)
 
 
