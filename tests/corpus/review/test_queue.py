@@ -21,8 +21,9 @@ def accept(space, item):
 
 
 def test_the_most_useful_group_comes_first(space):
-    import_all(space, read_paths([HEBREW / "sample"]))
-    worth = [item.scored.doubt[item.places].sum() for item in queue.next_items(space, 1000)]
+    # Modern text alone: where the text is unfamiliar, what a word can teach counts too.
+    import_all(space, read_paths([HEBREW / "sample/בישול", HEBREW / "sample/חדשות"]))
+    worth = [item.scored.risk[item.places].sum() for item in queue.next_items(space, 1000)]
     assert worth[0] == pytest.approx(max(worth))
     assert sum(worth[:40]) > 0.9 * sum(sorted(worth)[-40:])
 
