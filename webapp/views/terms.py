@@ -21,7 +21,6 @@ _WAYS_TO_LABEL = (
     Message("sweep"),
     Message("adjudicated"),
     Message("imported"),
-    
 )
 _TERMS: dict[str, Message] = {
     each: each for each in (*_ROLES, *_LEVELS, Message("bias"), *_WAYS_TO_LABEL, *_PLAYGROUND_TITLES)
