@@ -11,6 +11,7 @@ from transformers import get_linear_schedule_with_warmup
 from duckseg.context.corpus import Corpus
 from duckseg.methods.thorough.network import Encoder
 from duckseg.methods.thorough.passages import REACH, Passage, batches, passages
+from duckseg.training.ranker.labels import labelled_tokens
 from duckseg.util.arrays import Floats, Ints
 
 Labelled = tuple[Corpus, Ints]
@@ -45,7 +46,7 @@ def _batches(
 ) -> list[tuple[list[Passage], list[int]]]:
     examples = []
     for corpus, choices in sources:
-        tokens = np.flatnonzero((choices >= 0) & (corpus.vocabulary.sizes[corpus.form] > 1))
+        tokens = labelled_tokens(corpus, choices)
         answers = iter(choices[tokens].tolist())
         # Long sentences are broken at other places in each epoch, as they are when the encoder is used.
         for passage in passages(corpus, tokens, REACH, longest=int(random.integers(44, 60))):

@@ -11,6 +11,7 @@ from duckseg.methods.ranker.letters import joined
 from duckseg.methods.ranker.points import PointedTokens, PointWeights, point_features
 from duckseg.text.document import Document, cuts_of
 from duckseg.text.forms import form_of, surface_cuts
+from duckseg.training.ranker.labels import labelled_tokens
 from duckseg.training.ranker.tags import rows
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax
 
@@ -46,7 +47,7 @@ def train_points(corpus: Corpus) -> PointWeights:
     How common each affix is gets weights of its own, which are then dropped: the ranker knows that already.
     """
     choices = corpus.gold_choices()
-    tokens = np.flatnonzero((choices >= 0) & (corpus.vocabulary.sizes[corpus.form] > 1))
+    tokens = labelled_tokens(corpus, choices)
     pointed = PointedTokens.among(corpus, tokens)
     spans, random = pointed.spans, np.random.default_rng(0)
     chosen = spans.first[pointed.spelling] + choices[tokens[pointed.places]]

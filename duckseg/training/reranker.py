@@ -9,7 +9,7 @@ from duckseg.methods.best.reranker import Reranker
 from duckseg.methods.duck.fitted import FittedWeights
 from duckseg.methods.ranker import prior
 from duckseg.methods.ranker.model import Ranker
-from duckseg.training.ranker.labels import Gold
+from duckseg.training.ranker.labels import Gold, labelled_tokens
 from duckseg.util.arrays import firsts, take_rows
 
 
@@ -19,7 +19,7 @@ def train_reranker(duck: FittedWeights, ranker: Ranker, gold: Gold) -> Reranker:
     Where the fit finds that witnesses add nothing to the ranker's own, it is 0 and none are gathered.
     """
     corpus, sizes = gold.corpus, gold.corpus.vocabulary.sizes[gold.corpus.form]
-    tokens = np.flatnonzero(gold.is_dev & (gold.choices >= 0) & (sizes > 1))
+    tokens = labelled_tokens(corpus, gold.choices, gold.is_dev)
     scores = prior(ranker, corpus)[take_rows(firsts(sizes), tokens)[0]]
     inputs = CorpusInputs(corpus, tokens, scores, LEVELS, duck.weights(corpus.vocabulary.affixes, LEVELS))
     # With the prior's weight fixed, DUCK's would go on making the prior more or less sure, as the two agree.

@@ -16,7 +16,7 @@ from duckseg.methods.ranker.tables import Table
 from duckseg.training.homographs import Homographs
 from duckseg.training.ranker.conventions import frozen_stems, hedged
 from duckseg.training.ranker.dataset import CHUNK, Dataset
-from duckseg.training.ranker.labels import PARTS, Gold, memory_table
+from duckseg.training.ranker.labels import PARTS, Gold, labelled_tokens, memory_table
 from duckseg.training.ranker.raw_text import frequency_table, usage_table
 from duckseg.training.ranker.readings import Readings
 from duckseg.training.sources import BIBLE, Read, Sources
@@ -77,9 +77,7 @@ class TrainingData:
         return replace(self.unlabelled, memory=self._memory(is_known))
 
     def gold_tokens(self, is_used: Mask) -> Ints:
-        """Those of the marked tokens that have several candidates, the right one among them."""
-        corpus = self.gold.corpus
-        return np.flatnonzero(is_used & (self.gold.choices >= 0) & (corpus.vocabulary.sizes[corpus.form] > 1))
+        return labelled_tokens(self.gold.corpus, self.gold.choices, is_used)
 
     def gold_dataset(self, is_known: Mask) -> Dataset:
         """No known token sees its own part's gold, or the network would learn that memory never fails."""

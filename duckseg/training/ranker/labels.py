@@ -68,6 +68,11 @@ class Gold:
         return np.column_stack([np.bincount(chosen[mask], minlength=vocabulary.first[-1]) for mask in masks])
 
 
+def labelled_tokens(corpus: Corpus, choices: Ints, is_used: Mask | bool = True) -> Ints:
+    """Those of the marked tokens that have several candidates, the right one among them."""
+    return np.flatnonzero(is_used & (choices >= 0) & (corpus.vocabulary.sizes[corpus.form] > 1))
+
+
 def _gold_cuts(corpus: Corpus, documents: Sequence[Document]) -> Iterator[Cuts]:
     for document, tokens in zip(documents, corpus.tokens, strict=True):
         offsets = {start + cut for (start, _), cuts in document.gold.items() for cut in cuts}
