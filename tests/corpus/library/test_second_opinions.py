@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+from itertools import islice
 
 import pytest
 
@@ -14,7 +15,9 @@ from tests.corpus.search.test_search import found, lines
 from tests.formats.helpers import read
 from tests.support.store import ONION, SHADE, add, choose, import_all, probability, spans_of, verdicts_of
 from webapp.corpus.library import attaching, changes, corrections, maintenance
+from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.library.listing import DocumentList
+from webapp.corpus.library.updating import Versions
 from webapp.corpus.quality import audits
 from webapp.corpus.review import edits, queue, undo
 from webapp.corpus.review.ordering import Filter
@@ -195,6 +198,51 @@ def test_an_update_of_a_folder_never_puts_a_tools_output_in_place_of_the_text(sp
     assert not report.errors and len(report.replaced) == (text not in (ONION, None))
     assert documents.text_of(space.db, header.id) == (text or ONION)
     assert "file" not in exported(space) and "ב|שוק" in opinions(space, header.id)
+
+
+def folder_of(text, output=ONION_CUT, id="b", output_first=True):
+    items = [*read("a.tsv", f"# newdoc id = {id}\n" + tsv(output)), *read("b.txt", text)]
+    return items if output_first else items[::-1]
+
+
+def in_batches(space, items, size):
+    report = Report()
+    list(import_items(space, items, report, batch_size=size, versions=Versions(update=True)))
+    return report
+
+
+@pytest.mark.parametrize("size", [1, 10_000])
+@pytest.mark.parametrize("output_first", [True, False])
+def test_a_tools_output_is_an_opinion_wherever_the_batches_end(space, size, output_first):
+    misspelt, more = ONION_CUT.replace("אחד", "אחת"), " אחר כך אכלנו את המרק בשמחה רבה"
+    for text, output in ((ONION, misspelt), (ONION, misspelt), (ONION + more, misspelt + more)):
+        report = in_batches(space, folder_of(text, output, output_first=output_first), size)
+        [header] = documents.live(space)
+        assert (documents.text_of(space.db, header.id), report.errors) == (text, [])
+        assert len(report.replaced) == (text != ONION) and "ב|שוק" in opinions(space, header.id)
+
+
+def test_an_output_with_another_id_waits_for_the_text_with_its_letters(space):
+    [document] = in_batches(space, folder_of(ONION, id="other"), 1).documents
+    assert open_copy(space, document).text == ONION and "ב|שוק" in opinions(space, document)
+
+
+def test_an_output_for_a_much_older_text_does_not_bring_that_text_back(space):
+    text = ONION.replace("קניתי", "אתמול בבוקר השכם הלכנו וקנינו")
+    document = add(space, text, "b")
+    assert not in_batches(space, folder_of(text), 1).replaced
+    assert open_copy(space, document).text == text
+
+
+@pytest.mark.parametrize("steps", range(1, 9))
+def test_an_interrupted_import_resumes_and_keeps_the_order_of_the_documents(space, steps):
+    items = [*read("0.txt", SHADE), *read("1.tsv", ODD), *folder_of(ONION)]
+    report = Report()
+    list(islice(import_items(space, items, report, batch_size=1), steps))
+    list(import_items(space, items, report, batch_size=1))
+    assert [header.name for header in documents.live(space)] == ["0", "1", "b"]
+    assert (report.read, report.unchanged, report.errors) == (4, 0, [])
+    assert "ב|שוק" in opinions(space, report.documents[-1])
 
 
 def test_an_opinion_follows_a_mended_text_and_is_still_not_exported(space):

@@ -13,6 +13,7 @@ from duckseg.errors import NotFound
 from duckseg.messages import Message
 from duckseg.text.document import Document
 from duckseg.text.projection import Letters, likeness, project
+from webapp.corpus.library.incoming import Incoming, has_opinion
 from webapp.corpus.scoring.learning_report import FileRecord, LearningReport
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.workspace import Workspace
@@ -26,10 +27,6 @@ _MOST_COMPARED = 5
 _ENDS = 300
 """Characters at each end of a text, by whose outermost letters it is looked up."""
 _END_LETTERS = 40
-
-
-def has_opinion(source: Document) -> bool:
-    return bool(source.own_cuts) and not source.gold
 
 
 class Finder:
@@ -65,8 +62,18 @@ class Finder:
 
     @cached_property
     def attached_names(self) -> set[str]:
+        return self._file_names(attached=True)
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """Of the files whose cuts documents came with."""
+        return self._file_names(attached=False)
+
+    def _file_names(self, attached: bool) -> set[str]:
         sql = "SELECT cut_files.name FROM documents CROSS JOIN cut_files ON document = documents.id"
-        return set(self._space.db.column(f"{sql} WHERE project = ? AND attached", self._space.project))
+        return set(
+            self._space.db.column(f"{sql} WHERE project = ? AND attached = ?", self._space.project, attached)
+        )
 
     @cached_property
     def _index(self) -> dict[str, list[Header]]:
@@ -102,21 +109,22 @@ def pair_up(sources: Iterable[Document]) -> list[tuple[Document, Document]]:
     return pairs
 
 
-def still_opinions(space: Workspace, sources: Sequence[Document]) -> list[Document]:
+def still_opinions(space: Workspace, sources: Sequence[Document], incoming: Incoming) -> list[Document]:
     """The files that even an update must not take for their documents' texts.
 
     Such a file comes beside another with its id, or is attached already and has the document's very letters.
     """
-    db, finder, origins, found = space.db, Finder(space), defaultdict(set), []
-    for source in sources:
-        for id in ids_of(name_for(source)):
-            origins[id].add(source.origin)
+    db, finder, found = space.db, Finder(space), []
     for source in filter(has_opinion, sources):
-        name, is_beside = file_cuts.name_of(source), len(origins[name_for(source)]) > 1
-        if not (is_beside or name in finder.attached_names) or not (header := finder.document_for(source)):
+        name, is_beside = file_cuts.name_of(source), incoming.is_beside_namesake(source)
+        if not (is_beside or name in finder.attached_names):
             continue
-        if file_cuts.own_name(db, header.id) != name and (is_beside or finder.agreement(header, source) == 1):
-            found.append(source)
+        if header := finder.document_for(source):
+            is_own = file_cuts.own_name(db, header.id) == name
+            is_opinion = not is_own and (is_beside or finder.agreement(header, source) == 1)
+        else:  # It may be the output for a text that has changed much since.
+            is_opinion = incoming.is_beside_text(source) and name not in finder.own_names
+        found += [source] * is_opinion
     return found
 
 

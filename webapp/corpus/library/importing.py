@@ -9,6 +9,7 @@ from duckseg.formats.reading import Problem
 from duckseg.messages import Message, about, message_of
 from duckseg.text.document import Document
 from webapp.corpus.library import attaching, imported_gold
+from webapp.corpus.library.incoming import Incoming
 from webapp.corpus.review import rescoring
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.workspace import Workspace
@@ -66,14 +67,19 @@ def import_items(
 ) -> Iterator[None]:
     """Imports the documents and records the problems in `report`, yielding after each batch.
 
-    `on_publish` runs in the transaction that makes a batch visible.
+    It skips the items that `report` has dealt with. `on_publish` runs in the transaction that makes a batch
+    visible.
     """
-    for batch in batches.by_size(items, _characters, batch_size, overhead=500):
+    incoming = Incoming(items, space.db.store.folder)
+    for batch in incoming.batches(batch_size, skip=report.read):
+        if not batch:
+            yield
+            continue
         with space.db.store.bulk_lock:
             sweep_staged(space)
             space = space.reopened()
             news = Report()
-            rest = _without_versions(space, batch, report, versions) if versions else batch
+            rest = _without_versions(space, batch, incoming, report, versions) if versions else batch
             rest, attached = _without_opinions(space, rest, news)
             pairs = attaching.pair_up(item for item in rest if isinstance(item, Document))
             opinions = {id(opinion) for opinion, _ in pairs}
@@ -113,10 +119,6 @@ def queue_learning(space: Workspace, has_new_text: bool) -> None:
     space.ask_to_learn()
 
 
-def _characters(item: Document | Problem) -> int:
-    return len(item.text) if isinstance(item, Document) else 0
-
-
 def sweep_staged(space: Workspace) -> None:
     """Removes what a crashed import left. Call it with the bulk lock held."""
     for document in space.db.column(
@@ -131,10 +133,14 @@ def digest_of(text: str) -> bytes:
 
 
 def _without_versions(
-    space: Workspace, batch: Sequence[Document | Problem], report: Report, rule: VersionRule
+    space: Workspace,
+    batch: Sequence[Document | Problem],
+    incoming: Incoming,
+    report: Report,
+    rule: VersionRule,
 ) -> list[Document | Problem]:
     rest, sources = [], [item for item in batch if isinstance(item, Document)]
-    opinions = set(map(id, attaching.still_opinions(space, sources)))
+    opinions = set(map(id, attaching.still_opinions(space, sources, incoming)))
     for item in batch:
         try:
             if isinstance(item, Problem) or id(item) in opinions or not rule(space, item, report):

@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+
+from more_itertools import countable
 
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
@@ -108,10 +109,11 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
         job.result = asdict(report)
         jobs.save(space.db, job)
 
-    items = islice(_items(space.db, job), report.read, None)
+    items = countable(_items(space.db, job))
     rule = updating.Versions(job.payload["update"]) if "update" in job.payload else None
     for _ in import_items(space, items, report, remember, SHORT_BATCH, rule):
-        yield job.progress
+        # Files with cuts are read well before they are imported.
+        yield job.progress * min(report.read / max(items.items_seen, 1), 1)
 
 
 def _items(db: Database, job: Job) -> Iterator[Document | Problem]:
