@@ -5,22 +5,26 @@ with two equally good matches gets none. The time is linear, since only short st
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from duckseg.util.arrays import Ints
+from duckseg.util.arrays import Ints, Mask
 
 # Policies. Fewer matching words than this, amid changed text, are taken for chance.
 _LEAST_WORDS = 4
 _LONGEST_MEND = 3
 """A change of up to this many tokens does not interrupt a run of matches."""
+_SURE_WORDS = 50
+"""A run of this many words is not taken for a like passage."""
 _MOST_CELLS = 10_000**2
 """Of the table of one diff."""
 _MOST_EDITS = 1_000
 """In a stretch that is too long for such a table."""
+
+_Match = Callable[[list[int], list[int]], Iterable[tuple[int, int]]]
 
 
 def unchanged(
@@ -44,14 +48,21 @@ def unchanged(
         here, there = np.array(old_sentences[one]) + 1, np.array(new_sentences[other]) + 1
         if weights[here].sum() >= _LEAST_WORDS:
             to[here] = there
+    in_whole_sentence = to >= 0
     for match in (_by_neighbours, _by_diff):
-        for forwards in (True, False):
-            for gap, counterpart in _gaps(to, forwards):
-                for one, other in match(before[gap], after[counterpart]):
-                    to[gap.start + one] = counterpart.start + other
+        _fill(to, before, after, match)
     _drop_chance_matches(to, weights)
+    is_tied = _tied_at_edges(to, np.array(before), np.array(after)) & ~in_whole_sentence
+    to[is_tied | _matched_otherwise_in_order(to, before, after, weights)] = -1
     found: Ints = np.maximum(to[1:-1] - 1, -1)
     return found
+
+
+def _fill(to: Ints, old: list[int], new: list[int], match: _Match) -> None:
+    for forwards in (True, False):
+        for gap, counterpart in _gaps(to, forwards):
+            for one, other in match(old[gap], new[counterpart]):
+                to[gap.start + one] = counterpart.start + other
 
 
 def _unique_in_both(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
@@ -100,9 +111,62 @@ def _diff(old: list[int], new: list[int]) -> set[tuple[int, int]]:
     return {(run.a + step, run.b + step) for run in edits.as_matching_blocks() for step in range(run.size)}
 
 
-def _drop_chance_matches(to: Ints, weights: Ints) -> None:
+def _runs(to: Ints, longest_change: int = _LONGEST_MEND) -> tuple[Ints, Ints]:
+    """The matched tokens, and the number of each one's run."""
     matched = np.flatnonzero(to >= 0)
     steps = np.diff(to[matched])
-    is_broken = (steps < 0) | (np.maximum(steps, np.diff(matched)) > _LONGEST_MEND + 1)
-    run = np.cumsum(np.append(False, is_broken))
-    to[matched[np.bincount(run, weights[matched])[run] < _LEAST_WORDS]] = -1
+    is_broken = (steps < 0) | (np.maximum(steps, np.diff(matched)) > longest_change + 1)
+    return matched, np.cumsum(np.append(False, is_broken))
+
+
+def _drop_short_runs(to: Ints, weights: Ints, least: int) -> None:
+    """The text's two ends stay matched."""
+    matched, run = _runs(to)
+    to[matched[1:-1][np.bincount(run, weights[matched])[run[1:-1]] < least]] = -1
+
+
+def _drop_chance_matches(to: Ints, weights: Ints) -> None:
+    """Short runs go. So does a lone word, unless the runs on both its sides go on within a token."""
+    _drop_short_runs(to, weights, _LEAST_WORDS)
+    matched, stretch = _runs(to, longest_change=0)
+    _, close = _runs(to, longest_change=1)
+    firsts, lasts = np.searchsorted(stretch, stretch), np.searchsorted(stretch, stretch, "right") - 1
+    is_held = close[np.maximum(firsts - 1, 0)] == close[np.minimum(lasts + 1, len(matched) - 1)]
+    to[matched[(np.bincount(stretch, weights[matched])[stretch] < 2) & ~is_held]] = -1
+
+
+def _tied_at_edges(to: Ints, old: Ints, new: Ints) -> Mask:
+    """Where a dropped passage ends in the words that precede it, either may be the ones that stayed.
+
+    So each stretch of matches is continued for as long as the tokens agree, to see whose matches it claims.
+    """
+    matched, stretch = _runs(to, longest_change=0)
+    edges, rivals = np.flatnonzero(np.diff(stretch)), []
+    for step, here in ((1, matched[edges]), (-1, matched[edges + 1])):
+        there = to[here]
+        for _ in range(_SURE_WORDS):
+            here, there = (here + step).clip(0, len(old) - 1), (there + step).clip(0, len(new) - 1)
+            agrees = old[here] == new[there]
+            here, there = here[agrees], there[agrees]
+            rivals.append(np.stack([here, there]))
+    return _contested(to, *np.hstack(rivals))
+
+
+def _matched_otherwise_in_order(to: Ints, old: list[int], new: list[int], weights: Ints) -> Mask:
+    """A phrase that seems to have moved may be a like one that was edited.
+
+    So all but the long runs are matched again, in order.
+    """
+    in_order = to.copy()
+    _drop_short_runs(in_order, weights, _SURE_WORDS)
+    _fill(in_order, old, new, _by_diff)
+    _drop_short_runs(in_order, weights, _LEAST_WORDS)
+    return _contested(to, np.flatnonzero(in_order >= 0), in_order[in_order >= 0])
+
+
+def _contested(to: Ints, here: Ints, there: Ints) -> Mask:
+    """The old tokens whose match shares just one of its two tokens with one of these other matches."""
+    differs = to[here] != there
+    is_contested = np.isin(to, there[differs])
+    is_contested[here[differs]] = True
+    return is_contested

@@ -16,14 +16,21 @@ from tests.bench.common import DATA
 
 
 def edited(tokens, share, longest, chance, stock):
-    """Adds, drops or replaces up to `longest` tokens at that share of places. A new one has index -1."""
+    """Adds, drops or replaces up to `longest` tokens at that share of places. A new one has index -1.
+
+    A replacement neither begins nor ends like what it replaces, since that part would be no change.
+    """
     result, at = [], 0
     while at < len(tokens):
         if chance.random() < share:
             kind, start = chance.choice(("insert", "delete", "replace")), chance.randrange(len(stock))
-            if kind != "delete":
-                result += [(-1, *token[1:]) for token in stock[start : start + chance.randint(1, longest)]]
-            at += 0 if kind == "insert" else chance.randint(1, longest)
+            added = [] if kind == "delete" else stock[start : start + chance.randint(1, longest)]
+            dropped = [] if kind == "insert" else tokens[at : at + chance.randint(1, longest)]
+            if added and dropped and (added[0][1] == dropped[0][1] or added[-1][1] == dropped[-1][1]):
+                result += dropped
+            else:
+                result += [(-1, *token[1:]) for token in added]
+            at += len(dropped)
         result += tokens[at : at + 1]
         at += 1
     return result
@@ -63,6 +70,7 @@ def main():
     print("| Change | Tokens | Unchanged words found | Words misplaced | Time |\n|---|---|---|---|---|")
     measure("One word in 100", text, edited(text, 0.01, 1, chance, stock))
     measure("One word in 5", text, edited(text, 0.2, 1, chance, stock))
+    measure("Phrases of up to 8 tokens", text, edited(text, 0.02, 8, chance, stock))
     measure("Passages of up to 100 tokens", text, edited(text, 0.002, 100, chance, stock))
     measure("Another text altogether", text, [(-1, *token[1:]) for token in stock])
     refrain = [(index, *text[index % 500][1:]) for index in range(len(text))]

@@ -34,6 +34,32 @@ def test_a_word_that_recurs_by_chance_in_a_rewritten_passage_is_not_matched():
     assert "[בצל]" in found(old, new)[0]
 
 
+def test_a_lone_word_at_the_edge_of_a_rewritten_passage_is_not_matched():
+    old = "ישבנו שם כל היום ונחנו לנו בצל העץ הגדול שליד הבית הישן"
+    new = "ישבנו שם כל היום וקצצנו שם בצל ירוק וחריף לתוך המרק החם"
+    assert "היום [ונחנו] [לנו] [בצל]" in found(old, new)[0]
+
+
+def test_a_word_between_two_mended_words_is_matched():
+    old = "ישבנו שם כל היוס בצל העז הגדול שליד הבית"
+    assert "[היוס] בצל [העז]" in found(old, "ישבנו שם כל היום בצל העץ הגדול שליד הבית")[0]
+
+
+def test_a_dropped_passage_that_ends_like_the_text_before_it_leaves_those_words_in_doubt():
+    old = "כל הקיץ ישבנו בצל העץ הגדול ואחר כך נחנו בצל העץ הקטן שליד הבית"
+    assert found(old, "כל הקיץ ישבנו בצל העץ הקטן שליד הבית")[1] == [0, 1, 2, *[-1] * 8, 5, 6, 7]
+
+
+def test_a_passage_that_was_edited_to_look_like_another_does_not_take_its_tokens():
+    text = "פתיחה קצרה כאן ביום {} עד הערב ואחר כך בלילה {} כל הזמן סוף דבר"
+    old = text.format("ישבנו כולנו שם בצל אותו העץ הגדול", "ישבנו כולנו שם בצל העץ הגדול")
+    new = text.format("ישבנו כולנו שם בצל העץ הגדול", "ישבנו כולנו בצל הגדול")
+    truth = [*range(8), -1, *range(8, 17), -1, 17, -1, *range(18, 23)]
+    to = found(old, new)[1]
+    assert all(at in (right, -1) for at, right in zip(to, truth, strict=True))
+    assert (to[:3], to[-4:]) == (truth[:3], truth[-4:])
+
+
 @pytest.mark.parametrize(("every", "matched"), [(50, 392), (2, 0)])
 def test_a_repetitive_text_beyond_one_table_is_matched_unless_much_has_changed(monkeypatch, every, matched):
     monkeypatch.setattr(changes, "_MOST_CELLS", 100)
