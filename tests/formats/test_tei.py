@@ -45,6 +45,11 @@ def with_gold(document, *readings):
         ('<p>הבי\n <lb break="no"/>\n תה ולמ-<pb break="no"/>חרת</p>', "הביתה ולמחרת"),
         ('<p>הבי<pc>-</pc><lb break="no"/>תה</p>', "הביתה"),
         ("<p>ח<damage>ק</damage>יר<supplied>ו</supplied>ת</p>", "חקירות"),
+        ("<p>יש <damage>\n <unclear>ז</unclear>\n </damage>כות</p>", "יש זכות"),
+        ("<p>ח<supplied>\r\n\tקי \r\n</supplied>רות</p>", "חקירות"),
+        ("<p>ל<persName>\n <hi>רבי</hi>\n <hi>מאיר</hi>\n</persName>.</p>", "לרבי מאיר."),
+        ("<p>אמ<damage>ר\n </damage>לו<hi> כן </hi>הוא<hi>\n</hi>בא</p>", "אמר לו כן הוא בא"),
+        ("<p>אמר<quote>\n <hi>שלום</hi>\n</quote>והלך</p>", "אמר שלום והלך"),
         ("<p><choice>\n<expan>רבי</expan>\n<abbr>ר׳</abbr></choice> מאיר</p>", "ר׳ מאיר"),
         ("<p>ב<choice> <sic>צך</sic> <corr>צל</corr> </choice></p>", "בצל"),
         ("<p>ב<subst> <del>ית</del> <add>צל</add> </subst><note>הערה</note></p>", "בצל"),
@@ -146,9 +151,9 @@ def test_a_correction_goes_into_the_file(text, body):
     ("body", "text", "expected"),
     [
         (
-            "יש <damage>\n <unclear>ז</unclear>\n </damage>כות לו",
+            "יש <damage>\n <unclear>ז</unclear>\n <hi>כ</hi></damage>ות לו",
             "יש זכות לו",
-            "יש <damage>\n <unclear>ז</unclear></damage>כות לו",
+            "יש <damage>\n <unclear>ז</unclear><hi>כ</hi></damage>ות לו",
         ),
         ("<hi>ז</hi> <note>א ב</note> כוט", "זכות", "<hi>ז</hi><note>א ב</note>כות"),
         ("<w>יש</w> <w>לו</w><pc>.</pc>", "יש.", "<w>יש</w><w></w><pc>.</pc>"),
@@ -177,6 +182,19 @@ def test_a_corpus_has_each_id_once_and_comes_back():
     assert only("again.xml", written("tei", second)).text == "שום בית"
 
 
+def test_the_texts_of_a_corpus_come_back_under_their_own_ids():
+    inner = tei("<p>שום</p>", "").replace("<TEI ", '<TEI xml:id="two" ')
+    documents = [only("a.xml", tei("<p>בצל</p>")), *read("b.xml", f"<teiCorpus>{HEADER}{inner}</teiCorpus>")]
+    documents[0].title, documents[0].category, documents[0].date = "שם חדש", "גן", "2020"
+    for _ in range(2):
+        documents = read("out.xml", written("tei", *documents))
+        assert [(each.id, each.title, each.category, each.date) for each in documents] == [
+            ("a", "שם חדש", "גן", "2020"),
+            ("b-two", "ספר הצל", "", ""),
+        ]
+    assert without_added_tags(documents[0].markup.decode()) in tei("<p>בצל</p>")
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -198,6 +216,7 @@ LEAVES = [
 ]
 FRAMES = [
     *(f"<{name}>{{}}</{name}>" for name in ("damage", "supplied", "hi", "persName", "seg", "del")),
+    "<damage>\n {}\n </damage>",
     "<choice> <abbr>{}</abbr> <expan>רבי</expan></choice>",
 ]
 PHRASES = st.recursive(
@@ -237,5 +256,6 @@ def test_a_real_edition(shared):
     assert_comes_back(file)
     document = only("a.xml", file)
     assert "אינים מה בין חקירות לבדיקות אלא שבחקירות אמר אחד" in document.text
+    assert "… בזכות אמר" in document.text and "… זכות מעלין" in document.text
     assert not re.search("[A-Za-z]", document.text)
     assert labels_at(document.references, [document.text.index("בעכן")]) == ["S01835.4.4.6.2, 1r"]

@@ -1,6 +1,7 @@
 """Reads a TEI file, or each text of a `teiCorpus`."""
 
 from collections.abc import Iterator
+from functools import partial
 from xml.sax.saxutils import quoteattr
 
 from duckseg.errors import UserError
@@ -50,16 +51,28 @@ def _by_itself(markup: Markup, tei: Element) -> bytes:
     return markup.data[start:after_name] + declared + markup.data[after_name : markup.starts[tei.closes + 1]]
 
 
-def _document(source: Source, markup: Markup, tei: Element, id: str) -> Document:
-    def header(*path: str, attribute: str = "", value: str = "") -> str:
-        found = (each for each in tei.find("teiHeader", *path) if each.get(attribute) == value)
-        return next(map(markup.text_in, found), "")
+def _in_header(markup: Markup, element: Element, *path: str, attribute: str = "", value: str = "") -> str:
+    found = (each for each in element.find("teiHeader", *path) if each.get(attribute) == value)
+    return next(map(markup.text_in, found), "")
 
-    reading = ReadingText(markup, tei)
-    dates = (date.get("when") for date in tei.find("teiHeader", "profileDesc", "creation", "date"))
+
+def _our_id(markup: Markup, element: Element) -> str:
+    return _in_header(markup, element, "fileDesc", "publicationStmt", "idno", attribute="type", value=OUR_ID)
+
+
+def _described(markup: Markup, tei: Element) -> Element:
+    """The element whose header tells of the document: in an export of several, the one around its file."""
+    around = tei.parent
+    return around if around and len(around.children) == 2 and _our_id(markup, around) else tei
+
+
+def _document(source: Source, markup: Markup, tei: Element, id: str) -> Document:
+    reading, described = ReadingText(markup, tei), _described(markup, tei)
+    header = partial(_in_header, markup, described)
+    dates = (date.get("when") for date in described.find("teiHeader", "profileDesc", "creation", "date"))
     document = source.document(
         reading.text,
-        id=header("fileDesc", "publicationStmt", "idno", attribute="type", value=OUR_ID) or id,
+        id=_our_id(markup, described) or id,
         title=header("fileDesc", "titleStmt", "title"),
         category=header("profileDesc", "textClass", "classCode", attribute="scheme", value=OUR_CATEGORY),
         date=next(dates, ""),

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from duckseg.formats.common.flow import WORDS_AND_SPACES, Flow
 from duckseg.formats.common.markup import Element, Markup
+from duckseg.formats.filetypes.tei.indentation import indentation
 from duckseg.formats.filetypes.tei.labels import Labels
 from duckseg.text.document import Break, Span
 
@@ -64,6 +65,8 @@ class ReadingText:
         self._unbegun: list[Element] = []
         self._starts: dict[Element, int] = {}
         self._unread: set[Element] = set()
+        self._indented: set[int] = set()
+        self._before_indentation: set[int] = set()
         for text in tei.find("text"):
             self._walk(text)
         self.text = self.flow.text()
@@ -93,9 +96,12 @@ class ReadingText:
         if self._word and not characters.strip():
             return
         for match in WORDS_AND_SPACES.finditer(characters):
+            is_first, is_last = match.start() == 0, match.end() == len(characters)
             if match[1]:
                 self.runs.append(Run(self._add(match[1]), self.flow.length, event, match.start()))
-            elif not self._word or (match.start() > 0 and match.end() < len(characters)):
+            elif (is_first and event in self._indented) or (is_last and event in self._before_indentation):
+                continue
+            elif not (self._word and (is_first or is_last)):
                 self.flow.space()
             self.audible.add(event)
 
@@ -120,6 +126,9 @@ class ReadingText:
     def _open(self, element: Element) -> None:
         name = element.name
         self._unread.update(_unread_children(element))
+        first, last = indentation(self._markup, element)
+        self._indented.update(first)
+        self._before_indentation.update(last)
         if self._labels.open(element):
             self.flow.refer(str(self._labels))
         self._edge(element, element.opens)

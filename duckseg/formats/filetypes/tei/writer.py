@@ -36,7 +36,10 @@ def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
     for number, segmented in enumerate(documents, 1):
         file = segmented.document.markup
         own = _annotated(file and _within_corpus(file, ids, number), segmented, export)
-        yield from [own] if own else _new_file(segmented, export)
+        if own:  # Its own header stays as it is, so one around it has the document's id and description.
+            yield f"<teiCorpus>\n{_header(segmented.document)}{own}</teiCorpus>\n"
+        else:
+            yield from _new_file(segmented, export)
     yield "</teiCorpus>\n"
 
 
