@@ -39,21 +39,19 @@ def sums(groups: Ints, values: Floats, size: int = 0) -> Floats:
 
 def softmax(scores: Floats, first: Ints) -> Floats:
     """Probabilities that sum to one within each row. No row may be empty."""
-    return normalised(
-        np.exp(scores - np.repeat(np.maximum.reduceat(scores, first[:-1]), np.diff(first))), first
-    )
+    highest = np.maximum.reduceat(scores, first[:-1])
+    return normalised(np.exp(scores - highest.repeat(first[1:] - first[:-1])), first)
 
 
 def normalised(odds: Floats, first: Ints) -> Floats:
     """Each row divided by its sum."""
-    probabilities: Floats = odds / np.repeat(np.add.reduceat(odds, first[:-1]), np.diff(first))
+    probabilities: Floats = odds / np.add.reduceat(odds, first[:-1]).repeat(first[1:] - first[:-1])
     return probabilities
 
 
 def argmax(values: Floats, first: Ints) -> Ints:
     """The position within each row of its largest value; the earliest wins a tie."""
-    lengths = np.diff(first)
-    is_best = values == np.repeat(np.maximum.reduceat(values, first[:-1]), lengths)
+    is_best = values == np.maximum.reduceat(values, first[:-1]).repeat(first[1:] - first[:-1])
     positions = np.where(is_best, np.arange(len(values)), len(values))
     best: Ints = np.minimum.reduceat(positions, first[:-1]) - first[:-1]
     return best

@@ -31,16 +31,18 @@ def _states(item: Item) -> list[Json]:
     tokens = item.scored.token[item.places]
     files = second_opinions.readings(item.scored.space.db, item.copy, tokens) if item.scored.files else {}
     verdicts = map(item.scored.verdicts.get, item.places)
+    spans = item.spans
+    labels = references.at(item.scored.space.db, item.copy.id, [start for start, _ in spans])
     return [
         {
             "status": verdict.state if verdict else "machine",
             "gold": None if not verdict or verdict.cuts is None else pieces_of(item.word, verdict.cuts),
             "remarks": remarks.get(span, []),
-            "reference": references.at(item.scored.space.db, item.copy.id, span[0]),
+            "reference": label,
             "files": [
                 {"name": each.file, "own": each.is_own, "pieces": each.pieces}
                 for each in files.get(token, ())
             ],
         }
-        for token, span, verdict in zip(tokens.tolist(), item.spans, verdicts, strict=True)
+        for token, span, verdict, label in zip(tokens.tolist(), spans, verdicts, labels, strict=True)
     ]

@@ -14,7 +14,7 @@ from duckseg.errors import NotFound
 from duckseg.formats.sheets import places
 from duckseg.formats.writing import LeftOut, write
 from duckseg.messages import Message
-from duckseg.text.document import Break, Cuts
+from duckseg.text.document import Cuts
 from duckseg.util.arrays import Floats, Ints, firsts
 from webapp.corpus.learned import gold
 from webapp.corpus.library.listing import DocumentList
@@ -109,7 +109,7 @@ def as_seen(space: Workspace, document: int) -> Segmented:
 def _scored_copies(space: Workspace, copies: Sequence[Copy], need: Need) -> Iterator[Segmented]:
     parts: dict[Copy, list[_Part]] = {copy: [] for copy in copies}
     # Rejoining a file's own token weighs the probabilities of its parts.
-    only_winners = need == "cuts" and all(Break.GLUED not in copy.table.tokens.breaks for copy in copies)
+    only_winners = need == "cuts" and not any(copy.table.has_glued_parts for copy in copies)
     for scored in score_in_parts(space, [(copy, np.arange(len(copy))) for copy in copies]):
         batch, vocabulary = scored.batch, scored.batch.vocabulary
         if need == "nothing" or scored.scorer.hides_suggestion:

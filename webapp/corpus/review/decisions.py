@@ -72,10 +72,9 @@ def decide(
 
 def by_glued_part(copy: Copy, chosen: dict[Span, Sequence[str]]) -> dict[Span, Sequence[str]]:
     """A choice for a file's own token, such as ב-11, is a choice for each part that we split it into."""
-    breaks = copy.table.tokens.breaks
-    if breaks.min() > Break.GLUED:
+    if not copy.table.has_glued_parts:
         return chosen
-    found = {}
+    breaks, found = copy.table.tokens.breaks, {}
     for span, pieces in chosen.items():
         parts = (
             copy.tokens_under([span]) if 0 <= span[0] < span[1] <= len(copy.text) else np.zeros(0, np.int64)

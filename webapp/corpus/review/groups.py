@@ -1,8 +1,9 @@
 """The stored side of the queue: for each copy, its undecided groups and what deciding them is worth."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,10 @@ from webapp.corpus.text.counts import Counts
 
 MOST_SHOWN = 12
 _TYPES = ("<i8", "<f4", "<f4", "<i4", "u1")
+_COLUMNS = "top, top_unknown, top_contested, errors, open, head, arrays"
 _NOTHING = -1.0
+_HEAD_TYPES, _HEAD_SIZE = ("<f8", "<i8"), 4
+"""A row's best groups are kept in its index too: a long document's arrays are slow to read."""
 UNKNOWN, CONTESTED = 1, 2
 """The bits of `Groups.kinds`: the training gold lacks the form; a file contests one of its tokens."""
 # Policies, set by hand from trials on the dev files.
@@ -42,10 +46,15 @@ class Groups:
     def arrays(self) -> tuple[NDArray[Any], ...]:
         return self.forms, self.worth, self.errors, self.open, self.kinds
 
-    def waiting(self, kind: int = 0) -> Mask:
-        """Which have undecided tokens, and are of this kind if one is given."""
-        mask: Mask = (self.open > 0) & (self.kinds & kind == kind)
-        return mask
+    def best_first(self, kind: int = 0) -> Iterator[tuple[float, int]]:
+        """The worth and form of those that have undecided tokens, and are of this kind if one is given."""
+        waiting = (self.open > 0) & (self.kinds & kind > 0) if kind else self.open > 0
+        places = np.flatnonzero(waiting)
+        worth = self.worth[places].astype(np.float32, copy=False)
+        for _ in range(len(places)):
+            best = worth.argmax()
+            yield worth.item(best), self.forms.item(places[best])
+            worth[best] = _NOTHING
 
     def replacing(self, forms: Ints, fresh: "Groups") -> "Groups":
         """With the groups of these forms taken from `fresh`."""
@@ -109,18 +118,28 @@ def load(db: Database, document: int, annotator: int) -> Groups | None:
     return None if blob is None else Groups(*unpack(_TYPES, blob))
 
 
+def stored_best_first(
+    db: Database, document: int, annotator: int, head: bytes | None, kind: int
+) -> Iterator[tuple[float, int]]:
+    """`Groups.best_first` for a stored row, which is read only once its head, if given, has run out."""
+    worth, forms = (each.tolist() for each in unpack(_HEAD_TYPES, head)) if head else ([], [])
+    yield from zip(worth, forms, strict=True)
+    if (stored := load(db, document, annotator)) is not None:
+        yield from islice(stored.best_first(kind), len(forms), None)
+
+
 def save(space: Workspace, copy: Copy, groups: Groups) -> None:
+    head = list(islice(groups.best_first(), _HEAD_SIZE))
+    bests = iter(head), groups.best_first(UNKNOWN), groups.best_first(CONTESTED)
     space.db.run(
-        "INSERT INTO queue (document, annotator, project, top, top_unknown, top_contested, errors, open,"
-        " arrays) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE"
-        " SET (top, top_unknown, top_contested, errors, open, arrays) = (?4, ?5, ?6, ?7, ?8, ?9)",
+        f"INSERT INTO queue (document, annotator, project, {_COLUMNS})"
+        f" VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        f" ON CONFLICT DO UPDATE SET ({_COLUMNS}) = (?4, ?5, ?6, ?7, ?8, ?9, ?10)",
         *(copy.id, copy.annotator, space.project),
-        *(
-            float(groups.worth.max(initial=_NOTHING, where=groups.waiting(kind)))
-            for kind in (0, UNKNOWN, CONTESTED)
-        ),
+        *(next(each, (_NOTHING,))[0] for each in bests),
         float(groups.errors.sum()),
         int(groups.open.sum()),
+        pack(_HEAD_TYPES, np.array([worth for worth, _ in head]), np.array([form for _, form in head])),
         pack(_TYPES, *groups.arrays()),
     )
 

@@ -159,20 +159,12 @@ def _by_worth(space: Workspace, where: Filter) -> Generator[Group, None, None]:
             yield document, form
             push(document, rest)
 
-    sql = f"SELECT {top}, document, annotator {scope} AND {top} >= 0 ORDER BY {top} DESC"
-    with closing(space.db.execute(sql, parameters)) as rows:
-        for best, document, annotator in rows:
+    sql = f"SELECT {top}, document, annotator, {'NULL' if kind else 'head'} {scope} AND {top} >= 0"
+    with closing(space.db.execute(f"{sql} ORDER BY {top} DESC", parameters)) as rows:
+        for best, document, annotator, head in rows:
             yield from pop_down_to(best)
-            push(document, _best_first(groups.load(space.db, document, annotator), kind))
+            push(document, groups.stored_best_first(space.db, document, annotator, head, kind))
     yield from pop_down_to(-1)
-
-
-def _best_first(stored: groups.Groups | None, kind: int) -> Iterator[tuple[float, int]]:
-    if stored is not None:
-        worth = np.where(stored.waiting(kind), stored.worth, -1)
-        while len(worth) and worth[best := worth.argmax()] >= 0:
-            yield float(worth[best]), int(stored.forms[best])
-            worth[best] = -1
 
 
 def _unsure(space: Workspace, where: Filter) -> Generator[Group, None, None]:

@@ -70,7 +70,7 @@ def _line(scored: Scored, place: int, precedes_host: bool, from_file: Cuts | Non
     return Line(
         document=copy.header,
         span=scored.span(place),
-        reference=references.at(scored.space.db, copy.id, scored.span(place)[0]),
+        reference=references.at(scored.space.db, copy.id, [scored.span(place)[0]])[0],
         before=before,
         word=scored.word(place),
         after=after,

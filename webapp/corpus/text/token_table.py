@@ -91,6 +91,11 @@ class TokenTable:
         return int(np.logical_or.reduceat(~self.excluded, self.sentence_first[:-1]).sum())
 
     @cached_property
+    def has_glued_parts(self) -> bool:
+        """Whether any of a file's own tokens is split into several."""
+        return bool(self.tokens.breaks.min(initial=Break.SENTENCE) == Break.GLUED)
+
+    @cached_property
     def paragraph_first(self) -> Ints:
         """Each paragraph's first token, and then the number of tokens."""
         return np.append(np.flatnonzero(self.tokens.breaks >= Break.PARAGRAPH), len(self.type))

@@ -139,6 +139,16 @@ def practice(db: Database) -> None:
         db.execute(statement)
 
 
+@migrations()
+def queue_heads(db: Database) -> None:
+    for statement in (
+        "ALTER TABLE queue ADD COLUMN head BLOB",
+        "DROP INDEX queue_by_top",
+        "CREATE INDEX queue_by_top ON queue (project, top, annotator, document, adaptation, head)",
+    ):
+        db.execute(statement)
+
+
 def is_from_newer_release(db: Database) -> bool:
     """Whether the store has had a migration that this code does not know."""
     known = {step.name for step in migrations.pending(Database(memory=True))} | _PART_OF_FIRST_FORMAT
