@@ -1,6 +1,5 @@
 """The .xlsx of a token a row, right to left. Every cell is text, so none becomes a date or a formula."""
 
-import re
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Any
@@ -14,6 +13,7 @@ from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common import bars
 from duckseg.formats.common.export import Export, all_cuts, one_line
 from duckseg.formats.sheets.places import Place, statuses
+from duckseg.formats.sheets.text_rows import with_rows
 from duckseg.text.document import pieces_of
 from duckseg.text.references import labels_at
 
@@ -28,7 +28,6 @@ COLUMNS = {
     "place": (36, "place"),
 }
 """Each with its width and style."""
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _CONTEXT_TOKENS, _CONTEXT_CHARACTERS = 7, 200
 
 
@@ -42,19 +41,12 @@ def workbook(documents: Iterable[tuple[str, Segmented]], export: Export) -> byte
     for number, (width, _) in enumerate(COLUMNS.values(), 1):
         sheet.column_dimensions[get_column_letter(number)].width = width
     sheet.append([_cell(sheet, "heading", name) for name in COLUMNS])
-    # A row is written out when it is appended, so its cells, which are slow to style, serve again.
-    cells, count = [_cell(sheet, style, "") for _, style in COLUMNS.values()], 1
-    for version, segmented in documents:
-        for row in _rows(version, segmented, export):
-            for cell, text in zip(cells, row, strict=True):
-                cell.value = _NOT_IN_XML.sub("\ufffd", text) or None
-                cell.data_type = "s" if text else "n"
-            sheet.append(cells)
-            count += 1
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(COLUMNS))}{count}"
+    styles = [_cell(sheet, style, "").style_id for _, style in COLUMNS.values()]
+    rows = [row for version, segmented in documents for row in _rows(version, segmented, export)]
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(COLUMNS))}{len(rows) + 1}"
     file = BytesIO()
     book.save(file)
-    return file.getvalue()
+    return with_rows(file, sheet.path.removeprefix("/"), rows, styles)
 
 
 def _styles() -> Iterator[NamedStyle]:

@@ -73,6 +73,16 @@ def test_the_sheet_is_right_to_left_with_context_and_references_and_all_of_it_te
     assert "007" in [cell.value for cell in sheet["D"]]
 
 
+def test_markup_in_the_text_stays_text_in_the_sheet(space):
+    text = '</t></is><f>1</f> &amp; <r>"א"</r> ]]>'
+    add(space, f"בצל {text}", "<r>\uffff</r>")
+    sheet = load_workbook(BytesIO(sheets.export(space))).active
+    assert (sheet["A2"].value, sheet["C2"].value, sheet["D2"].value) == ("<r>\ufffd</r>", None, "בצל")
+    assert "".join(cell.value for cell in sheet["D"][2:]) == text.replace(" ", "")
+    assert sheet.auto_filter.ref == f"A1:H{sheet.max_row}"
+    assert (sheet["E2"].style, sheet["C2"].style) == ("editable", "before")
+
+
 def test_changed_rows_become_one_action_of_the_uploader_that_can_be_undone(team):
     shade, onion = add(team.owner, SHADE), add(team.owner, ONION, "onion")
     data = edited(sheets.export(team.avi), הכלב="הכ | לב", בשוק={"status": "Gold"}, העץ={"pieces": "העץ"})
