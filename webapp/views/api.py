@@ -61,7 +61,7 @@ def job(job: int) -> Json:
 def list_documents() -> Json:
     limit = number("limit", 100, 1, 1000)
     category = request.args.get("category") or None
-    page = DocumentList(space(), category, after=number("after")).page("oldest", limit + 1)
+    page = DocumentList(space(), category, after=number("after")).page("id", limit + 1)
     following = None
     if len(page) > limit:
         following = url_for(".list_documents", after=page[limit - 1].id, limit=limit, category=category)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.formats.reading import read_file
 from duckseg.text.document import Document
+from tests.corpus.search.test_search import lines
 from tests.corpus.test_invariants import perform, state, steps, texts
 from tests.formats.test_tei import tei
 from tests.support.store import ONION, SHADE, add, choose, spans_of, verdicts_of
@@ -345,3 +346,20 @@ def test_old_versions_outlast_emptying_the_bin_and_are_erased_with_their_documen
     filing.delete(space, new)
     filing.empty_bin(space)
     assert space.db.column("SELECT document FROM texts") == []
+
+
+def test_a_new_version_keeps_its_place_in_search_and_in_the_list(space):
+    texts = {"first": "ישבנו כולנו בְּצֵל העץ הגדול", "second": "קניתי בָּצָל", "third": "גם הכלב שכב בְּצֵל ונרדם"}
+    for title, text in texts.items():
+        add(space, text, title)
+    first = update(space, texts["first"] + " עד הערב", "first")
+    decisions.remark(space, "typo", first, spans_of(space, first, "הגדול"), "הירוק")
+    Worker(space.db).finish()
+
+    def hits(**query):
+        return [(line.document.title, line.word) for line in lines(space, **query)]
+
+    assert hits(form="בצל") == [("first", "בְּצֵל"), ("second", "בָּצָל"), ("third", "בְּצֵל")]
+    assert hits(form="בְּצֵל") == [("first", "בְּצֵל"), ("third", "בְּצֵל")]
+    assert hits(form="הירוק") == [("first", "הגדול")]
+    assert [each.title for each in DocumentList(space).page("newest", -1)] == ["third", "second", "first"]

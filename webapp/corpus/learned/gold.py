@@ -100,7 +100,9 @@ def documents_with(space: Workspace) -> list[Header]:
     """The documents that have gold, oldest first. A blind one has none."""
     has_gold = "EXISTS (SELECT 1 FROM gold WHERE document = id)"
     return documents.select(
-        space.db, f"project = ? AND state = 'live' AND {has_gold} ORDER BY id", space.project
+        space.db,
+        f"project = ? AND state = 'live' AND {has_gold} ORDER BY {documents.AS_ADDED}",
+        space.project,
     )
 
 

@@ -8,8 +8,15 @@ from duckseg.learning.error_rates import likely_range
 from webapp.corpus.scoring import adaptations, learning_report
 from webapp.corpus.storage import log
 from webapp.corpus.storage.workspace import Workspace
+from webapp.corpus.text.documents import AS_ADDED
 
-ORDERS = {"newest": "id DESC", "title": "title, id", "errors": "errors DESC, id", "oldest": "id"}
+ORDERS = {
+    "newest": f"{AS_ADDED} DESC",
+    "title": "title, id",
+    "errors": "errors DESC, id",
+    "oldest": AS_ADDED,
+    "id": "id",
+}
 
 
 class Listing(NamedTuple):

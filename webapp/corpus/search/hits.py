@@ -113,8 +113,8 @@ class Hits:
     def selections(self, places: Ints) -> Iterator[Selection]:
         """The tokens at these ascending places, by document."""
         documents, tokens = self.stream.locate(places)
-        distinct, first = np.unique(documents, return_index=True)
-        for document, own in zip(distinct.tolist(), np.split(tokens, first[1:]), strict=False):
+        first = np.flatnonzero(np.diff(documents, prepend=-1))
+        for document, own in zip(documents[first].tolist(), np.split(tokens, first[1:]), strict=False):
             yield open_copy(self.space, document), own
 
     def ordered(self, order: str, offset: int, limit: int) -> Ints:

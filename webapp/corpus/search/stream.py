@@ -15,6 +15,7 @@ from webapp.corpus.storage.packing import parse_cuts
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import token_tables
 from webapp.corpus.text.copies import open_copy
+from webapp.corpus.text.documents import AS_ADDED
 
 GAP = 3
 """Empty places around each document, so that no context reaches into another."""
@@ -30,6 +31,7 @@ class Stream:
     analyses: Ints
     marks: Ints
     documents: Ints
+    """Their ids, in the order in which they were added."""
     first: Ints
     """The place of each document's first token."""
     pointed: Ints
@@ -86,16 +88,18 @@ def read(space: Workspace, category: str | None) -> Stream:
         " AND fingerprint = ?4 ORDER BY id"
     )
     parameters = (space.project, category, known.id, token_tables.fingerprint(space))
-    listed = db.rows(f"SELECT id, length(marks) {source}", *parameters)
-    documents, sizes = np.array(listed, np.int64).reshape(-1, 2).T
-    first = firsts(sizes + GAP) + GAP
+    listed = db.rows(f"SELECT id, length(marks), {AS_ADDED} {source}", *parameters)
+    documents, sizes, added = np.array(listed, np.int64).reshape(-1, 3).T
+    # The rows are read by id and laid in order here, since SQLite would copy their arrays to sort them.
+    order = np.argsort(added)
+    first = firsts(sizes[order] + GAP) + GAP
     analyses, marks = _mapped(4 * int(first[-1])), _mapped(int(first[-1]))
     pointed = [np.zeros(0, np.int64)]
     free: dict[int, tuple[str, str]] = {}
     is_behind = "EXISTS (SELECT 1 FROM log WHERE log.document = row.document AND log.id > logged)"
     stored = db.execute(f"SELECT id, {is_behind}, free, analyses, marks, pointed {source}", parameters)
     for start, (document, behind, own_free, own_analyses, own_marks, own_pointed) in zip(
-        first[:-1].tolist(), stored, strict=True
+        first[np.argsort(order)].tolist(), stored, strict=True
     ):
         cuts = {} if own_free == "{}" else rows.parse_free(own_free)
         if behind and (row := rows.load(db, document)):
@@ -113,9 +117,9 @@ def read(space: Workspace, category: str | None) -> Stream:
         dictionary=_number_free_cuts(space, known, numbers, free),
         analyses=numbers,
         marks=np.frombuffer(marks, np.uint8),
-        documents=documents,
+        documents=documents[order],
         first=first[:-1],
-        pointed=np.concatenate(pointed),
+        pointed=np.sort(np.concatenate(pointed), kind="stable"),
         blind=int(blind),
         waiting=total - int(blind) - len(documents),
     )

@@ -2,12 +2,9 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from duckseg.text.document import Span
 from webapp.corpus.search.stream import Stream
 from webapp.corpus.storage import log
-from webapp.corpus.storage.packing import positions_in
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.copies import open_copy
 
@@ -20,12 +17,12 @@ def correct_forms(space: Workspace, stream: Stream) -> dict[int, str]:
     ):
         marked[entry.document] |= dict.fromkeys(entry.spans, entry.body["text"])
     found = {}
-    indices = positions_in(stream.documents, np.array(list(marked), np.int64))
-    for index, (document, forms) in zip(indices.tolist(), marked.items(), strict=True):
-        if index >= 0:
+    first = dict(zip(stream.documents.tolist(), stream.first.tolist(), strict=True))
+    for document, forms in marked.items():
+        if document in first:
             copy = open_copy(space, document)
             tokens = copy.tokens_under(list(forms))
             for token, span in zip(tokens.tolist(), copy.spans(tokens), strict=True):
                 if forms.get(span):
-                    found[int(stream.first[index]) + token] = forms[span]
+                    found[first[document] + token] = forms[span]
     return found

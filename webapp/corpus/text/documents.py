@@ -16,7 +16,7 @@ from webapp.corpus.text import references
 SHARED = 0
 """The annotator of the copy that everyone works in, unless the document is blind."""
 NOBODY = -1
-_AS_ADDED = "coalesce((SELECT min(document) FROM old_versions WHERE current = id), id)"
+AS_ADDED = "coalesce((SELECT min(document) FROM old_versions WHERE current = id), id)"
 """An order in which a new version keeps its document's place."""
 _OWN_TOKENS = ("<i4", "<i4", "i1")
 
@@ -55,13 +55,13 @@ def select(db: Database, clauses: str, *parameters: object) -> list[Header]:
 
 def live(space: Workspace) -> list[Header]:
     """The project's documents, oldest first, without those in the bin or still being imported."""
-    return select(space.db, f"project = ? AND state = 'live' ORDER BY {_AS_ADDED}", space.project)
+    return select(space.db, f"project = ? AND state = 'live' ORDER BY {AS_ADDED}", space.project)
 
 
 def live_among(space: Workspace, ids: Iterable[int]) -> list[Header]:
     """Those of the ids that are live documents of this project, oldest first."""
     clauses = "id IN (SELECT value FROM json_each(?)) AND +project = ? AND +state = 'live'"
-    return select(space.db, f"{clauses} ORDER BY {_AS_ADDED}", to_json(list(ids)), space.project)
+    return select(space.db, f"{clauses} ORDER BY {AS_ADDED}", to_json(list(ids)), space.project)
 
 
 def find(space: Workspace, document: int, state: str = "live") -> Header:
