@@ -24,3 +24,16 @@ def test_a_documents_own_variety_overrules_the_projects(page, space):
     expect(page.get_by_text("Saved and applied")).to_be_visible()
     page.goto(f"{HOME}/")
     expect(shown).to_have_text(["Modern", "Biblical"])
+
+
+def test_an_upload_and_a_paste_state_their_variety(page):
+    page.goto(f"{HOME}/")
+    shown, choice = page.locator("td.variety"), page.locator("#about").get_by_label("Variety")
+    choice.select_option("biblical")
+    page.set_input_files("#files", {"name": "a.txt", "mimeType": "text/plain", "buffer": SHADE.encode()})
+    expect(shown).to_have_text(["Biblical"])
+    choice.select_option("modern")
+    page.get_by_label("Or paste Hebrew text").fill(RABBINIC)
+    page.get_by_role("button", name="Add", exact=True).click()
+    expect(shown).to_have_text(["Modern", "Biblical"])
+    assert_accessible(page)

@@ -134,3 +134,19 @@ def test_gold_only_writes_complete_sentences_and_counts_the_rest(client, space):
 
 def test_a_hebrew_file_name_downloads_through_waitress(server, document):
     assert "ישבנו" in server.client().get(f"export?format=tsv&document={document}")
+
+
+def test_an_upload_may_state_its_variety(client, store):
+    def sent(variety):
+        file = io.BytesIO(ONION.encode()), "onion.txt"
+        return (
+            client.post(f"{API}/documents", json={"text": SHADE, "variety": variety}),
+            client.post(f"{API}/documents", data={"file": file, "variety": variety}),
+        )
+
+    for refused in sent("klingon"):
+        assert refused.status_code == 400 and "rabbinic" in refused.text
+    sent("biblical")
+    Worker(store.db).finish()
+    assert [each["variety"] for each in client.get(f"{API}/documents").json["items"]] == ["biblical"] * 2
+    assert not store.db.value("SELECT 1 FROM jobs WHERE kind = 'rebuild'")

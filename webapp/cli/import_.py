@@ -1,6 +1,5 @@
 """`duck import`: adds files to a project."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,11 +9,10 @@ from duckseg.errors import UserError
 from duckseg.formats.reading import read_paths
 from duckseg.methods.thorough import installation
 from duckseg.model import Model
-from duckseg.text.document import Document
 from webapp.cli.batch import PATH, is_typed, model_option, variety_option
 from webapp.cli.progress import Progress
 from webapp.cli.store import opened, store_options
-from webapp.corpus.library.importing import Report, import_items
+from webapp.corpus.library.importing import Report, import_items, with_variety
 from webapp.corpus.library.updating import Versions
 from webapp.corpus.review.rereading import job as rereading
 from webapp.corpus.review.rereading import status
@@ -49,9 +47,7 @@ def command(
         Progress("Importing", is_typed(paths)) as progress,
         opened(data, project, create=True, model=model) as space,
     ):
-        items = read_paths(paths, gold)
-        if variety:
-            items = (replace(each, variety=variety) if isinstance(each, Document) else each for each in items)
+        items = with_variety(read_paths(paths, gold), variety or "")
         for _ in import_items(space, items, report, versions=Versions(update)):
             progress.stage = f"Importing: {len(report.documents):,} documents so far"
         if space.settings.method == "self-trained":

@@ -36,7 +36,8 @@ def submit_upload() -> int:
     files = [(file.filename, file.stream) for file in request.files.getlist("file") if file.filename]
     form = request.form
     gold, update = (form.get(name, "").lower() in ("1", "true", "on", "yes") for name in ("gold", "update"))
-    return uploads.submit_files(space(), files, form.get("category", ""), form.get("date", ""), gold, update)
+    about = {name: form.get(name, "") for name in ("category", "date", "variety")}
+    return uploads.submit_files(space(), files, **about, gold=gold, update=update)
 
 
 @blueprint.post("/documents")
@@ -46,7 +47,9 @@ def add_documents() -> tuple[Json, int]:
         job = submit_upload()
     else:
         new = json_body(shapes.NewDocument)
-        job = uploads.submit_text(space(), new.text, new.title or "", new.category or "", new.date or "")
+        job = uploads.submit_text(
+            space(), new.text, *(each or "" for each in (new.title, new.category, new.date, new.variety))
+        )
     return {"job": url_for(".job", job=job)}, 202
 
 

@@ -17,6 +17,7 @@ class NewDocument(Struct):
     title: str | None = None
     category: str | None = None
     date: str | None = None
+    variety: str | None = None
 
 
 class Action(Struct, kw_only=True):

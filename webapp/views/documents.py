@@ -46,6 +46,7 @@ def _page() -> str:
         rereading=status.shown(space()),
         jobs=running("import"),
         reports=[] if is_fragment() else jobs.unread_reports(space(), "import"),
+        project_variety=space().settings.variety,
         most_bytes=MAX_UPLOAD_BYTES,
         limit=megabytes(MAX_UPLOAD_BYTES),
     )
@@ -60,7 +61,7 @@ def upload() -> Response:
 @blueprint.post("/documents/paste")
 @needs("owner")
 def paste() -> Response:
-    fields = {name: request.form.get(name, "") for name in ("title", "category", "date")}
+    fields = {name: request.form.get(name, "") for name in ("title", "category", "date", "variety")}
     return job(uploads.submit_text(space(), typed("text"), **fields))
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem
@@ -106,6 +106,12 @@ def import_items(
                 on_publish()
             rescoring.rescore(space, [(copy, None) for copy in (*copies, *attached)])
         yield
+
+
+def with_variety(items: Iterable[Document | Problem], variety: str) -> Iterator[Document | Problem]:
+    """The documents read as this variety, if one is given."""
+    for item in items:
+        yield replace(item, variety=variety) if variety and isinstance(item, Document) else item
 
 
 def _capped(messages: list[str], more: list[str]) -> list[str]:

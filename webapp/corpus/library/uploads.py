@@ -17,10 +17,11 @@ from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, Releases, checked, checked_date, read_file, read_paths
 from duckseg.languages import HEBREW
 from duckseg.messages import Message, about
+from duckseg.methods.best.varieties import checked_variety
 from duckseg.text.document import Document
 from webapp.corpus.library import updating
 from webapp.corpus.library.filing import checked_name
-from webapp.corpus.library.importing import SHORT_BATCH, Report, import_items
+from webapp.corpus.library.importing import SHORT_BATCH, Report, import_items, with_variety
 from webapp.corpus.storage import jobs
 from webapp.corpus.storage.database import Database
 from webapp.corpus.storage.jobs import Job
@@ -36,10 +37,11 @@ def submit_files(
     date: str = "",
     gold: bool = False,
     update: bool = False,
+    variety: str = "",
 ) -> int:
     """Queues the import of (name, content) pairs, and returns the job's id.
 
-    The category and date go to the documents that state none, whatever their folder.
+    The category and date go to the documents that state none, whatever their folder, and a variety to all.
     With `update`, a file is the new version of the document with its id.
     """
     if not files:
@@ -47,12 +49,15 @@ def submit_files(
     payload = {
         "category": checked_name(category, Message("category")),
         "date": checked_date(date),
+        "variety": checked_variety(variety),
         "gold": gold,
     }
     return submit(space, "import", files, payload | {"update": update})
 
 
-def submit_text(space: Workspace, text: str, title: str = "", category: str = "", date: str = "") -> int:
+def submit_text(
+    space: Workspace, text: str, title: str = "", category: str = "", date: str = "", variety: str = ""
+) -> int:
     """Queues the import of pasted text, and returns the job's id. The title defaults to its first words."""
     title = checked_name(title, Message("title")) or " ".join(text[:200].split()[:6])[:60]
     try:
@@ -62,6 +67,7 @@ def submit_text(space: Workspace, text: str, title: str = "", category: str = ""
     except UserError as error:
         raise type(error)(about(title or Message("The pasted text"), error)) from None
     payload = {"category": document.category, "date": document.date, "pasted": True}
+    payload["variety"] = checked_variety(variety)
     return submit(space, "import", [(title, io.BytesIO(text.encode()))], payload)
 
 
@@ -109,7 +115,7 @@ def run(space: Workspace, job: Job) -> Iterator[float]:
         job.result = asdict(report)
         jobs.save(space.db, job)
 
-    items = countable(_items(space.db, job))
+    items = countable(with_variety(_items(space.db, job), job.payload.get("variety", "")))
     rule = updating.Versions(job.payload["update"]) if "update" in job.payload else None
     for _ in import_items(space, items, report, remember, SHORT_BATCH, rule):
         # Files with cuts are read well before they are imported.
