@@ -124,7 +124,8 @@ def segment(
         inputs = CorpusInputs.ranked(
             model.varieties, model.reranker, corpus, varieties, levels, weights, reread
         )
-        corpus, probabilities = inputs.corpus, scoring.probabilities(model.reranker, inputs)
+        parts = [scoring.probabilities(model.reranker, part) for part in inputs.in_parts()]
+        corpus, probabilities = inputs.corpus, np.concatenate(parts)
     else:
         probabilities = _OVER_LISTED_CANDIDATES[method](model, corpus, tokens, levels)
     if unknown_words:

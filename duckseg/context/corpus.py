@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +11,12 @@ from duckseg.candidates.affixes import Affixes, Pattern, affixes_for
 from duckseg.candidates.vocabulary import Batch, Vocabulary
 from duckseg.context.language import language_witnesses
 from duckseg.context.levels import NEARBY
-from duckseg.context.witnesses import Witnesses, in_context, may_share_host, size_scale
+from duckseg.context.witnesses import Witnesses, in_context, size_scale
 from duckseg.text.document import Break, Cuts, Document, Tokens
 from duckseg.text.forms import form_of
 from duckseg.text.tokenizer import tokens_of
 from duckseg.util.arrays import Ints, Keys, firsts, renumbered, take_rows
+from duckseg.util.hashing import KeyFilter
 
 
 class Numbering(dict[str, int]):
@@ -56,6 +58,7 @@ class Corpus:
         self._listed = self.vocabulary, self.form
         """Only the readings that the affix lists allow make a word a witness."""
         self._contexts: dict[str, Ints] = {}
+        self._wide_witnesses: dict[tuple[str, bool], Witnesses] = {}
 
     def __len__(self) -> int:
         return len(self.form)
@@ -142,6 +145,13 @@ class Corpus:
         """The level's counts, for scoring the given tokens."""
         if level == "language":
             return language_witnesses(self.vocabulary.affixes, len(tokens))
+        if level in NEARBY:
+            return self._counted(level, tokens, scaled)
+        if (level, scaled) not in self._wide_witnesses:
+            self._wide_witnesses[level, scaled] = self._counted(level, tokens[:0], scaled)
+        return replace(self._wide_witnesses[level, scaled], context=self.contexts(level)[tokens])
+
+    def _counted(self, level: str, tokens: Ints, scaled: bool) -> Witnesses:
         context, (listed, form) = self.contexts(level), self._listed
         asked = context[tokens]
         if level in NEARBY and len(tokens):
@@ -153,7 +163,8 @@ class Corpus:
         amounts = np.repeat(counts * scale, lengths)
         if level in NEARBY and 4 * len(tokens) < len(form):
             # With few tokens to score, most cells bear on none, and dropping them spares most of the sort.
-            rows = np.flatnonzero(may_share_host(cells, _cells(self.vocabulary, self.form[tokens], asked)[0]))
+            hosts = KeyFilter(_cells(self.vocabulary, self.form[tokens], asked)[0])
+            rows = np.flatnonzero(hosts.may_hold(cells))
             cells, amounts = cells[rows], amounts[rows]
         return Witnesses.tally(cells, amounts, asked)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from duckseg.candidates.vocabulary import SLOT_BITS, SLOT_MASK, Batch
 from duckseg.context.levels import REFERENCE_SIZE
-from duckseg.util.arrays import Floats, Ints, Keys, Mask, ranges, sums, take_rows
+from duckseg.util.arrays import Floats, Ints, Keys, ranges, sums, take_rows
 
 _CONTEXT_STEP = np.uint64(0xD6E8FEB86659FD93)
 _NO_CELL = np.array([np.iinfo(np.uint64).max], np.uint64)
@@ -19,14 +19,6 @@ _SCALING = 0.75
 def in_context(cells: Keys, context: Ints) -> Keys:
     """Moves each cell to a place of its context's own, so that one table serves all contexts of a level."""
     return cells + ((context.astype(np.uint64) * _CONTEXT_STEP) << SLOT_BITS)
-
-
-def may_share_host(cells: Keys, others: Keys) -> Mask:
-    """True for every cell with the host and context of one of the others, and for a few more."""
-    bits = len(others).bit_length() + 4
-    is_asked = np.zeros(1 << bits, bool)
-    is_asked[others >> np.uint64(64 - bits)] = True
-    return is_asked.take(cells >> np.uint64(64 - bits))
 
 
 def size_scale(level: str, sizes: Ints) -> Floats:

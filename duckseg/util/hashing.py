@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from duckseg.util.arrays import Ints, Keys, firsts
+from duckseg.util.arrays import Ints, Keys, Mask, firsts
 from duckseg.util.final_letters import FINALS
 
 BASE = 0x9E3779B97F4A7C15
@@ -53,6 +53,19 @@ class Spellings:
         keys = self._substrings.keys(self._first[forms] + off_start, self._first[forms + 1] - off_end)
         keys = (keys ^ (keys >> np.uint64(31))) * SPREAD
         return keys ^ (keys >> np.uint64(29))
+
+
+class KeyFilter:
+    """A Bloom filter with one hash, which is a key's high bits."""
+
+    def __init__(self, keys: Keys) -> None:
+        bits = len(keys).bit_length() + 4
+        self._shift, self._is_used = np.uint64(64 - bits), np.zeros(1 << bits, bool)
+        self._is_used[keys >> self._shift] = True
+
+    def may_hold(self, keys: Keys) -> Mask:
+        """True for every key with the high bits of one of its own, and for a few more."""
+        return self._is_used.take((keys >> self._shift).view(np.int64))
 
 
 def _powers(base: int, highest: int) -> Keys:

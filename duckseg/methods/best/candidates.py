@@ -9,7 +9,7 @@ from duckseg.candidates.affixes import Affixes, Candidate, Pattern, affixes_for
 from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best.reranker import Reranker
 from duckseg.text.document import Cuts
-from duckseg.util.arrays import Floats, Ints, Mask, sums
+from duckseg.util.arrays import Floats, Ints, Mask, sums, take_rows
 
 LostSpaces = Mapping[str, tuple[Cuts, float]]
 """By form: its cuts if it is two words, and how likely that is."""
@@ -70,15 +70,19 @@ def prior_with_unlisted(batch: Batch, ranked_prior: Floats, offered: Ints | None
 
     `offered` are the candidates that second opinions chose.
     """
-    if not batch.vocabulary.unlisted_counts.any():
+    vocabulary = batch.vocabulary
+    tokens = np.flatnonzero(vocabulary.unlisted_counts[batch.form])
+    if not len(tokens):
         return ranked_prior
-    shares = batch.vocabulary.unlisted[batch.candidate]
-    if offered is not None:
-        shares[offered[shares[offered] == _OFFERED_ELSEWHERE]] = _OFFERED_HERE
-    is_ranked = shares == 0
-    left = np.maximum(1 - sums(batch.token, shares), _LEARNT_AFFIX)
-    prior: Floats = np.log(np.where(is_ranked, left[batch.token], shares))
-    prior[is_ranked] += ranked_prior
+    places, part = take_rows(batch.first, tokens)[0], Batch(vocabulary, batch.form[tokens])
+    shares = vocabulary.unlisted[part.candidate]
+    if offered is not None and len(offered):
+        shares[(shares == _OFFERED_ELSEWHERE) & np.isin(places, offered)] = _OFFERED_HERE
+    is_ranked, prior = np.ones(batch.first[-1], bool), np.zeros(batch.first[-1], ranked_prior.dtype)
+    is_ranked[places] = shares == 0
+    prior[is_ranked] = ranked_prior
+    left = np.maximum(1 - sums(part.token, shares), _LEARNT_AFFIX)
+    prior[places] += np.log(np.where(shares == 0, left[part.token], shares))
     return prior
 
 

@@ -1,6 +1,6 @@
 """`best` over a corpus in memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,8 @@ from duckseg.methods.best.varieties import Varieties
 from duckseg.methods.duck.in_corpus import duck_over, duck_scores, wide_examples
 from duckseg.text.document import VARIETIES, Break
 from duckseg.util.arrays import Floats, Ints, firsts
+
+_PART = 200_000
 
 
 class CorpusInputs:
@@ -75,6 +77,14 @@ class CorpusInputs:
             corpus = corpus.with_candidates(Vocabulary(listed.forms, listed.affixes, found))
         prior = prior_with_unlisted(corpus.batch(tokens), prior)
         return cls(corpus, tokens, prior, levels, weights, variety)
+
+    def in_parts(self) -> Iterator["CorpusInputs"]:
+        """The same tokens a part at a time, since the reranker's features take 600 bytes a token."""
+        first = self.batch.first
+        for start in range(0, len(self._tokens), _PART):
+            tokens = self._tokens[start : start + _PART]
+            prior = self.prior[first[start] : first[start + len(tokens)]]
+            yield CorpusInputs(self.corpus, tokens, prior, self._levels, self._weights, self._variety)
 
     @cached_property
     def words(self) -> Words:
