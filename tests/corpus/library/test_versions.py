@@ -360,6 +360,6 @@ def test_a_new_version_keeps_its_place_in_search_and_in_the_list(space):
         return [(line.document.title, line.word) for line in lines(space, **query)]
 
     assert hits(form="בצל") == [("first", "בְּצֵל"), ("second", "בָּצָל"), ("third", "בְּצֵל")]
-    assert hits(form="בְּצֵל") == [("first", "בְּצֵל"), ("third", "בְּצֵל")]
+    assert hits(form="בְּצֵל", points=True) == [("first", "בְּצֵל"), ("third", "בְּצֵל")]
     assert hits(form="הירוק") == [("first", "הגדול")]
     assert [each.title for each in DocumentList(space).page("newest", -1)] == ["third", "second", "first"]
