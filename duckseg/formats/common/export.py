@@ -10,6 +10,8 @@ from operator import getitem
 from duckseg.candidates.segmented import Segmented
 from duckseg.text.document import Break, Cuts
 
+MOST_CACHED_WORDS = 50_000
+"""A writer spells a word with its cuts once, for all its tokens."""
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 

@@ -11,7 +11,7 @@ from duckseg.candidates.segmented import Segmented
 from duckseg.errors import UserError
 from duckseg.formats.common import bars
 from duckseg.formats.common.builder import Builder, NewDocument, build, comment_parts, is_newdoc, metadata
-from duckseg.formats.common.export import Export, all_cuts, one_line
+from duckseg.formats.common.export import MOST_CACHED_WORDS, Export, all_cuts, one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.formats.filetypes.conllu import misc
 from duckseg.formats.filetypes.csv import is_table, read_table
@@ -22,7 +22,6 @@ from duckseg.text.forms import has_hebrew
 MACHINE_COMMENT = "# cuts = machine"
 _REFERENCE = "ref"
 _NOT_GOLD = {"machine", "file", "settled", "excluded"}
-_MOST_CACHED_ROWS = 50_000
 _OTHER_SPACE = re.compile(r"[^\S ]")
 _HEADINGS = {"token", "word", "form", "מילה", "תמנית"}
 _QUOTED = re.compile(r'"((?>(?:[^"]|"")+))"')
@@ -181,7 +180,7 @@ def _first_columns(segmented: Segmented) -> list[str]:
     ]
 
 
-@lru_cache(_MOST_CACHED_ROWS)
+@lru_cache(MOST_CACHED_WORDS)
 def _row(word: str, cuts: Cuts) -> str:
     word = _OTHER_SPACE.sub(" ", word)
     return f"{word}\t{bars.joined(pieces_of(word, cuts))}"

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import unescape
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common import bars
 from duckseg.formats.common.builder import Builder, NewDocument, build
-from duckseg.formats.common.export import Export, all_cuts, escaped, one_line
+from duckseg.formats.common.export import MOST_CACHED_WORDS, Export, all_cuts, escaped, one_line
 from duckseg.formats.common.source import Results, Source
 from duckseg.messages import Message
-from duckseg.text.document import Document, cuts_of, pieces_of
+from duckseg.text.document import Cuts, Document, cuts_of, pieces_of
 
 _STATUSES = {"gold", "settled", "file", "machine", "excluded"}
 _TAG = re.compile(r"<(/?[A-Za-z_?!][\w.-]*)([^\t]*)>")
@@ -18,6 +19,7 @@ _ATTRIBUTE = re.compile(r"""\s([\w:.-]+)=(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d+|#x[0-9A-Fa-f]+);")
 _COMMENTS = {"title": "meta::title", "category": "meta::domain", "date": "meta::date"}
 _NONE = "_"
+_SPACE = re.compile(r"\s")
 
 
 def read(source: Source) -> Results:
@@ -82,13 +84,20 @@ def write(documents: Iterable[Segmented], export: Export) -> Iterator[str]:
 
 
 def _sentences(segmented: Segmented, export: Export) -> Iterator[str]:
-    spans, cuts = segmented.tokens.spans(), all_cuts(segmented)
+    columns = map(_word_columns, segmented.words, all_cuts(segmented))
+    labels = {label: escaped(label, quotes=False) or _NONE for label in set(segmented.references)}
+    rows = [
+        f"{word}\t{status}\t{labels[label]}"
+        for word, status, label in zip(columns, segmented.statuses, segmented.references, strict=True)
+    ]
+    is_glued = [False, *(segmented.tokens.ends[:-1] == segmented.tokens.starts[1:]).tolist()]
     for number, (opens_paragraph, tokens) in enumerate(export.sentences(segmented)):
-        lines = ["</p>", "<p>", "<s>"] if number and opens_paragraph else ["<s>"]
-        for token in tokens:
-            if token != tokens[0] and spans[token - 1][1] == spans[token][0]:
-                lines.append("<g/>")
-            word = re.sub(r"\s", " ", segmented.words[token])
-            pieces, label = bars.joined(pieces_of(word, cuts[token])), segmented.references[token] or _NONE
-            lines.append(escaped(f"{word}\t{pieces}\t{segmented.statuses[token]}\t{label}", quotes=False))
-        yield "\n".join([*lines, "</s>\n"])
+        opening = ["</p>", "<p>", "<s>"] if number and opens_paragraph else ["<s>"]
+        later = (f"<g/>\n{rows[token]}" if is_glued[token] else rows[token] for token in tokens[1:])
+        yield "\n".join([*opening, rows[tokens[0]], *later, "</s>\n"])
+
+
+@lru_cache(MOST_CACHED_WORDS)
+def _word_columns(word: str, cuts: Cuts) -> str:
+    word = _SPACE.sub(" ", word)
+    return escaped(f"{word}\t{bars.joined(pieces_of(word, cuts))}", quotes=False)

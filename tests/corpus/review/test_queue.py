@@ -28,6 +28,16 @@ def test_the_most_useful_group_comes_first(space):
     assert sum(worth[:40]) > 0.9 * sum(sorted(worth)[-40:])
 
 
+def test_the_order_is_the_same_without_the_rows_heads(space):
+    """A store of the first release has none."""
+    add(space, ONION, "onion"), add(space, SHADE, "shade")
+    accept(space, queue.next_items(space, 1)[0])
+    with_heads = list(ordering.in_order(space, ordering.EVERYTHING, ()))
+    space.db.run("UPDATE queue SET head = NULL")
+    assert list(ordering.in_order(space, ordering.EVERYTHING, ())) == with_heads
+    assert len(with_heads) > 10
+
+
 def test_following_the_queue_decides_every_ambiguous_token_once(space):
     add(space, ONION, "onion"), add(space, SHADE, "shade")
     seen = []

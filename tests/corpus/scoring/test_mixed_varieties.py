@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from duckseg.errors import UserError
+from duckseg.methods.best import in_corpus
 from duckseg.model import Model
 from duckseg.pipeline import segment
 from duckseg.text.document import Document
@@ -14,8 +15,9 @@ from tests.support.store import add, choose, probability, spans_of, verdicts_of
 from tests.support.varieties import POINTED, RABBINIC
 from webapp.corpus.library import exporting, filing, maintenance, model_export, projects
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import edits, queue, undo
+from webapp.corpus.review import edits, queue, rescoring, undo
 from webapp.corpus.scoring import adaptations, explaining
+from webapp.corpus.storage import jobs
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
 
@@ -81,6 +83,30 @@ def test_an_exported_model_cuts_a_mixed_corpus_as_the_project_does(space, mixed)
     for stored, found in zip(exporting.segmented(space), direct, strict=True):
         assert (stored.variety, stored.options) == (found.variety, found.options)
         assert np.abs(stored.probabilities - found.probabilities).max() < 0.02
+
+
+def test_a_learnt_model_scores_a_corpus_in_parts_as_it_does_whole(space, mixed, monkeypatch):
+    for reading in ARAMAIC[:2]:
+        choose(space, mixed[0], reading)
+    model = Model.load(io.BytesIO(model_export.model_bytes(settle(space))))
+    model.reranker.weights.update(duck=0.3, host_witnesses=0.2)
+
+    def probabilities():
+        found = segment([Document("", text) for text in (MODERN, RABBINIC, POINTED)], model=model)
+        return np.concatenate([each.probabilities for each in found])
+
+    whole = probabilities()
+    monkeypatch.setattr(in_corpus, "_PART", 7)
+    assert probabilities() == pytest.approx(whole)
+
+
+@pytest.mark.parametrize(("batch", "rescores"), [(1000, False), (1, True)])
+def test_only_a_rebuild_in_several_batches_rescores_the_project(space, mixed, monkeypatch, batch, rescores):
+    monkeypatch.setattr(rescoring, "BATCH_TOKENS", batch)
+    for document in mixed[1:]:
+        filing.set_variety(space, document, "modern")
+    assert varieties(settle(space)) == ["modern"] * 3
+    assert (jobs.last_finished(space, "rescore") is not None) == rescores
 
 
 def test_the_projects_variety_goes_along_with_its_model(space, mixed):

@@ -21,6 +21,7 @@ from webapp.corpus.text.opinions import Label, are_all_on_cuts, disputed_edits, 
 
 BATCH = 400
 """Tokens that one short transaction can update."""
+_FEW_TOKENS = 100
 
 
 class Verdict(NamedTuple):
@@ -74,6 +75,9 @@ def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, 
     columns = "SELECT start, end, state, cuts, how, entry FROM"
     if tokens is None:
         rows = db.rows(f"{columns} verdicts WHERE document = ? AND annotator = ?", copy.id, copy.annotator)
+    elif len(tokens) > _FEW_TOKENS and _are_fewer_than(db, copy, len(tokens)):
+        everywhere = verdicts(db, copy)
+        return {token: everywhere[token] for token in tokens[np.isin(tokens, list(everywhere))].tolist()}
     else:
         rows = db.rows(
             f"{columns} json_each(?) CROSS JOIN verdicts ON document = ? AND annotator = ? AND start = value",
@@ -89,6 +93,11 @@ def verdicts(db: Database, copy: Copy, tokens: Ints | None = None) -> dict[int, 
         )
         if span == (start, end) and not excluded
     }
+
+
+def _are_fewer_than(db: Database, copy: Copy, count: int) -> bool:
+    sql = "SELECT 1 FROM verdicts WHERE document = ? AND annotator = ? LIMIT 1 OFFSET ?"
+    return not db.value(sql, copy.id, copy.annotator, count)
 
 
 def is_in(db: Database, document: int) -> bool:

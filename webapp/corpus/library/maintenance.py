@@ -18,8 +18,6 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import counts, documents, lexicon, token_tables
 from webapp.corpus.text.documents import SHARED
 
-_LONG_BATCH = 600_000
-"""Tokens rebuilt at once. A longer batch does each distinct form's work less often."""
 _DOCUMENT_VOTES = (
     "SELECT document, annotator, form, form_cuts, project, count(*) FROM verdicts"
     " WHERE project = ? AND state = 'gold' GROUP BY 1, 2, 3, 4"
@@ -87,14 +85,16 @@ def rebuild_project(space: Workspace, on_progress: Callable[[float], None]) -> l
         weights.recompute(space)
         lexicon.forget_forms(space)
         dictionary.forget(space)
-        for batch, share in rebuilding.headers_in_batches(space, documents.live(space), _LONG_BATCH):
+        for batch, share in rebuilding.headers_in_batches(
+            space, documents.live(space), rescoring.LONG_BATCH_TOKENS
+        ):
             rebuilding.rebuild(space, batch)
             on_progress(share * 0.6)
         _mend_tallies(space)
         rebuilding.prune_lexicon(space)
         rereading.plan_all(space)
         learning.learn(space)
-        for share in rescoring.rescore_project(space, batch=_LONG_BATCH):
+        for share in rescoring.rescore_project(space, batch=rescoring.LONG_BATCH_TOKENS):
             on_progress(0.6 + share * 0.4)
     after = _fingerprints(space)
     # Decisions that were made meanwhile explain any difference.

@@ -125,13 +125,15 @@ def outdated(space: Workspace) -> list[Header]:
 
 def bring_up_to_date(space: Workspace, done: float) -> Iterator[float]:
     """The job that rebuilds the `outdated` documents. It resumes from the share `done`, and yields it."""
+    in_parts = done > 0
     for batch, share in headers_in_batches(space, outdated(space), rescoring.BATCH_TOKENS):
+        in_parts |= share < 1
         copies = rebuild(space, batch)
         rescoring.rescore(space.reopened(), [(copy, None) for copy in copies])
         yield done + (1 - done) * share * 0.9  # Short of 1, so that a resumed run can still gain.
     prune_lexicon(space)
-    # The first batches were scored before the later ones had their forms indexed.
-    jobs.enqueue_once(space, "rescore")
+    if in_parts:  # The first batches were scored before the later ones had their forms indexed.
+        jobs.enqueue_once(space, "rescore")
     space.ask_to_learn()
 
 

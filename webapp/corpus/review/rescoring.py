@@ -19,6 +19,8 @@ from webapp.corpus.text.documents import SHARED, Header
 
 BATCH_TOKENS = 150_000
 """Tokens scored at once: enough to share the work on common forms, few enough to keep memory flat."""
+LONG_BATCH_TOKENS = 600_000
+"""The same where nothing waits between batches. A longer one does each distinct form's work less often."""
 _REFRESHED_TOKENS = 30_000
 _REFRESHED_DOCUMENTS = 300
 

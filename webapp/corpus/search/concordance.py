@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -55,13 +56,18 @@ def lines(hits: Hits, places: Ints) -> list[Line]:
         scored = Scored(hits.space, list(hits.selections(ascending[part])))
         hosts = starts_host(hits.stream.dictionary, hits.stream.analyses[ascending[part] + 1])
         from_file = scored.from_file
+        labels = chain.from_iterable(
+            references.at(hits.space.db, copy.id, copy.table.tokens.starts[tokens].tolist())
+            for copy, tokens in scored.selections
+        )
         found += (
-            _line(scored, place, each, from_file.get(place)) for place, each in enumerate(hosts.tolist())
+            _line(scored, place, label, precedes_host, from_file.get(place))
+            for place, (label, precedes_host) in enumerate(zip(labels, hosts.tolist(), strict=True))
         )
     return [found[index] for index in np.searchsorted(ascending, places).tolist()]
 
 
-def _line(scored: Scored, place: int, precedes_host: bool, from_file: Cuts | None) -> Line:
+def _line(scored: Scored, place: int, reference: str, precedes_host: bool, from_file: Cuts | None) -> Line:
     copy, candidates, verdict = scored.copy(place), scored.ranked([place]), scored.verdicts.get(place)
     before, after = copy.around(int(scored.token[place]), _CONTEXT_TOKENS)
     status, cuts = "machine" if copy.table.needs_choice[scored.token[place]] else "settled", candidates[0][0]
@@ -70,7 +76,7 @@ def _line(scored: Scored, place: int, precedes_host: bool, from_file: Cuts | Non
     return Line(
         document=copy.header,
         span=scored.span(place),
-        reference=references.at(scored.space.db, copy.id, [scored.span(place)[0]])[0],
+        reference=reference,
         before=before,
         word=scored.word(place),
         after=after,

@@ -22,6 +22,8 @@ MAX_BYTES = 1024 * MEGABYTE
 _MAX_UNPACKED_BYTES = 8 * MAX_BYTES
 _PART_BYTES, _MAX_PART_BYTES = 4 * MEGABYTE, 400 * MEGABYTE
 """A part is larger only where one row is."""
+_COMPRESSION = 4
+"""The default level takes four times as long on Hebrew, and the download waits for it."""
 _MANIFEST = "duck-project.json"
 
 
@@ -43,7 +45,7 @@ def has_blind_documents(space: Workspace) -> bool:
 
 def write(space: Workspace, file: IO[bytes], with_blind_work: bool = False) -> None:
     """One consistent state of the project. Blind work is only for someone who can read the store itself."""
-    with space.db.snapshot(), ZipFile(file, "w", ZIP_DEFLATED) as archive:
+    with space.db.snapshot(), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION) as archive:
         if not with_blind_work and has_blind_documents(space):
             raise Forbidden(
                 Message(

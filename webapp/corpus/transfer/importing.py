@@ -22,7 +22,7 @@ from webapp.corpus.transfer import archive, checks
 from webapp.corpus.transfer.tables import Table, tables_of
 
 JOB = "import-project"
-_CHARACTERS_AT_ONCE = 1_000_000
+_CHARACTERS_AT_ONCE = 5 * rescoring.LONG_BATCH_TOKENS
 _BYTES_AT_ONCE, _ROWS_AT_ONCE = 1_000_000, 500
 _Ids = dict[str, dict[int, int]]
 """By table, each id of the file with the one that it has here."""
@@ -192,7 +192,7 @@ def _derive(space: Workspace, on_progress: Callable[[float], None]) -> None:
         done += len(batch)
         on_progress(0.6 * done / len(headers))
     learning.learn(space.reopened())
-    for share in rescoring.rescore_project(space.reopened()):
+    for share in rescoring.rescore_project(space.reopened(), batch=rescoring.LONG_BATCH_TOKENS):
         on_progress(0.6 + 0.4 * share)
 
 

@@ -13,7 +13,7 @@ from more_itertools import chunked
 
 from duckseg.candidates.segmented import Segmented
 from duckseg.formats.common.builder import comment_parts, is_newpar, metadata
-from duckseg.formats.common.export import Export, all_cuts, one_line
+from duckseg.formats.common.export import MOST_CACHED_WORDS, Export, all_cuts, one_line
 from duckseg.formats.filetypes.conllu import misc, tree
 from duckseg.formats.filetypes.conllu.rows import (
     COLUMNS_COMMENT,
@@ -32,7 +32,6 @@ from duckseg.formats.filetypes.conllu.rows import (
 from duckseg.formats.filetypes.conllu.spacing import Spacing
 from duckseg.text.document import Cuts, pieces_of
 
-_MOST_CACHED_WORDS = 50_000
 _LINES_AT_ONCE = 5_000
 """A text with no punctuation is one sentence, which must not be held whole."""
 _nfc = partial(normalize, "NFC")
@@ -197,8 +196,10 @@ class _Writer:
         return comments + [f"# {key} = {value}" for key, value in ours.items()]
 
 
-@lru_cache(_MOST_CACHED_WORDS)
+@lru_cache(MOST_CACHED_WORDS)
 def _form_and_pieces(word: str, cuts: Cuts) -> tuple[str, Sequence[str]]:
     """The validator allows no space in a token, though a TSV file or an annotator may have put one there."""
+    if word.isalpha():
+        return word, pieces_of(word, cuts)
     pieces = [bare for piece in pieces_of(word, cuts) if (bare := "".join(piece.split()))] or ["_"]
     return "".join(pieces), pieces

@@ -1,17 +1,18 @@
 """Writes TEI with `w` and `m`: a document's own file where it came as one, and a `teiCorpus` for several."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from more_itertools import spy
 
 from duckseg.candidates.segmented import Segmented
-from duckseg.formats.common.export import Export, all_cuts, escaped
+from duckseg.formats.common.export import MOST_CACHED_WORDS, Export, all_cuts, escaped
 from duckseg.formats.common.markup import Element, Markup
 from duckseg.formats.filetypes.tei.annotating import Edit, changed_tag, edited, edits_for
 from duckseg.formats.filetypes.tei.labels import OUR_UNIT
 from duckseg.formats.filetypes.tei.reader import OUR_CATEGORY, OUR_ID
 from duckseg.formats.filetypes.tei.words import STATUS, tag_for
-from duckseg.text.document import Document, pieces_of
+from duckseg.text.document import Cuts, Document, pieces_of
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NAMESPACE = 'xmlns="http://www.tei-c.org/ns/1.0"'
@@ -88,6 +89,7 @@ def _header(document: Document) -> str:
 def _new_file(segmented: Segmented, export: Export) -> Iterator[str]:
     yield f'<TEI {_NAMESPACE}>\n{_header(segmented.document)}<text xml:lang="he"><body>\n<p>'
     spans, cuts, text = segmented.tokens.spans(), all_cuts(segmented), segmented.document.text
+    words, statuses, references = segmented.words, segmented.statuses, segmented.references
     label, previous = "", -2
 
     def sentence(tokens: Sequence[int]) -> Iterator[str]:
@@ -96,15 +98,19 @@ def _new_file(segmented: Segmented, export: Export) -> Iterator[str]:
             gap = text[spans[previous][1] : spans[token][0]] if previous == token - 1 else " "
             if token != tokens[0]:
                 yield " " if gap.isspace() else escaped(gap)
-            if label != (label := segmented.references[token]):
+            if label != (label := references[token]):
                 yield f'<milestone unit="{OUR_UNIT}" n="{escaped(label)}"/>'
-            word, previous = segmented.words[token], token
-            pieces = pieces_of(word, cuts[token])
-            inside = "".join(f"<m>{escaped(each)}</m>" for each in pieces) if cuts[token] else escaped(word)
-            tag = tag_for(word, cuts[token])
-            yield f'<{tag} ana="{STATUS}{segmented.statuses[token]}">{inside}</{tag}>'
+            previous = token
+            yield _element(words[token], cuts[token], statuses[token])
 
     for number, (opens_paragraph, tokens) in enumerate(export.sentences(segmented)):
         opening = "" if not number else "</p>\n<p>" if opens_paragraph else "\n"
         yield f"{opening}<s>{''.join(sentence(tokens))}</s>"
     yield "</p>\n</body></text>\n</TEI>\n"
+
+
+@lru_cache(MOST_CACHED_WORDS)
+def _element(word: str, cuts: Cuts, status: str) -> str:
+    inside = "".join(f"<m>{escaped(each)}</m>" for each in pieces_of(word, cuts)) if cuts else escaped(word)
+    tag = tag_for(word, cuts)
+    return f'<{tag} ana="{STATUS}{status}">{inside}</{tag}>'
