@@ -24,7 +24,7 @@ from duckseg.methods.best.varieties import checked_variety
 from duckseg.methods.duck.fitted import OWN_WEIGHTS
 from duckseg.methods.ranker.lexicon import Lexicon
 from duckseg.methods.ranker.model import LostSpaceWeights, file_names
-from duckseg.methods.ranker.points import POINTS_FILE
+from duckseg.methods.ranker.points import POINTS_FILE, PointTables
 from duckseg.methods.ranker.tables import DIGEST_BITS
 from duckseg.methods.thorough.adapter import BlendWeights
 from duckseg.text.document import VARIETIES
@@ -238,8 +238,9 @@ def _require_table(name: str, steps: NDArray[Any], rows: NDArray[Any]) -> None:
 
 def _points(content: bytes, shipped: bytes) -> None:
     arrays = _arrays(content, arrays_in(shipped))
-    _require_table("points", **arrays)
-    _require_within("points", arrays["rows"], _LARGEST_PARAMETER)
+    for name in PointTables._fields:
+        _require_table(name, arrays[f"{name}/steps"], arrays[f"{name}/rows"])
+    _require_within("weights", arrays["weights/rows"], _LARGEST_PARAMETER)
 
 
 def _reranker_arrays(content: bytes, shipped: bytes) -> None:

@@ -11,7 +11,7 @@ from duckseg.methods.thorough import blend, installation, loading
 from duckseg.model import Model
 from duckseg.training.distillation import distil, fit_blend
 from duckseg.training.homographs import Homographs
-from duckseg.training.points import dictionary_words, train_points
+from duckseg.training.points import dictionary_words, headwords, train_points
 from duckseg.training.ranker.data import TrainingData
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.pipeline import Report, SelfTraining
@@ -25,9 +25,9 @@ from duckseg.training.varieties import train_varieties
 def with_points_and_classifier(model: Model, data: Path, read: Read, report: Report) -> Model:
     """The two small parts that need the older Hebrew."""
     report("Fitting the vowel points")
-    points = train_points(
-        Corpus([*read(BIBLE[0]), *dictionary_words(data / "lexicons")], affixes_of("biblical"))
-    )
+    lexicons, affixes = data / "lexicons", affixes_of("biblical")
+    gold = Corpus([*read(BIBLE[0]), *dictionary_words(lexicons)], affixes)
+    points = train_points(gold, Corpus(headwords(lexicons), affixes))
     report("Counting each variety's words")
     texts = {
         name: [

@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.model import Ranker
-from duckseg.methods.ranker.points import has_points
 from duckseg.methods.ranker.scoring import prior
+from duckseg.methods.ranker.vowels import has_points
 from duckseg.methods.thorough.adapter import BlendWeights
 from duckseg.methods.thorough.blend import Ask, blended, doubtful, reread
 from duckseg.methods.thorough.passages import passages

@@ -8,10 +8,13 @@ from scipy.sparse import csr_array
 
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.letters import joined
-from duckseg.methods.ranker.points import PointedTokens, PointWeights, point_features
+from duckseg.methods.ranker.points import PointTables, PointWeights, point_features
+from duckseg.methods.ranker.tables import Table
+from duckseg.methods.ranker.vowels import Vowels
 from duckseg.text.document import Document, cuts_of
 from duckseg.text.forms import form_of, surface_cuts
-from duckseg.training.ranker.labels import labelled_tokens
+from duckseg.training.meanings import lexicons as dictionaries
+from duckseg.training.pointings import Labelled, count_pointings
 from duckseg.training.ranker.tags import rows
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax
 
@@ -41,23 +44,31 @@ def dictionary_words(lexicons: Path) -> list[Document]:
     return documents
 
 
-def train_points(corpus: Corpus) -> PointWeights:
-    """From the pointed words that have gold.
+def headwords(lexicons: Path) -> list[Document]:
+    """Wiktionary's pointed headwords, all uncut. They bring the names, loanwords and adjectives."""
+    words = set()
+    for path in lexicons.glob("wiktionary-forms.tsv"):
+        listed = {headword for headword, *_ in dictionaries.rows(path)}
+        words |= {sense.pointed for spelling, sense in dictionaries.wiktionary(path) if spelling in listed}
+    return [Document("", word, gold={(0, len(word)): ()}) for word in sorted(words) if word]
 
-    How common each affix is gets weights of its own, which are then dropped: the ranker knows that already.
-    """
-    choices = corpus.gold_choices()
-    tokens = labelled_tokens(corpus, choices)
-    pointed = PointedTokens.among(corpus, tokens)
-    spans, random = pointed.spans, np.random.default_rng(0)
-    chosen = spans.first[pointed.spelling] + choices[tokens[pointed.places]]
+
+def train_points(gold: Corpus, uncut: Corpus) -> PointWeights:
+    """From the pointed words that have gold, and from a dictionary's headwords."""
+    words = Labelled.of(gold)
+    return PointWeights.of(PointTables(_weights(words), *count_pointings(words, Labelled.of(uncut))))
+
+
+def _weights(words: Labelled) -> Table:
+    """How common each affix is gets weights of its own, which are then dropped: the ranker knows that."""
+    spans, random = words.spans, np.random.default_rng(0)
     # Frequent words would otherwise drown the patterns that rare ones need.
-    targets = np.sqrt(np.bincount(chosen, minlength=spans.first[-1]))
-    keys = point_features(spans, pointed.vowels)
+    targets = np.sqrt(words.counts)
+    keys = point_features(spans, words.vowels)
     _, feature, uses = np.unique(keys, return_inverse=True, return_counts=True)
-    partly = [tuple(each * (random.random() < _KEPT_POINTS) for each in word) for word in pointed.vowels]
+    partly = [tuple(each * (random.random() < _KEPT_POINTS) for each in word) for word in words.vowels.words]
     # Each word is learnt a second time without the features that no other word has, as if it were new.
-    versions = np.hstack([keys, keys * (uses[feature] > 1), point_features(spans, partly)])
+    versions = np.hstack([keys, keys * (uses[feature] > 1), point_features(spans, Vowels(partly))])
     letters = spans.letters.keys
     affixes = [
         joined(letters(spans.start, spans.stem_start), 1),
@@ -69,7 +80,7 @@ def train_points(corpus: Corpus) -> PointWeights:
         firsts(np.tile(np.diff(spans.first), 3)),
     )
     is_kept = (np.abs(weights) >= _SMALLEST_WEIGHT) & ~np.isin(distinct, affixes)
-    return PointWeights.of(distinct[is_kept], weights[is_kept])
+    return Table.of(distinct[is_kept], weights[is_kept].astype(np.float16))
 
 
 def _fit(keys: Keys, targets: Floats, first: Ints) -> tuple[Keys, Floats]:

@@ -32,7 +32,7 @@ from webapp.engine.document import Document
 from webapp.engine.methods import segment
 texts, starts = json.load(sys.stdin)
 answers = segment([Document("", text) for text in texts])
-json.dump([each.ranked(list(each.tokens.starts).index(at))[0] for each, at in zip(answers, starts)], sys.stdout)
+print(json.dumps([each.ranked(list(each.tokens.starts).index(at))[0] for each, at in zip(answers, starts)]))
 """
 
 

@@ -1,10 +1,10 @@
-"""Draws the pointed words of `pointed.tsv`, and prints them for labelling. `python -m tests.bench.pointed_sample`"""
+"""Draws the words that `pointed.tsv` labels. `python -m tests.bench.pointed_sample`"""
 
 import random
 from collections import Counter
 
 from duckseg.candidates.affixes import affixes_for
-from duckseg.methods.ranker.points import has_points
+from duckseg.methods.ranker.vowels import has_points
 from duckseg.text.document import Document
 from duckseg.text.tokenizer import tokens_of
 from tests.bench.common import DATA

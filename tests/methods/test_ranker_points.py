@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from duckseg.methods.ranker import points
+from duckseg.methods.ranker.vowels import vowels_of
 from duckseg.pipeline import segment
 from duckseg.text.document import Document, pieces_of
 from duckseg.text.forms import form_of
@@ -24,6 +24,8 @@ PAIRS = [
     ("חֲבֵרִ|י", "חַבְרֵי"),
     ("גּוּפָ|הּ", "גּוּפָה"),
     ("בְּנ|וֹ", "בְּנוּ"),
+    ("בְּנ|וֹ", "בָּ|נוּ"),
+    ("וְ|עַד", "וַעַד"),
 ]
 
 
@@ -41,9 +43,26 @@ def test_points_choose_the_reading(pair, order):
     assert list(map(cut, words)) == expected
 
 
-@pytest.mark.parametrize("expected", ["שֶׁלּ|וֹ", "שָׁמַרְתִּי", "הַצָּעָה", "בְּרִית", "מִלָּה"])
+@pytest.mark.parametrize("expected", ["שֶׁלּ|וֹ", "שָׁמַרְתִּי", "הַצָּעָה", "בְּרִית", "מִלָּה", "קַסְטְרוֹ"])
 def test_stems_that_are_pointed_like_affixes_stay_whole(expected):
     assert cut(expected.replace("|", "")) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "הֵם טָסוּ לְ|מָרוֹקוֹ בַּ|קַּיִץ",
+        "הַ|צַּיָּר פִּיקָאסוֹ נוֹלַד בִּ|סְפָרַד",
+        "הוּא קָרָא עִתּוֹן מְקוֹמִי",
+        "הוּא יָשַׁב בִּ|מְקוֹמִ|י",
+        "הַ|יֶּלֶד אִבֵּד אֶת כַּדּוּר|וֹ",
+        "ה|מלחין ג'ובאני פַּאִיזְיֶלּוֹ נולד ב|איטליה",
+    ],
+)
+def test_an_ending_that_stems_have_too_is_left_to_the_word_and_its_sentence(expected):
+    segmented = next(segment([Document("a", expected.replace("|", ""))], variety="modern"))
+    found = ("|".join(pieces_of(word, segmented.cuts(n))) for n, word in enumerate(segmented.words))
+    assert " ".join(found) == expected
 
 
 @pytest.mark.parametrize("expected", ["ו|ב|בית|וֹ", "ב|שׁלום", "ה|סְפרים", "ל|ילדִים", "ה|שִׁנוי"])
@@ -52,9 +71,9 @@ def test_a_stray_point_does_not_spoil_the_prefixes(expected):
 
 
 def test_brackets_and_cantillation_leave_the_points_as_they_are():
-    assert points.vowels_of("[הַ]סֵּפֶר") == points.vowels_of("הַסֵּ֖פֶר") == points.vowels_of("הַסֵּפֶר") != (0,) * 4
+    assert vowels_of("[הַ]סֵּפֶר") == vowels_of("הַסֵּ֖פֶר") == vowels_of("הַסֵּפֶר") != (0,) * 4
 
 
 @given(st.text("אבהוש\u05b8\u05bc\u05c1\u0596\ufb2a\ufb4f'[]a1\u200f", min_size=1, max_size=6))
 def test_each_letter_of_the_form_has_its_points(word):
-    assert len(points.vowels_of(word)) == len(form_of(word))
+    assert len(vowels_of(word)) == len(form_of(word))

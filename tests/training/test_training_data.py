@@ -9,7 +9,7 @@ from duckseg.methods.ranker.letters import Letters
 from duckseg.methods.ranker.model import LostSpaceWeights
 from duckseg.methods.ranker.points import PointedTokens
 from duckseg.model import shipped_model
-from duckseg.text.document import VARIETIES, Document
+from duckseg.text.document import VARIETIES, Document, cuts_of
 from duckseg.training.homographs import Homographs
 from duckseg.training.points import train_points
 from duckseg.training.ranker.conventions import hedged
@@ -98,8 +98,32 @@ def test_points_learnt_on_some_words_cut_others():
     cut, whole = ["הַסֵּפֶר", "הַדֶּלֶת", "הַכֶּלֶב", "הַמֶּלֶךְ"], ["הִפְסִיק", "הִדְלִיק", "הִכְנִיס", "הִמְשִׁיךְ"]
     gold = [Document("", word, gold={(0, len(word)): (2,) * (word in cut)}) for word in cut + whole]
     unseen = Corpus([Document("", "הַבֶּגֶד הִבְטִיחַ")])
-    scores = train_points(Corpus(gold)).evidence(PointedTokens.among(unseen, np.arange(2)))
+    scores = train_points(Corpus(gold), Corpus([])).evidence(PointedTokens.among(unseen, np.arange(2)))
     assert (scores[1::2] > scores[::2]).tolist() == [True, False]
+
+
+def cut_against_whole(word, headwords):
+    """How many times likelier the word's points are with its last letter cut off."""
+    cut, whole = ["סִפְר|וֹ", "דַּרְכּ|וֹ", "רַגְל|וֹ", "אַרְצ|וֹ"], ["סָפְרוּ", "דָּרְכוּ", "רָקְדוּ", "גָּדְלוּ"]
+    points = train_points(*(Corpus(list(map(with_gold, each))) for each in (cut + whole, headwords)))
+    uncut, suffixed = points.evidence(PointedTokens.among(Corpus([Document("", word)]), np.arange(1)))
+    return suffixed / uncut
+
+
+def with_gold(pieces):
+    word = pieces.replace("|", "")
+    return Document("", word, gold={(0, len(word)): cuts_of(pieces.split("|"))})
+
+
+def test_points_speak_less_for_a_suffix_once_headwords_end_so_too():
+    alone = cut_against_whole("טַנְגּוֹ", [])
+    assert 1 < cut_against_whole("טַנְגּוֹ", ["רַדְיוֹ", "סוֹלוֹ"]) < alone / 2
+    assert cut_against_whole("טַנְגּוֹ", ["אֲגַדּוּ"]) == alone
+
+
+def test_points_that_both_readings_are_known_with_say_nothing():
+    assert cut_against_whole("דַּרְכּוֹ", []) > 10
+    assert cut_against_whole("דַּרְכּוֹ", ["דַּרְכּוֹ"]) == 1
 
 
 def test_a_word_that_modern_gold_keeps_whole_is_in_doubt_in_later_prose():

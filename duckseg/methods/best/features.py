@@ -5,7 +5,6 @@ A saved model's weights go by these names and hashes, so a change here needs a n
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from duckseg.methods.best.candidates import has_learnt_affix
 from duckseg.methods.duck.duck import Duck
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters, joined, key_of, salted
-from duckseg.methods.ranker.points import has_points, vowels_of
+from duckseg.methods.ranker.vowels import Vowels, has_points, vowels_of
 from duckseg.text.document import VARIETIES
 from duckseg.text.forms import form_of
 from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
@@ -126,7 +125,7 @@ class Indicators:
         names, keys = list(features), salted(features, self._variety)
         if not any(map(has_points, self._spellings)):
             return names, keys
-        vowels = Substrings(np.fromiter(chain.from_iterable(map(vowels_of, self._spellings)), np.uint64))
+        vowels = Vowels(list(map(vowels_of, self._spellings)))
         pointed = {
             "vowels_at_prefix": joined(
                 last_prefix, vowels.keys(np.maximum(start - 1, spans.start), start + 1)

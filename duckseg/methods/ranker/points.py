@@ -1,63 +1,44 @@
-"""What vowel points say about a cut: a log-linear model, which `duck train` fits on the pointed Bible.
+"""What vowel points say about a cut: a log-linear model, whose answers `pointings.py` makes likelihoods.
 
 Its weights go by the names and hashes of these features, so a change here needs `duck train`.
 """
 
-import re
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from duckseg.context.corpus import Corpus
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import joined, salted
+from duckseg.methods.ranker.pointings import likelihoods
 from duckseg.methods.ranker.tables import Table
-from duckseg.text.forms import form_of, has_hebrew, letter_offsets
-from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
+from duckseg.methods.ranker.vowels import DAGESH, Vowels, has_points, vowels_of
+from duckseg.util.arrays import Floats, Ints, Keys, firsts, normalised, softmax, take_rows
 from duckseg.util.files import arrays_file, arrays_in
-from duckseg.util.hashing import Substrings
 
-has_points = re.compile("[\u05b0-\u05bc\u05c1\u05c2\u05c7\ufb1d-\ufb4e]").search
-_points_in = re.compile("[\u05b0-\u05bc\u05c1\u05c2]").findall
-_VARIANTS = str.maketrans("\u05ba\u05c7", "\u05b9\u05b8")
-"""Editions differ in whether they use the special holam for vav, and the qamats qatan."""
-_DAGESH, _VOWEL = 1 << 0x5BC - 0x5B0, (1 << 0x5BC - 0x5B0) - 1
 POINTS_FILE = "ranker-points.npz"
+_TINY = 1e-30
 
 
-@lru_cache(50_000)
-def vowels_of(word: str) -> tuple[int, ...]:
-    """For each letter of the word's form, a bit for each point on it. Cantillation is left out."""
-    if not has_hebrew(word):  # Stray points with no letter are their own form.
-        return (0,) * len(form_of(word))
-    letters = (word[start:end] for start, end in pairwise([*letter_offsets(word), len(word)]))
-    points = (set(_points_in(unicodedata.normalize("NFD", each).translate(_VARIANTS))) for each in letters)
-    return tuple(sum(1 << (ord(point) - 0x5B0) for point in each) for each in points)
-
-
-def point_features(spans: Spans, vowels: Sequence[tuple[int, ...]]) -> Keys:
+def point_features(spans: Spans, vowels: Vowels) -> Keys:
     """A row for each feature and a column for each candidate. A key of 0 is no feature."""
-    points = np.fromiter(chain.from_iterable(vowels), np.uint64)
-    letters, marks = spans.letters.keys, Substrings(points).keys
+    letters, points, marks = spans.letters.keys, vowels.points, vowels.keys
     first, start, end, last = spans.start, spans.stem_start, spans.stem_end, spans.end
     prefix, suffix = letters(first, start), letters(end, last)
     edge, has_suffix = np.maximum(start - 1, first), end < last
     edge_prefix, second, third = letters(edge, start), *(np.minimum(start + each, last) for each in (2, 3))
     tail, long_tail = (np.maximum(np.minimum(end, last - 1) - each, first) for each in (1, 2))
     inner = np.minimum(start + 1, end - 1)
-    # A letter with no point says much in a fully pointed word, and nothing in another.
-    is_full = np.repeat([_is_fully_pointed(each) for each in vowels], np.diff(spans.first))
+    is_full = np.repeat(vowels.is_full, np.diff(spans.first))
     templates, head = spans.letters.templates, np.minimum(first + 2, last)
     features = {
         "prefix": (prefix, first, start),
         "last_prefix": (edge_prefix, edge, start),
         "onset": (edge_prefix, edge, start + 1),
         "onset_letters": (joined(edge_prefix, letters(start, start + 1)), edge, start + 1),
-        "onset_dagesh": (joined(edge_prefix, points[start] & _DAGESH), edge, start),
+        "onset_dagesh": (joined(edge_prefix, points[start] & DAGESH), edge, start),
         "first_of_stem": (letters(start, start + 1), start, start + 1),
         "start_of_stem": (letters(start, start + 1), start, second),
         "start_pattern": (joined(templates(start, second), start > first), start, second),
@@ -87,11 +68,6 @@ def point_features(spans: Spans, vowels: Sequence[tuple[int, ...]]) -> Keys:
     return keys
 
 
-def _is_fully_pointed(vowels: tuple[int, ...]) -> bool:
-    """Even so, a vowel letter, the letter before it and the last letter may have no vowel."""
-    return 2 * sum(bool(each & (_VOWEL | _DAGESH)) for each in vowels) >= len(vowels) - 1 + (len(vowels) < 5)
-
-
 @dataclass(frozen=True)
 class PointedTokens:
     """Those of some tokens that have vowel points, by their distinct spellings."""
@@ -102,7 +78,7 @@ class PointedTokens:
     """For each of them."""
     spans: Spans
     """Of each spelling's form."""
-    vowels: list[tuple[int, ...]]
+    vowels: Vowels
 
     @classmethod
     def among(cls, corpus: Corpus, tokens: Ints) -> "PointedTokens":
@@ -117,34 +93,47 @@ class PointedTokens:
         numbers = {each: number for number, each in enumerate(dict.fromkeys(spellings))}
         spans = Spans(corpus.vocabulary, np.array([form for form, _ in numbers], np.int64))
         spelling = np.array([numbers[each] for each in spellings], np.int64)[word]
-        return cls(places, spelling, spans, [vowels for _, vowels in numbers])
+        return cls(places, spelling, spans, Vowels([vowels for _, vowels in numbers]))
+
+
+class PointTables(NamedTuple):
+    weights: Table
+    """Of each feature, in log odds."""
+    readings: Table
+    lookalikes: Table
+    """These two are those of `likelihoods`."""
 
 
 @dataclass(frozen=True)
 class PointWeights:
-    """The weight of each feature, in log odds."""
+    """All that a model knows of vowel points."""
 
     file: bytes
     """Read only when a text has points."""
 
     @classmethod
-    def of(cls, keys: Keys, weights: Floats) -> "PointWeights":
-        return cls(arrays_file(vars(Table.of(keys, weights.astype(np.float16)))))
+    def of(cls, tables: PointTables) -> "PointWeights":
+        parts = tables._asdict().items()
+        return cls(
+            arrays_file({f"{name}/{n}": getattr(t, n) for name, t in parts for n in ("steps", "rows")})
+        )
 
     @cached_property
-    def _table(self) -> Table:
-        return Table(**arrays_in(self.file))
+    def _tables(self) -> PointTables:
+        arrays = arrays_in(self.file)
+        return PointTables(*(Table(arrays[f"{n}/steps"], arrays[f"{n}/rows"]) for n in PointTables._fields))
 
     def evidence(self, pointed: PointedTokens) -> Floats:
-        """What the points add to the log-probability of each candidate of each of those tokens."""
-        keys = point_features(pointed.spans, pointed.vowels)
-        scores = self._table[keys.ravel()].reshape(keys.shape).sum(axis=0, dtype=np.float32)
-        found: Floats = scores[take_rows(pointed.spans.first, pointed.spelling)[0]]
-        return found
+        """What the points multiply the probability of each candidate of each of those tokens by."""
+        (weights, readings, lookalikes), spans = self._tables, pointed.spans
+        keys = point_features(spans, pointed.vowels)
+        scores = weights[keys.ravel()].reshape(keys.shape).sum(axis=0, dtype=np.float64)
+        found = likelihoods(spans, pointed.vowels, softmax(scores, spans.first), readings, lookalikes)
+        return found[take_rows(spans.first, pointed.spelling)[0]]
 
     def apply(self, pointed: PointedTokens, probabilities: Floats, first: Ints) -> None:
         """Changes the probabilities of the pointed tokens in place."""
         if len(pointed.places):
             rows, sizes = take_rows(first, pointed.places)
-            scores = np.log(probabilities[rows] + 1e-30) + self.evidence(pointed)
-            probabilities[rows] = softmax(scores, firsts(sizes))
+            odds = (probabilities[rows] + _TINY) * (self.evidence(pointed) + _TINY)
+            probabilities[rows] = normalised(odds, firsts(sizes))

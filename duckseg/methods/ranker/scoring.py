@@ -14,7 +14,8 @@ from duckseg.methods.ranker.backend import NumpyBackend
 from duckseg.methods.ranker.context_features import ContextFeatures, FormAttributes, unknown_word_weights
 from duckseg.methods.ranker.features import Features, Spans
 from duckseg.methods.ranker.model import Ranker
-from duckseg.methods.ranker.points import PointedTokens, has_points
+from duckseg.methods.ranker.points import PointedTokens
+from duckseg.methods.ranker.vowels import has_points
 from duckseg.util.arrays import Floats, Ints, firsts, softmax, sums, take_rows
 from duckseg.util.threads import in_threads
 

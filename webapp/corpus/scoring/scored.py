@@ -10,7 +10,7 @@ import numpy as np
 from duckseg.learning.error_rates import OVERSTATED_ODDS, predictors
 from duckseg.methods.best import scoring
 from duckseg.methods.best.features import spelling_of
-from duckseg.methods.ranker.points import has_points
+from duckseg.methods.ranker.vowels import has_points
 from duckseg.pipeline import RANKED
 from duckseg.text.document import Cuts
 from duckseg.util.arrays import Floats, Ints, Mask, argmax
