@@ -7,6 +7,7 @@ import pytest
 
 from duckseg.messages import Message, joined, plural
 from tests.support.store import add
+from webapp.corpus.team import guidelines
 from webapp.corpus.worker.runner import Worker
 from webapp.views.app import create_app
 from webapp.views.language import translated
@@ -91,3 +92,20 @@ def test_a_page_keeps_nothing_of_the_last_visitors_language(client, space, path)
         page = client.get(f"{HOME}/{path}", headers={"Accept-Language": language}).text
         assert f">{name}<" in page
         assert f">{other}<" not in page
+
+
+def guideline_headings(client, language):
+    dialog = client.get(
+        "/projects/default/guidelines", headers={"Accept-Language": language, "HX-Request": "true"}
+    )
+    return re.findall('<h2 dir="auto">(.*?)</h2>', dialog.text)
+
+
+def test_guidelines_start_in_the_readers_language(client):
+    assert guideline_headings(client, "he") == ["איך חותכים", "How to cut"]
+    assert guideline_headings(client, "en") == ["How to cut", "איך חותכים"]
+
+
+def test_other_guidelines_keep_their_order(client, space):
+    guidelines.save(space, "# כללי\n\n# TEI\n\n# שמות", guidelines.version(space))
+    assert guideline_headings(client, "en") == ["כללי", "TEI", "שמות"]

@@ -6,12 +6,23 @@ from markdown_it.rules_core import StateCore
 from markupsafe import Markup
 from werkzeug.wrappers import Response
 
+from duckseg.text.forms import has_hebrew
 from webapp.corpus.team import guidelines
 from webapp.views.access import needs
 from webapp.views.context import db, go_to, is_fragment, project_blueprint, space, typed
+from webapp.views.language import language
 
 blueprint = project_blueprint("guidelines")
 _DIRECTED = {"paragraph", "heading", "bullet_list", "ordered_list", "blockquote", "table"}
+
+
+def _own_language_first(state: StateCore) -> None:
+    """Guidelines with two top headings, one Hebrew and one not, start at the one in the page's language."""
+    tokens = state.tokens
+    tops = [n for n, token in enumerate(tokens) if (token.tag, token.nesting, token.level) == ("h1", 1, 0)]
+    if [bool(has_hebrew(tokens[n + 1].content)) == (language() == "he") for n in tops] == [False, True]:
+        first, second = tops
+        tokens[first:] = tokens[second:] + tokens[first:second]
 
 
 def _fit_the_page(state: StateCore) -> None:
@@ -27,6 +38,7 @@ def _fit_the_page(state: StateCore) -> None:
 
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 """This preset escapes HTML, and makes no link of a script's address."""
+_MARKDOWN.core.ruler.push("own_language_first", _own_language_first)
 _MARKDOWN.core.ruler.push("fit_the_page", _fit_the_page)
 
 
