@@ -5,7 +5,7 @@ import { bindDigits, holdKeys } from "./keys.js";
 import { _, isolated } from "./language.js";
 import { actionsSent, send } from "./outbox.js";
 import { find, findAll, toast } from "./page.js";
-import { showMoves } from "./panel.js";
+import { showAftermath } from "./panel.js";
 
 const SLOW_UNDO = 500;
 const UNDONE = {
@@ -26,8 +26,9 @@ export function onAction(name, action) {
 }
 
 export async function decide(body) {
+  document.dispatchEvent(new Event("choice"));
   const answer = await send("decisions", body);
-  showMoves(answer, body.pieces ?? (body.how ? null : body.choices[0].pieces));
+  if (answer) showAftermath(body.choices?.map(({ pieces }) => pieces) ?? body.spans.map(() => body.pieces), answer.moved);
   return answer;
 }
 

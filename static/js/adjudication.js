@@ -5,6 +5,7 @@ import { decideOncePerClick } from "./clicks.js";
 import { editCuts } from "./dialogs.js";
 import { bind, bindDigits, holdKeys } from "./keys.js";
 import { _ } from "./language.js";
+import { afterLearning } from "./learning.js";
 import * as outbox from "./outbox.js";
 import { alertUser, fetchFragment, find, findAll, make, toast } from "./page.js";
 
@@ -74,7 +75,24 @@ function resolveAs(tokens) {
   toast(_("Now choose whether a sentence starts here."));
 }
 
-const undoLast = () => undo({}, ({ document, at }) => load({ document, at }));
+function oddsIn(root) {
+  const keyOf = (odds) => {
+    const { document, span } = odds.closest(".dispute").dataset;
+    return `${document} ${span} ${odds.closest(".side").dataset.reading}`;
+  };
+  return new Map(findAll(".side-odds", root).map((odds) => [keyOf(odds), odds]));
+}
+
+async function renewOdds(place) {
+  const fresh = await fetchFragment(`?${new URLSearchParams(place)}`).then(oddsIn, () => new Map());
+  for (const [key, odds] of oddsIn(document)) if (fresh.has(key)) odds.replaceWith(fresh.get(key));
+}
+
+const undoLast = () =>
+  undo({}, ({ document, at }) => {
+    afterLearning(() => renewOdds({ document, at }));
+    return load({ document, at });
+  });
 
 bindDigits((index) => {
   const side = current && findAll(".side", current)[index];

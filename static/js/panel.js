@@ -1,7 +1,7 @@
-// The panel that Read, Review, Sweep and Search share: candidates, evidence, occurrences and what moved.
+// The panel that Read, Review, Sweep and Search share: candidates, evidence, occurrences and the last choice.
 
 import { holdKeys } from "./keys.js";
-import { _, term } from "./language.js";
+import { ngettext, term } from "./language.js";
 import { fetchFragment, find, findAll, fromTemplate, make } from "./page.js";
 
 const EVIDENCE_DELAY = 40;
@@ -106,14 +106,19 @@ export function showOccurrences(occurrences, current, { onFocus, onToggle }) {
   find("#occurrences").replaceChildren(...rows);
 }
 
-export function showMoves(answer, pieces) {
-  if (!answer?.moved) return;
-  find("#mover").replaceChildren(...(pieces ? [` ${_("by")} `, cutWord(pieces)] : []));
-  const moves = answer.moved.map(({ level, label, change }) => {
+// `chosen` has the pieces of each token. The page lists moves only under a method in which the weights decide.
+export function showAftermath(chosen, moved) {
+  const isOneWord = chosen.every((pieces) => samePieces(pieces, chosen[0]));
+  find("#last-choice").replaceChildren(
+    ...(isOneWord
+      ? [cutWord(chosen[0]), " ", ngettext("{n} occurrence", "{n} occurrences", chosen.length)]
+      : [ngettext("{n} token", "{n} tokens", chosen.length)]),
+  );
+  const moves = moved.map(({ level, label, change }) => {
     const amount = `${change > 0 ? "+" : "−"}${Math.abs(change).toFixed(Math.abs(change) < 0.0005 ? 6 : 4)}`;
     return make("li", "", make("bdi", "", label), ` · ${term(level)} `, make("b", change > 0 ? "up" : "down", amount));
   });
-  find("#moves").replaceChildren(...(moves.length ? moves : [make("li", "", _("None: it taught nothing new."))]));
-  find("#changes").replaceChildren();
+  find("#moves")?.replaceChildren(...moves);
+  find("#changes")?.replaceChildren();
   find("#aftermath").hidden = false;
 }

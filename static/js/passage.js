@@ -3,6 +3,7 @@
 import { decide } from "./actions.js";
 import { holdKeys, lastPress } from "./keys.js";
 import { _, ngettext } from "./language.js";
+import { afterLearning } from "./learning.js";
 import * as outbox from "./outbox.js";
 import { alertUser, fetchFragment, find, findAll, make, urlOfToken } from "./page.js";
 import { cutWord, inOrderOf, pieceSpans, samePieces, showCandidates, showEvidence } from "./panel.js";
@@ -31,9 +32,18 @@ export class Passage {
     // Copies of tokens as they were before a choice, by span; and those that the last undo has brought back.
     this.beforeChoice = new Map();
     this.undone = new Map();
+    // By span, the pieces that were suggested before the last choice, for the tokens whose suggestion has changed.
+    this.changed = new Map();
     this.adopt(find("#passage"));
     this.focused = this.tokenAt(Number(this.root.dataset.at));
-    outbox.events.addEventListener("idle", () => this.refreshWhenQuiet());
+    const showLearnt = () => {
+      this.undone.clear();
+      this.refreshWhenQuiet();
+    };
+    outbox.events.addEventListener("idle", () => {
+      this.refreshWhenQuiet();
+      afterLearning(showLearnt);
+    });
     window.addEventListener("focus", () => this.refreshWhenQuiet());
     document.addEventListener("click", (event) => {
       const token = event.target.closest(".token");
@@ -166,6 +176,7 @@ export class Passage {
     const body = choices.map(([token, pieces]) => ({ document: this.target.document, span: spanOf(token), pieces }));
     const saved = decide({ revision: this.target.revision, choices: body, how });
     this.undone.clear();
+    this.changed.clear();
     for (const [token, pieces] of choices) {
       if (isOpen(token) && needsChoice(token)) this.beforeChoice.set(String(spanOf(token)), token.cloneNode(true));
       this.paint(token, "gold", saved, pieces);
@@ -199,29 +210,32 @@ export class Passage {
     const steady = new Set(this.screen.steady());
     this.painted.clear();
     this.adopt(fresh);
-    const changed = [];
     for (const token of this.tokens) {
-      const was = old.get(String(spanOf(token)));
+      const span = String(spanOf(token));
+      const was = old.get(span);
       if (!was || !needsChoice(was) || !needsChoice(token)) continue;
       const machine = isOpen(was) && isOpen(token);
       if (steady.has(was)) keepOrder(was, token, machine);
-      else if (machine && !samePieces(piecesOf(was), piecesOf(token))) changed.push([was, token]);
+      else if (machine && !samePieces(piecesOf(was), piecesOf(token))) {
+        token.classList.add("changed");
+        if (!this.changed.has(span)) this.changed.set(span, piecesOf(was));
+      }
     }
-    this.showChanges(changed);
+    this.showChanges();
     this.focus(this.tokenAt(startOf(this.focused)), false);
   }
 
-  showChanges(changed) {
-    const list = find("#changes");
-    if (!changed.length && list.children.length) return;
+  showChanges() {
+    const changed = this.tokens
+      .map((token) => [this.changed.get(String(spanOf(token))), token])
+      .filter(([was, now]) => was && isOpen(now) && !samePieces(was, piecesOf(now)));
     const rows = changed.slice(0, MOST_CHANGES_LISTED).map(([was, now]) => {
-      const link = make("button", "link", cutWord(piecesOf(was)), ` ${_("is now")} `, cutWord(piecesOf(now)));
+      const link = make("button", "link", cutWord(was), ` ${_("is now")} `, cutWord(piecesOf(now)));
       link.addEventListener("click", () => this.focus(this.tokenAt(startOf(now))));
       return make("li", "", link);
     });
     if (changed.length > rows.length) rows.push(make("li", "", ngettext("and {n} other", "and {n} others", changed.length - rows.length)));
-    list.replaceChildren(...(rows.length ? rows : [make("li", "", _("None in this part."))]));
-    changed.forEach(([, token]) => token.classList.add("changed"));
+    find("#changes").replaceChildren(...rows);
   }
 }
 

@@ -37,6 +37,6 @@ export async function fetchItems(parameters) {
 export async function fetchUpdate(item) {
   const [fresh] = await fetchQueue({ tokens: item.rows.map(({ span }) => `${item.document}:${span[0]}`) });
   if (!fresh) return null;
-  fresh.candidates = inOrderOf(item.candidates, fresh.candidates);
+  if (item.wasShown) fresh.candidates = inOrderOf(item.candidates, fresh.candidates);
   return { ...fresh, spot_check: item.spot_check, rows: rowsOf(fresh) };
 }

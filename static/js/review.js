@@ -4,6 +4,7 @@ import { bindCandidates, decide, markUnsure, onAction, sendUndo, undo } from "./
 import { editCuts } from "./dialogs.js";
 import { bind } from "./keys.js";
 import { _, ngettext } from "./language.js";
+import { afterLearning } from "./learning.js";
 import { watchAffixes } from "./new-affixes.js";
 import * as outbox from "./outbox.js";
 import { find, make, toast, urlOfToken } from "./page.js";
@@ -47,6 +48,7 @@ function show() {
   find("#queue-end").hidden = Boolean(item) || !exhausted;
   find("#queue-wait").hidden = Boolean(item) || exhausted;
   if (!item) return;
+  item.wasShown = true;
   const row = item.rows[item.cursor];
   const source = find("#item-source");
   source.href = urlOfToken(item.document, row.span[0]);
@@ -164,12 +166,25 @@ onAction("unsure", withItem((item) => {
   markUnsure(rows[0].pieces.join(""), targetOf(item, rows), (saved) => applyDecision(item, rows, { state: "unsure" }, saved));
 }));
 onAction("undo", () => {
+  afterLearning(renewOdds);
   if (!undoStack.length) return undo({}, returnTo, () => {});
   const { item, before } = undoStack.pop();
   // Unlearning takes seconds, in which the server's odds still lean to the undone cut.
   whileSaving(item, sendUndo({})).then(() => reload(item, { candidates: item.candidates }));
   bringBack(Object.assign(item, before));
 });
+
+// Groups that were fetched between a choice and its unlearning lean to the undone cut. Each keeps its rows.
+function renewOdds() {
+  for (const item of items.slice(position).filter(isPending)) {
+    fetchUpdate(item).then((update) => {
+      if (!update) return;
+      item.candidates = update.candidates;
+      item.rows.filter(isOpen).forEach((row) => (row.pieces = item.candidates[0].pieces));
+      if (item === items[position]) show();
+    }, () => {});
+  }
+}
 
 // For an action from before this page was loaded. Its group takes the place of every other showing of it.
 async function returnTo({ document, at }) {

@@ -4,9 +4,10 @@ import { bindCandidates, decide, markUnsure, onAction, undo } from "./actions.js
 import { editCuts } from "./dialogs.js";
 import { bind, holdKeys } from "./keys.js";
 import { LANGUAGE_HEADER, _, ngettext, term } from "./language.js";
+import { afterLearning } from "./learning.js";
 import { isIdle, whenSaved } from "./outbox.js";
 import { api, find, findAll, make, toast, urlOfToken } from "./page.js";
-import { listedCandidates, markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
+import { inOrderOf, listedCandidates, markBreaks, percent, samePieces, showCandidates, showEvidence, showOccurrences } from "./panel.js";
 
 const ECHO = 2000;
 const asked = new URLSearchParams(location.search);
@@ -32,11 +33,25 @@ function take(found) {
   show();
 }
 
-async function reload() {
+async function fetchHits() {
   const response = await fetch(`${api}/search${location.search}`, { headers: LANGUAGE_HEADER });
-  const found = response.ok && (await response.json());
+  return response.ok && response.json();
+}
+
+async function reload() {
+  const found = await fetchHits();
   if (workbench && found.items?.length) take(found);
   else location.reload();
+}
+
+// The hits keep their places and cuts, and the candidates their digits.
+async function renewOdds() {
+  const fresh = new Map(((await fetchHits()).items ?? []).map((hit) => [urlOf(hit), hit.candidates]));
+  for (const hit of hits) {
+    const candidates = fresh.get(urlOf(hit));
+    if (candidates && candidateOf({ ...hit, candidates })) hit.candidates = inOrderOf(hit.candidates, candidates);
+  }
+  if (hits.length) show();
 }
 
 function show() {
@@ -124,7 +139,10 @@ find("#query").addEventListener("keydown", (event) => {
   event.preventDefault(); // A search box would empty itself.
   event.target.blur();
 });
-onAction("undo", () => undo({}, reload));
+onAction("undo", () => {
+  undo({}, reload);
+  afterLearning(renewOdds);
+});
 
 if (workbench) {
   bindCandidates(listedCandidates, pick);

@@ -1,6 +1,5 @@
 // The tour of Review's keys. It only watches: each key does what it always does.
 
-import { combinationOf } from "./keys.js";
 import { find, findAll } from "./page.js";
 
 const tour = find("#tour");
@@ -19,12 +18,14 @@ function startIfAsked() {
   show(0);
 }
 
-// In the capture phase, a key that opens a dialog has not yet opened it.
-document.addEventListener("keydown", (event) => {
-  if (tour.hidden || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (find("dialog[open]") || event.target.matches("input, select")) return;
-  if (steps[current].dataset.waitsFor?.split(" ").includes(combinationOf(event))) show(current + 1);
-}, { capture: true });
+function notice(happened) {
+  if (!tour.hidden && happened && steps[current].dataset.waitsFor === happened) show(current + 1);
+}
+
+// A key clicks its button, so the mouse does as well.
+document.addEventListener("click", ({ target }) => notice(target.closest("[data-key]")?.dataset.key));
+// A digit with no candidate chooses nothing, and the Z that comes next would undo earlier work.
+document.addEventListener("choice", () => notice("choice"));
 
 find("button", tour).addEventListener("click", () => {
   history.replaceState(null, "", location.pathname + location.search);

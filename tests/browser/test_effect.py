@@ -59,7 +59,7 @@ def test_closing_the_list_of_keys_does_not_reset_the_playground(page):
 def test_one_key_leads_from_read_to_the_ladder_and_back_under_a_hebrew_layout(page, space):
     document = add(space, ONION)
     page.goto(f"{HOME}/documents/{document}?at=6")
-    expect(page.get_by_role("link", name="Context ladder")).to_be_visible()
+    expect(page.locator("#evidence").get_by_text("Context ladder")).to_be_attached()
     press_in_hebrew(page, "KeyL", "ך")
     expect(page.locator("mark")).to_have_text("בצל")
     expect(page.locator("[data-level=document]")).to_contain_text("Pr(בצל) = 3 / (3 + 1) = 75%")
@@ -106,7 +106,7 @@ def test_the_lectures_two_sample_documents_read_the_word_differently(page):
     activate(page, "button", "Try the sample corpus")
     for title, pieces in (("מרק הבצל של סבתא", ["בצל"]), ("צהריים במדבר", ["ב", "צל"])):
         activate(page, "link", title)
-        expect(page.get_by_role("link", name="Context ladder")).to_be_visible()
+        expect(page.locator("#evidence").get_by_text("Context ladder")).to_be_attached()
         page.keyboard.press("l")
         page.get_by_label("A word in this document").fill("בצל")
         page.keyboard.press("Enter")

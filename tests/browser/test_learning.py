@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, open_from_menu, press, wait_until_saved
-from tests.support.store import add, choose, import_all, spans_of, verdicts_of
+from tests.support.store import add, choose, import_all, probability, spans_of, verdicts_of
 from tests.support.varieties import all_modern
+from webapp.views.layout import percent
 
 RANGE = re.compile(r"\d+–\d+")
 
@@ -173,6 +174,7 @@ def test_an_undo_shows_the_digits_and_odds_from_before_the_choice(page, space, s
 
     redrawing = re.compile(rf"queue\?.*tokens=|/{document}(/sweep)?\?at=")
     page.route(redrawing, not_yet_unlearnt)
+    page.route("**/learning", lambda route: route.fulfill(json={"behind": True}))
     with page.expect_response(redrawing):
         press(page, "z")
     expect(page.locator("#toast")).to_contain_text("Undid")
@@ -182,3 +184,31 @@ def test_an_undo_shows_the_digits_and_odds_from_before_the_choice(page, space, s
     press(page, "Digit1")
     wait_until_saved(page)
     assert verdicts_of(space, document) == {0: before[0][0]}
+
+
+@pytest.mark.parametrize("screen", ["review", "documents/{}?at=0", "search?form=בצל"])
+def test_after_an_undo_the_odds_of_other_words_follow_the_unlearning(page, space, screen):
+    document = add(space, "בצל של")
+    choose(space, document, "של")
+    page.goto(f"{HOME}/{screen.format(document)}")
+    odds = page.locator('#candidates [data-pieces="ב|צל"] .odds')
+    expect(odds).to_be_visible()
+    report = {"behind": True}
+    page.route("**/learning", lambda route: route.fulfill(json=report))
+    with page.expect_response("**/learning"):
+        press(page, "z")
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    if "search" not in screen:
+        press(page, "ArrowLeft" if screen == "review" else "ArrowRight")
+    digits, stale = offered(page), odds.inner_text()
+
+    # Stands for the unlearning: the server's odds change after the page has fetched them.
+    other = add(space, "בצל בצל בצל", "other")
+    for occurrence in range(3):
+        choose(space, other, digits[1], occurrence)
+    caught_up(page.context.new_page())
+    fresh = percent(probability(space, document, "ב|צל"))
+    assert fresh != stale
+    report["behind"] = False
+    expect(odds).to_have_text(fresh)
+    assert offered(page) == digits

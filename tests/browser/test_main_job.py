@@ -32,7 +32,7 @@ def test_ten_articles_from_upload_to_gold(page, server, shared):
         meant[start] = candidates[digit - 1]
         page.keyboard.press(f"Digit{digit}")
     wait_until_saved(page)
-    expect(page.locator("#moves .up").first).to_be_visible()
+    expect(page.locator("#last-choice")).to_contain_text("1 occurrence")
     assert server.client().get("weights") != weights
     open_from_menu(page, "Learning")
     expect(page.locator(".cards .up, .cards .down").first).to_be_visible()

@@ -51,6 +51,19 @@ def test_the_tour_follows_the_keys_and_leaves_no_gold(page, space):
     expect(page.locator("#tour")).to_be_hidden()
 
 
+def test_the_tour_asks_for_an_undo_only_after_a_choice_and_takes_the_mouse(page, space):
+    add(space, SHADE)
+    page.goto(f"{HOME}/review#tour")
+    for name in ("Next", "Previous"):
+        page.locator("#item").get_by_role("button", name=name).click()
+    step = page.locator("#tour li:visible")
+    press(page, "Digit9")
+    expect(page.locator("#toast")).to_have_text("There is no candidate 9.")
+    expect(step).to_contain_text("press the digit")
+    page.locator(".candidate").first.click()
+    expect(step).to_contain_text("to undo it")
+
+
 def test_a_newcomer_practises_and_the_lead_sees_the_score(open_page, team):
     [document] = import_all(team.owner, [gold_document("על ב|צל ה|עץ", "צל")]).documents
     rulings.rule(team.judge, "ב|צל", "No onions here")
@@ -61,6 +74,8 @@ def test_a_newcomer_practises_and_the_lead_sees_the_score(open_page, team):
     expect(lead.locator("#exercises")).to_contain_text("Not begun")
 
     avi.goto(f"{HOME}/work")
+    expect(avi.get_by_role("link", name="two-minute tour", exact=True)).to_be_visible()
+    expect(avi.locator("#projects")).to_have_count(0)
     avi.get_by_role("link", name="Practice").press("Enter")
     avi.get_by_role("link", name="Practise").press("Enter")
     expect(avi.locator(".token.focus")).to_have_text("בצל")

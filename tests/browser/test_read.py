@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
 from duckseg.languages import HEBREW
 from tests.support.pages import HOME, assert_accessible, delay, press, press_in_hebrew, wait_until_saved
 from tests.support.store import SHADE, add, choose, verdicts_of
+from webapp.corpus.library import projects
 from webapp.corpus.review.groups import MOST_SHOWN
 from webapp.corpus.text.copies import open_copy
 
@@ -161,6 +164,16 @@ def test_the_page_shows_which_other_tokens_changed(page, space):
     read(page, add(space, "דיברנו במהלך הערב. צחקנו במהלך הארוחה."), 7)
     press(page, "Digit2")
     expect(page.locator("#changes")).to_contain_text("is now")
+
+
+@pytest.mark.parametrize("method", ["best", "duck"])
+def test_weights_are_said_to_move_only_where_they_decide(page, space, method):
+    space = projects.configure(space, replace(space.settings, method=method))
+    read(page, add(space, SHADE), 6)
+    page.locator('#candidates li[data-pieces="בצל"] .candidate').click()
+    expect(page.locator("#last-choice")).to_have_text("בצל 1 occurrence")
+    expect(page.get_by_text("Weights moved")).to_be_visible(visible=method == "duck")
+    expect(page.locator("#moves .up").first).to_be_visible(visible=method == "duck")
 
 
 def test_split_join_break_typo_and_exclude(page, space):

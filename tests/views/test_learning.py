@@ -1,16 +1,19 @@
 import csv
+import re
 from dataclasses import replace
 
 import pytest
 
-from tests.support.store import add, choose
+from tests.support.store import SHADE, add, choose, probability
 from tests.support.varieties import all_modern
 from webapp.corpus.library import projects
+from webapp.corpus.scoring import adaptations, last_choice
 from webapp.corpus.scoring.explaining import explain
 from webapp.corpus.scoring.learning_report import CurvePoint
 from webapp.corpus.text.copies import open_copy
 from webapp.corpus.worker.runner import Worker
 from webapp.views.effect_charts import learning_chart
+from webapp.views.layout import percent
 
 API, HOME = "/api/projects/default", "/projects/default"
 FRAGMENT = {"HX-Request": "true"}
@@ -64,6 +67,42 @@ def test_pages_keep_asking_until_the_learning_has_caught_up(client, space, taugh
     Worker(space.db).finish()
     assert not any("every 1500ms" in client.get(page).text for page in pages)
     assert "Take back" in client.get(f"{HOME}/weights?caught_up=1", headers=FRAGMENT).text
+
+
+def said(client, part):
+    html = re.search(rf'(?s)id="{part}".*?</p>', client.get(f"{HOME}/weights").text)[0]
+    return " ".join(re.sub("<.*?>", "", html).split())
+
+
+def test_the_page_says_what_the_last_choice_did_once_that_is_learnt(client, space):
+    document = add(space, SHADE)
+    before = probability(space, document, "בצל", 1)
+    choose(space, document, "בצל", 1)
+    assert f"The shipped model gives that cut {percent(before)} there." in said(client, "last-lesson")
+    assert "it gets" not in said(client, "last-lesson")
+    Worker(space.db).finish()
+    after = probability(space, document, "בצל", 1)
+    assert after > before
+    assert f"it gets {percent(after)}." in said(client, "last-lesson")
+    choose(space, document, "ק|ריר")
+    assert "does not offer that cut" in said(client, "last-lesson")
+
+
+def test_the_last_choice_is_ones_own_and_never_a_blind_one(team):
+    choose(team.avi, add(team.owner, "בצל"), "בצל")
+    assert last_choice.of(team.avi).pieces == ["בצל"]
+    assert last_choice.of(team.bat) is None
+    choose(team.avi, team.make_blind(add(team.owner, SHADE, "blind"), hidden_from=2), "בצל")
+    assert last_choice.of(team.avi) is None
+
+
+def test_the_page_says_how_much_the_prefix_weights_count(client, space):
+    assert "no say to speak of" in said(client, "say")
+    _, reranker, rates = adaptations.unadapted(space)
+    adaptations.save(space, adaptations.encoded(replace(reranker, weights={"duck": 0.25}), rates))
+    assert "a say of 0.250" in said(client, "say")
+    projects.configure(space, replace(space.settings, method="duck"))
+    assert "these weights decide" in said(client, "say")
 
 
 def test_the_evidence_says_why_an_unlisted_candidate_is_offered(client, space, taught):

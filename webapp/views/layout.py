@@ -8,6 +8,7 @@ from flask import Flask
 from markupsafe import Markup, escape
 
 from duckseg.messages import Message
+from duckseg.pipeline import RANKED
 from webapp.corpus.learned.weight_history import affix_label
 from webapp.corpus.library.listing import figures_lag
 from webapp.corpus.team import roles
@@ -66,6 +67,7 @@ def install(app: Flask) -> None:
         work_tabs=lambda: offered(WORK_TABS),
         project_names=lambda: list(roles.roles_of(db(), person())),
         figures_lag=lambda document=None: figures_lag(space(), document),
+        weights_decide=lambda: space().settings.method not in RANKED,
         person=lambda: person() if can("account") else None,
     )
     # Unsent actions must not go to another data folder that is later served on the same port.

@@ -10,7 +10,7 @@ from duckseg.methods.duck import duck
 from duckseg.util.arrays import Floats
 from webapp.corpus.learned import weight_history, weights
 from webapp.corpus.library import attaching, learnt_affixes
-from webapp.corpus.scoring import learning_report
+from webapp.corpus.scoring import adaptations, last_choice, learning_report
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import documents
@@ -45,6 +45,8 @@ def index() -> str | Response:
         affixes=learnt_affixes.listed(project, report),
         files=attaching.listed(project, report),
         method=project.settings.method,
+        last_choice=last_choice.of(project),
+        say=float(adaptations.load(project).reranker.numeric_weights(["duck"])[0]),
         **_prefix_weights(project),
     )
 

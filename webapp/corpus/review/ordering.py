@@ -16,7 +16,7 @@ from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import SHARED
 
 ONLY = {
-    "": Message("All tokens"),
+    "": Message("All words"),
     "unknown": Message("Unknown words"),
     "disagreements": Message("Where a file differs"),
     "unsure": Message("Marked unsure"),
