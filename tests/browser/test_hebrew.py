@@ -1,11 +1,11 @@
-"""The Hebrew interface, in Chromium."""
+"""Every screen in both languages, in Chromium."""
 
 import re
 from urllib.parse import unquote, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.support.pages import HOME, assert_accessible
+from tests.support.pages import HOME, NARROW, WIDE, assert_accessible, fits
 from tests.support.screens import walk
 from webapp.views.app import create_app
 
@@ -44,13 +44,27 @@ def test_every_screen_is_in_hebrew_and_accessible(open_page, store, space):
     for screen in walk(page, space):
         if left := english_on(page):
             english[screen] = left
-        assert_accessible(page)
+        assert is_accessible_and_narrows(page), screen
     assert not english
 
     routes = create_app(store).url_map
     pages = {rule.endpoint for rule in routes.iter_rules() if "GET" in rule.methods and is_page(rule.rule)}
     unvisited = pages - NOT_PAGES - {routes.bind("").match(unquote(path))[0] for path in paths}
     assert not unvisited
+
+
+def test_every_screen_is_accessible_in_english_and_the_dark(open_page, space):
+    page = open_page(color_scheme="dark")
+    for screen in walk(page, space):
+        assert is_accessible_and_narrows(page), screen
+
+
+def is_accessible_and_narrows(page):
+    assert_accessible(page)
+    page.set_viewport_size(NARROW)
+    narrows = fits(page)
+    page.set_viewport_size(WIDE)
+    return narrows
 
 
 def is_page(path):

@@ -10,6 +10,7 @@ from tests.support.team import PASSWORD
 expect.set_options(timeout=15_000)
 
 HOME = "/projects/default"
+WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 400, "height": 800}
 
 
 def wait_until_saved(page):
@@ -45,8 +46,13 @@ def assert_accessible(page):
     """No serious axe-core finding, and nothing wider than the window."""
     found = Axe().run(page).response["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
-    assert not [(each["id"], [node["html"][:200] for node in each["nodes"][:3]]) for each in serious]
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    faults = [(each["id"], [node["html"][:200] for node in each["nodes"][:3]]) for each in serious]
+    assert not faults, faults
+    assert fits(page), "wider than the window"
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def press_in_hebrew(page, code, key):
