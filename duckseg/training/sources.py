@@ -37,11 +37,12 @@ class Sources:
 
 
 BIBLE = "older/gold/bible-train.tsv", "older/gold/bible-dev.tsv"
+_MODERN = "raw/[!.]*"
 _LITERATURE = "older/raw/literature", "older/raw/pointed_literature"
 _TALMUD = "older/raw/mishnah", "older/raw/bavli"
 _CODES = "older/raw/mishneh_torah", "older/raw/shulchan_arukh"
 CLASSIFIED = {
-    "modern": ("raw", "gold/*-train.tsv"),
+    "modern": (_MODERN, "gold/*-train.tsv"),
     "rabbinic": (*_TALMUD, *_CODES, "older/gold/mishnaic-train.tsv"),
     "biblical": BIBLE[:1],
     "literary": _LITERATURE[:1],
@@ -76,7 +77,7 @@ def sources_in(data: Path) -> dict[str, Sources]:
         treebanks=tuple(
             (path, path.replace("-train.tsv", "-dev.conllu")) for path in paths_in(data, "gold/*-train.tsv")
         ),
-        raw=(*(paths_in(data, "raw/[!.]*") or ("raw",)), *_LITERATURE * has_older),
+        raw=(*(paths_in(data, _MODERN) or ("raw",)), *_LITERATURE * has_older),
         genre=paths_in(data, "raw/knesset*"),
         rounds=((1_000_000, 1), (2_000_000, 2), (2_400_000, 3)),
         raw_weight=4.0,

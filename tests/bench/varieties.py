@@ -15,17 +15,13 @@ from duckseg.context.corpus import Corpus
 from duckseg.formats.reading import read_paths
 from duckseg.text.document import VARIETIES, Document
 from duckseg.text.tokenizer import tokens_of
+from duckseg.training.sources import CLASSIFIED
 from duckseg.training.varieties import train_varieties
 from tests.bench.common import DATA, print_table
 from tests.support.annotator import Annotator, documents_of, unpointed
 
-SOURCES = {
-    "modern": ["raw/*"],
-    "rabbinic": [f"older/raw/{name}" for name in ("mishnah", "bavli", "mishneh_torah", "shulchan_arukh")],
-    "biblical": ["older/gold/bible-train.tsv"],
-    "literary": ["older/raw/literature"],
-}
 UNSEEN = [
+    "gold/*-train.tsv",
     "gold/*-dev.conllu",
     "older/gold/*-dev.tsv",
     "older/gold/mishnaic-train.tsv",
@@ -53,8 +49,8 @@ def sentences(documents):
 
 def classifier(data):
     training, held_out = {}, {}
-    for name, patterns in SOURCES.items():
-        sets = read(data, patterns)
+    for name, patterns in CLASSIFIED.items():
+        sets = read(data, [each for each in patterns if each not in UNSEEN])
         training[name] = [each for own in sets.values() for i, each in enumerate(own) if i % 5 != 3]
         held_out |= {source: own[3::5] for source, own in sets.items()}
     trained = train_varieties(training)

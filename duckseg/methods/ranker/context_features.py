@@ -7,7 +7,7 @@ import numpy as np
 from duckseg.methods.ranker.features import Features, Spans
 from duckseg.methods.ranker.letters import key_of
 from duckseg.methods.ranker.lexicon import FREQUENCY_STEPS, RARE, USAGE_STEPS
-from duckseg.text.document import Break
+from duckseg.text.stops import STOPS, sentence_openings
 from duckseg.util.arrays import Floats, Ints, Keys, Mask, firsts, sums, take_rows
 from duckseg.util.hashing import SPREAD
 
@@ -59,7 +59,7 @@ class FormAttributes(NamedTuple):
         is_chain = np.isin(last_two, _PREPOSITIONS).all(axis=0) & (spans.stem_start - spans.start > 1)
         return cls(
             np.diff(spans.first),
-            np.isin(spans.stems[whole], [key_of(stop) for stop in ".?!"]),
+            np.isin(spans.stems[whole], [key_of(stop) for stop in STOPS]),
             np.clip(features.usage[whole, 1] / USAGE_STEPS, -1, 1),
             spans.stems,
             np.select(kinds, [3, 0, 1], 2).astype(np.int8),
@@ -71,8 +71,7 @@ class ContextFeatures:
     """For the tokens of some documents. `form` numbers them as `attributes` does."""
 
     def __init__(self, attributes: FormAttributes, form: Ints, breaks: Ints, document: Ints) -> None:
-        # Files of tokens often mark no sentences, so a full stop ends one whatever the breaks say.
-        self._sentence = np.cumsum((breaks >= Break.SENTENCE) | np.roll(attributes.is_stop[form], 1))
+        self._sentence = np.cumsum(sentence_openings(breaks, attributes.is_stop[form]))
         self._document = (document - document[0]).astype(np.int64)
         leaning = sums(self._document, attributes.leaning[form]) / (np.bincount(self._document) + 20)
         self._genre = (4 * leaning).astype(np.float32)

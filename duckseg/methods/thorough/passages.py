@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from duckseg.context.corpus import Corpus
-from duckseg.text.document import Break, Cuts
+from duckseg.text.document import Cuts
+from duckseg.text.stops import STOPS, sentence_openings
 from duckseg.util.arrays import Ints
 
 REACH = 6
@@ -36,9 +37,8 @@ class Passage(NamedTuple):
 def passages(corpus: Corpus, tokens: Ints, reach: int = REACH, longest: int = _LONGEST) -> Iterator[Passage]:
     """For ascending tokens, in their order. Those whose surroundings overlap share a passage."""
     vocabulary = corpus.vocabulary
-    # Files of tokens often mark no sentences, so a full stop ends one whatever the breaks say.
-    is_stop = np.array([form in (".", "?", "!") for form in vocabulary.forms], bool)[corpus.form]
-    bounds = np.append(np.flatnonzero((corpus.breaks >= Break.SENTENCE) | np.roll(is_stop, 1)), len(corpus))
+    is_stop = np.array([form in STOPS for form in vocabulary.forms], bool)[corpus.form]
+    bounds = np.append(np.flatnonzero(sentence_openings(corpus.breaks, is_stop)), len(corpus))
     sentence = np.searchsorted(bounds, tokens, "right")
     starts = np.maximum(tokens - reach, bounds[sentence - 1]).tolist()
     ends = np.minimum(tokens + reach + 1, bounds[sentence]).tolist()

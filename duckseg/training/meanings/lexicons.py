@@ -9,6 +9,7 @@ from pathlib import Path
 from duckseg.meanings.table import Sense
 from duckseg.text.document import pieces_of
 from duckseg.text.forms import form_of, surface_cuts
+from duckseg.training.unimorph import Inflection
 
 Senses = Iterator[tuple[str, Sense]]
 
@@ -91,12 +92,12 @@ def unimorph(pointed_path: Path, unpointed_path: Path) -> Senses:
     for _, form, features in rows(unpointed_path):
         unpointed[features, re.sub("[וי]", "", form)].append(form)
     for _, form, features in rows(pointed_path):
-        word = plain_points(form.removesuffix(_MAQAF))
-        if not _is_word(word) or word == form_of(word) or "DEF" in features.split(";"):
+        word, inflection = plain_points(form.removesuffix(_MAQAF)), Inflection.of(features)
+        if not _is_word(word) or word == form_of(word) or inflection.has_article:
             continue
         spelt = spellings(word, unpointed[features, re.sub("[וי]", "", form_of(word))])
-        part_of_speech = "verb" if features.startswith("V;") else "noun"
-        if re.search(r"PSS\d", features):
+        part_of_speech = "verb" if inflection.is_verb else "noun"
+        if inflection.possessor:
             yield from _possessed(word, spelt, part_of_speech)
         else:
             yield from ((spelling, Sense(word, part_of_speech)) for spelling in sorted(spelt))

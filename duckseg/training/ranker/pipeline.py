@@ -17,6 +17,7 @@ from duckseg.methods.ranker.backend import Parameters
 from duckseg.methods.ranker.model import Ranker
 from duckseg.methods.ranker.scoring import PROBABILITY_FLOOR
 from duckseg.training.ranker.data import TrainingData
+from duckseg.training.ranker.dataset import Dataset
 from duckseg.training.ranker.labels import Gold
 from duckseg.training.ranker.lost_spaces import fit_lost_spaces
 from duckseg.training.ranker.trainer import Examples, Hyperparameters, fit, initial_parameters
@@ -50,6 +51,11 @@ class Distilled(NamedTuple):
     probabilities: Floats
 
 
+class _Calibration(NamedTuple):
+    ranker: Ranker
+    scale: float
+
+
 @dataclass
 class SelfTraining:
     """It sees no gold but the known."""
@@ -66,9 +72,13 @@ class SelfTraining:
         self.raw, self._unlisted = self.data.raw_datasets(self.is_known)
         self.student = self.teacher = initial_parameters(self.gold)
         self._sample: Ints = np.zeros(0, np.int64)
+        self._homograph_datasets: dict[bool, Dataset] = {}
+        """With and without dev, as each is first needed."""
+        self._calibration: _Calibration | None = None
 
     def run(self, rounds: Sequence[tuple[int, int]]) -> None:
         """For each round, how many raw tokens the student reads, and how many times."""
+        self._calibration = None
         if not len(self._sample):
             self._train_first_teacher()
         for count, epochs in rounds:
@@ -104,35 +114,43 @@ class SelfTraining:
     def _model_labelled(self, with_dev: bool) -> list[Examples]:
         examples = [Examples(self.raw, self.distilled.tokens, is_scattered=True)] if self.distilled else []
         if homographs := self.data.homographs:
-            dataset = self.data.homograph_dataset(homographs, self.is_known | with_dev)
-            examples.append(Examples(dataset, homographs.tokens(~homographs.is_dev | with_dev), 2, True))
+            datasets, tokens = self._homograph_datasets, homographs.tokens(~homographs.is_dev | with_dev)
+            if with_dev not in datasets:
+                datasets[with_dev] = self.data.homograph_dataset(homographs, self.is_known | with_dev)
+            examples.append(Examples(datasets[with_dev], tokens, 2, True))
         return examples
 
     def calibrated(self) -> Ranker:
         """The teacher as it stands, with the scale of its probabilities fitted on dev."""
+        return self._calibrated().ranker
+
+    def _calibrated(self) -> _Calibration:
+        self._calibration = self._calibration or self._calibrate()
+        return self._calibration
+
+    def _calibrate(self) -> _Calibration:
         data, gold = self.data, self.data.gold
         dev, lexicon = data.gold_tokens(gold.is_dev), data.lexicon(self.is_known)
-        parameters = network.scale_logits(self.teacher, self._scale())
+        scale = inverse_temperature(gold, dev, self.gold.predict(self.teacher, dev))
+        parameters = network.scale_logits(self.teacher, scale)
         prior = np.log(np.maximum(self.gold.predict(parameters, dev), PROBABILITY_FLOOR))
         lost_spaces = fit_lost_spaces(lexicon, gold, self.is_known & data.is_own)
         affixes = gold.corpus.vocabulary.affixes
-        return Ranker(lexicon, parameters, affixes, lost_spaces, data.points, _dev_errors(gold, dev, prior))
+        ranker = Ranker(lexicon, parameters, affixes, lost_spaces, data.points, _dev_errors(gold, dev, prior))
+        return _Calibration(ranker, scale)
 
     def with_dev(self) -> Ranker:
         """Fine-tuned on the dev gold as well, at the scale that was fitted before."""
         self.report("Fine-tuning on train and dev")
         everything = np.ones_like(self.is_known)
         lexicon = self.data.lexicon(everything)
+        held_out, scale = self._calibrated()
         return replace(
-            self.calibrated(),
+            held_out,
             lexicon=lexicon,
-            parameters=network.scale_logits(self.fine_tuned(with_dev=True), self._scale()),
+            parameters=network.scale_logits(self.fine_tuned(with_dev=True), scale),
             lost_spaces=fit_lost_spaces(lexicon, self.data.gold, self.data.is_own),
         )
-
-    def _scale(self) -> float:
-        dev = self.data.gold_tokens(self.data.gold.is_dev)
-        return inverse_temperature(self.data.gold, dev, self.gold.predict(self.teacher, dev))
 
 
 def inverse_temperature(gold: Gold, dev: Ints, probabilities: Floats) -> float:

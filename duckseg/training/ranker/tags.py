@@ -11,6 +11,7 @@ from duckseg.methods.ranker.letters import Letters
 from duckseg.methods.ranker.tables import Table
 from duckseg.text.forms import form_of
 from duckseg.training.meanings import lexicons as dictionaries
+from duckseg.training.unimorph import Inflection
 
 
 class Tag(IntFlag):
@@ -43,15 +44,15 @@ def rows(lexicons: Path, pattern: str) -> list[list[str]]:
 
 def _entries(lexicons: Path) -> Iterator[tuple[str, Tag]]:
     for _, form, features in rows(lexicons, "unimorph*.tsv"):
-        if not features.endswith(";DEF"):  # Those have the article on.
-            yield form, _inflection(features.split(";"))
+        if not (inflection := Inflection.of(features)).has_article:
+            yield form, _tag_of(inflection)
     for headword, part_of_speech, *_ in rows(lexicons, "wiktionary-forms.tsv"):
         yield headword, _HEADWORDS.get(part_of_speech, Tag.OTHER_WORD)
     yield from ((name, Tag.FIRST_NAME) for name, *_ in rows(lexicons, "first-names.txt"))
     yield from ((name, Tag.OTHER_NAME) for name, *_ in rows(lexicons, "last-names.txt"))
 
 
-def _inflection(features: list[str]) -> Tag:
-    if features[0] == "V":
-        return Tag.PAST_VERB if "PST" in features else Tag.OTHER_VERB
-    return Tag.POSSESSED if any(each.startswith("PSS") and each != "PSSD" for each in features) else Tag.NOUN
+def _tag_of(inflection: Inflection) -> Tag:
+    if inflection.is_verb:
+        return Tag.PAST_VERB if inflection.is_past else Tag.OTHER_VERB
+    return Tag.POSSESSED if inflection.possessor else Tag.NOUN
