@@ -25,6 +25,7 @@ def main(folder, language="he"):
             for look, (theme, size) in LOOKS.items():
                 page.emulate_media(color_scheme=theme)
                 page.set_viewport_size(size)
+                page.evaluate("scrollTo(0, 0)")
                 path = Path(folder, f"{language} {look} {number:02} {screen}.png")
                 page.screenshot(path=path, full_page=not page.locator("dialog[open]").count())
                 try:

@@ -19,7 +19,7 @@ def test_a_tools_output_is_attached_reviewed_and_removed(page):
     page.goto(f"{HOME}/review")
     page.get_by_label("Which tokens").select_option("disagreements")
     page.wait_for_url("**only=disagreements")
-    expect(page.locator("#candidates .from-file")).to_have_text("<b>tool.tsv")
+    expect(page.locator("#candidates .from-file")).to_have_text("As in <b>tool.tsv")
     while "בשוק" not in page.locator("#occurrences .pieces").first.inner_text().replace("\n", ""):
         place = page.locator("#item").get_attribute("data-place")
         page.keyboard.press("ArrowLeft")
@@ -41,7 +41,7 @@ def test_a_files_cuts_are_confirmed_in_search_and_changes_are_listed(page, serve
     expect(page.locator("#jobs")).to_contain_text("has cuts of its own")
     page.goto(f"{HOME}/search?form=ה*ים")
     expect(page.locator("#occurrences small")).to_have_text(["file", "file"])
-    expect(page.locator("#candidates .from-file")).to_have_text("a.tsv")
+    expect(page.locator("#candidates .from-file")).to_have_text("As in a.tsv")
     page.keyboard.press("1")
     page.keyboard.press("Enter")
     expect(page.locator("#occurrences small")).to_have_text(["gold", "gold"])
