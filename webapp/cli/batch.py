@@ -30,10 +30,10 @@ def model_option(
     )
 
 
-method_option = click.option(
+_method_option = click.option(
     "--method", type=click.Choice(list(METHODS)), help="By default best, or that of the --model."
 )
-levels_option = click.option(
+_levels_option = click.option(
     "--levels",
     metavar="L,…",
     callback=lambda _context, _option, value: None if value is None else checked_levels(value.split(",")),
@@ -44,14 +44,22 @@ variety_option = click.option(
     type=click.Choice(VARIETIES, case_sensitive=False),
     help="Read every document as this variety of Hebrew. By default each one's words decide.",
 )
-context_option = click.option(
+_context_option = click.option(
     "--context", type=PATH, multiple=True, help="More text, which only adds witnesses. May be repeated."
 )
-unknown_option = click.option(
+_unknown_option = click.option(
     "--unknown-words",
     is_flag=True,
     help="Re-segment words that the language level lacks by their other forms.",
 )
+
+
+def scoring_options(command: _Command) -> _Command:
+    """The options that say how text is scored."""
+    options = model_option(), _method_option, _levels_option, variety_option, _context_option, _unknown_option
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def is_typed(paths: Sequence[Path]) -> bool:

@@ -16,12 +16,7 @@ from webapp.cli.progress import Progress
 
 @click.command("evaluate")
 @click.argument("gold", type=batch.PATH, nargs=-1, required=True)
-@batch.model_option()
-@batch.method_option
-@batch.levels_option
-@batch.variety_option
-@batch.context_option
-@batch.unknown_option
+@batch.scoring_options
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def command(
     gold: tuple[Path, ...],

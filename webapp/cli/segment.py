@@ -25,12 +25,7 @@ from webapp.cli.progress import Progress
     show_default=True,
     help="'types' is a table of each document's ambiguous word types with their probabilities.",
 )
-@batch.model_option()
-@batch.method_option
-@batch.levels_option
-@batch.variety_option
-@batch.context_option
-@batch.unknown_option
+@batch.scoring_options
 def command(
     paths: tuple[Path, ...],
     format: str,
