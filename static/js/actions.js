@@ -26,6 +26,7 @@ export function onAction(name, action) {
 }
 
 export async function decide(body) {
+  toast(""); // It may still tell of an undo.
   document.dispatchEvent(new Event("choice"));
   const answer = await send("decisions", body);
   if (answer) showAftermath(body.choices?.map(({ pieces }) => pieces) ?? body.spans.map(() => body.pieces), answer.moved);

@@ -5,12 +5,13 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.pages import HOME, assert_accessible, press, sign_in, slow_double_click, wait_until_saved
-from tests.support.store import ONION, add, choose, spans_of, verdicts_of
+from tests.support.store import ONION, add, await_worker, choose, probability, spans_of, verdicts_of
 from tests.support.team import PASSWORD, join, withdraw_all
 from webapp.corpus.library import projects
 from webapp.corpus.review import edits
 from webapp.corpus.team import disputes, people, roles
 from webapp.corpus.text.copies import open_copy
+from webapp.views.layout import percent
 
 AT = ONION.index("ובצל")
 
@@ -145,3 +146,19 @@ def test_a_person_and_a_project_with_quotes_in_their_names_can_work(page, team):
     press(page, "Enter")
     wait_until_saved(page)
     assert list(verdicts_of(person, document)) == [10]
+
+
+def test_the_machines_odds_follow_the_unlearning_of_an_undone_adjudication(page, team):
+    document = add(team.owner, "בצל")
+    choose(team.avi, document, "בצל")
+    choose(team.bat, document, "ב|צל")
+    choose(team.judge, document, "ב|צל", how="adjudicated")
+    report = {"behind": True}
+    page.route("**/learning", lambda route: route.fulfill(json=report))
+    sign_in(page, "Dayan").goto(f"{HOME}/adjudication")
+    press(page, "z")
+    odds = page.locator(".side-odds").first
+    odds.evaluate("odds => (odds.textContent = 'out of date')")
+    await_worker(team.owner)
+    report["behind"] = False
+    expect(odds).to_have_text(f"machine {percent(probability(team.owner, document, 'בצל'))}")

@@ -1,6 +1,5 @@
 """A walk through every screen, dialog and notable state. All that the users in it write is Hebrew."""
 
-import time
 from io import BytesIO
 from unittest.mock import patch
 
@@ -9,15 +8,13 @@ from playwright.sync_api import expect
 
 from tests.support.pages import HOME, press
 from tests.support.quality import sweep
-from tests.support.store import ONION, SHADE, add, choose, spans_of
+from tests.support.store import ONION, SHADE, add, await_worker, choose, spans_of
 from tests.support.team import PASSWORD, Team, join, withdraw_all
 from webapp.corpus.library import corrections, filing, projects, sheets
 from webapp.corpus.quality import audits, practice, rulings
 from webapp.corpus.quality.release import archives
 from webapp.corpus.review import edits
 from webapp.corpus.review.rereading import status
-from webapp.corpus.scoring import learning_report
-from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments
 from webapp.corpus.text import versions
 from webapp.views.app import create_app
@@ -72,13 +69,6 @@ def _await_evidence(page):
     expect(page.locator("#candidates .support").first).to_be_attached()
 
 
-def _await_worker(space):
-    deadline = time.monotonic() + 60
-    while jobs.under_way(space) or learning_report.is_behind(space):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def _sample(page, space):
     home = f"/projects/{space.name}"
     page.goto(f"{home}/")
@@ -97,7 +87,7 @@ def _sample(page, space):
     document = add(space, "דלא דמלכא", "ארמית", variety="modern")
     for reading in ("ד|לא", "ד|מלכא"):
         choose(space, document, reading)
-    _await_worker(space)
+    await_worker(space)
     yield from _visit(page, {"learnt": f"{home}/weights"})
 
 
@@ -176,7 +166,7 @@ def _studying(page, space, onion, shade):
     sweep(space, shade)
     rulings.rule(space, "ב|שוק", "תחילית רגילה, גם לפני שם של מקום.")
     archives.start(space, "1.0")
-    _await_worker(space)
+    await_worker(space)
     yield from _visit(page, {"ruling": f"documents/{onion}?at={ONION.index('בשוק')}"})
     yield from _visit(page, {"decided": f"documents/{onion}?at={ONION.index('בצל')}"})
     yield from _dialogs(page, {"examples": "KeyC"})
@@ -208,7 +198,7 @@ def _studying(page, space, onion, shade):
     yield from _visit(page, {"sheet": f"sheets/{_edited_sheet(space)}"})
     yield from _visit(page, {"versions": f"documents/{_mended(space, onion)}/versions"})
     audits.start(space, 20)
-    _await_worker(space)
+    await_worker(space)
     yield from _visit(page, {"audit": "audit"})
     audit = audits.under_way(space)
     while question := audits.next_question(space, audit):
@@ -220,7 +210,7 @@ def _studying(page, space, onion, shade):
 
 def _mended(space, document):
     corrections.mend(space, document, spans_of(space, document, "בצל")[0], "שום")
-    _await_worker(space)
+    await_worker(space)
     return versions.current(space.db, document)
 
 
@@ -231,7 +221,7 @@ def _edited_sheet(space):
     book.save(file := BytesIO())
     file.seek(0)
     job = sheets.submit(space, "גיליון.xlsx", file)
-    _await_worker(space)
+    await_worker(space)
     return job
 
 
@@ -271,7 +261,7 @@ def _teamwork(team):
             choose(person, document, reading)
     for person in (team.avi, team.bat):
         assignments.set_finished(person, document, True)
-    _await_worker(team.owner)
+    await_worker(team.owner)
     assignments.hand_out(team.owner, other := add(team.owner, f"{SHADE} סוף.", "יער"), [team.owner.person], 0)
     team.make_blind(add(team.owner, f"{SHADE} בבוקר חזרנו הביתה.", "מדבר"), hidden_from=2)
     choose(team.judge, other, "ב|צל")

@@ -1,11 +1,15 @@
 """Short ways to fill and inspect a store in tests."""
 
+import time
+
 from duckseg.text.document import Document, pieces_of
 from webapp.corpus.learned import gold
 from webapp.corpus.library.importing import Report, import_items
 from webapp.corpus.review import decisions
 from webapp.corpus.review.decisions import Choice
+from webapp.corpus.scoring import learning_report
 from webapp.corpus.scoring.scored import score
+from webapp.corpus.storage import jobs
 from webapp.corpus.text.copies import open_copy
 
 ONION = "קניתי בצל בשוק. הבצל היה חריף, ובצל חריף טוב למרק.\nקצצתי בצל אחד וטיגנתי את הבצל בשמן."
@@ -53,3 +57,11 @@ def probability(space, document, reading, occurrence=0):
     copy = open_copy(space, document)
     tokens = copy.tokens_at([spans_of(space, document, word)[occurrence]])
     return {"|".join(pieces_of(word, cuts)): p for cuts, p in score(space, copy, tokens).ranked([0])}[reading]
+
+
+def await_worker(space):
+    """Until a server's worker has done its jobs, and learnt from the latest changes."""
+    deadline = time.monotonic() + 60
+    while jobs.under_way(space) or learning_report.is_behind(space):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
