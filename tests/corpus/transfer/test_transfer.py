@@ -18,7 +18,7 @@ from webapp.corpus.library import corrections, exporting, filing, maintenance, p
 from webapp.corpus.quality.release import archives
 from webapp.corpus.review import decisions, edits, undo
 from webapp.corpus.storage.database import Store
-from webapp.corpus.team import blindness, people
+from webapp.corpus.team import blindness, guidelines, people
 from webapp.corpus.text import documents
 from webapp.corpus.transfer import archive
 from webapp.corpus.transfer.importing import import_project
@@ -191,3 +191,13 @@ def test_the_worker_removes_what_a_crash_left(space):
     assert projects.names(space.db) == ["default"]
     Worker(space.db).recover()
     assert not space.db.value("SELECT 1 FROM projects")
+
+
+def test_an_untouched_default_project_gives_way_but_not_one_with_guidelines_of_its_own(space, tmp_path):
+    add(space, ONION)
+    fresh, written = (projects.open_project(Store(tmp_path / name).db) for name in ("fresh", "written"))
+    made, _ = import_project(fresh.db, "p", exported(space))
+    assert (projects.names(fresh.db), len(documents.live(made))) == (["default"], 1)
+    guidelines.save(written, "Our own rules.", guidelines.version(written))
+    with pytest.raises(Conflict, match="already a project"):
+        import_project(written.db, "p", exported(space))

@@ -65,8 +65,12 @@ def create(db: Database, name: str, person: int = LOCAL_PERSON, model: Model | N
         weights.reset(workspace_by_id(db, project), "shipped")
         # The guidelines describe the shipped scheme, which a model with other affixes does not follow.
         if settings.affixes.lists == shipped_lists():
-            db.insert("guidelines", project=project, text=(HEBREW / "guidelines.md").read_text("utf-8"))
+            db.insert("guidelines", project=project, text=starting_guidelines())
     return workspace_by_id(db, project, person)
+
+
+def starting_guidelines() -> str:
+    return (HEBREW / "guidelines.md").read_text("utf-8")
 
 
 def starting_settings(model: Model) -> Settings:

@@ -87,12 +87,14 @@ def _free_name(db: Database, name: str) -> str:
     taken = projects.id_of(db, name)
     used = (
         f"SELECT 1 FROM {table} WHERE project = ?"
-        for table in ("documents", "releases", "guidelines", "rulings", "roles", "jobs")
+        for table in ("documents", "releases", "rulings", "roles", "jobs")
     )
     if taken and (
         name != projects.DEFAULT
         or workspace_by_id(db, taken).settings != Settings()
         or db.value("SELECT model FROM projects WHERE id = ?", taken)
+        or db.value("SELECT text FROM guidelines WHERE project = ?", taken)
+        not in (None, projects.starting_guidelines())
         or any(db.value(sql, taken) for sql in used)
     ):
         raise Conflict(
