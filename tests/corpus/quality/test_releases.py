@@ -144,6 +144,16 @@ def test_treebanks_with_the_same_ids_never_swap_them(space):
     assert sentences(unzipped(release(space, "v2"))).items() < before.items()
 
 
+@pytest.mark.parametrize("is_released_first", [False, True])
+def test_a_treebanks_id_never_clashes_with_one_made_of_another_documents_name(space, is_released_first):
+    treebank = "# newdoc id = a\n# sent_id = b@0\n# text = עץ\n1\tעץ\t_\tX\t_\t_\t0\troot\t_\t_\n\n"
+    import_gold(space, "a.conllu", treebank)
+    before = sentences(unzipped(release(space, "v1"))) if is_released_first else {}
+    sweep(space, add(space, "ישבנו בצל העץ", "b"))
+    after = sentences(unzipped(release(space, "v2")))
+    assert len(after) == 2 and before.items() < after.items()
+
+
 def test_splits_approach_their_shares():
     sizes = {hashlib.sha256(bytes([number])).digest(): 100 + number * 7 for number in range(200)}
     tokens = Counter()

@@ -60,9 +60,11 @@ def seat(space: Workspace, entrants: Mapping[int, Entrant]) -> dict[int, Seat]:
             held[splits[each.digest]] += each.tokens
     dealt = deal({each.digest: each.tokens for each in entrants.values() if each.digest not in splits}, held)
     taken = set(names.values())
+    kept = db.column("SELECT id FROM released_sentences WHERE project = ? AND instr(id, '@')", space.project)
+    reserved = set(map(_name_in, kept))
     for each in entrants.values():
         if each.digest in dealt:
-            names[each.digest] = _free_name(each, taken)
+            names[each.digest] = _free_name(each, taken, reserved)
             taken.add(names[each.digest])
     db.run_in_batches(
         "INSERT INTO released_documents (project, digest, name, split) VALUES (?, ?, ?, ?)",
@@ -77,17 +79,19 @@ def seat(space: Workspace, entrants: Mapping[int, Entrant]) -> dict[int, Seat]:
     }
 
 
-def _free_name(entrant: Entrant, taken: set[str]) -> str:
+def _free_name(entrant: Entrant, taken: set[str], reserved: set[str]) -> str:
     """Sentence ids are made of the name, and may hold no space or slash."""
     name = normalize("NFC", re.sub(r"[\s/]+", "_", entrant.name))
-    return f"{name}~{entrant.digest.hex()[:8]}" if name in taken else name
+    return f"{name}~{entrant.digest.hex()[:8]}" if name in taken or name in reserved else name
+
+
+def _name_in(sentence_id: str) -> str:
+    """An id of the shape NAME@OFFSET could be the one that a sentence of the document NAME is given."""
+    return sentence_id.rpartition("@")[0]
 
 
 def _claim(space: Workspace, entrant: Entrant, name: str, taken: set[str]) -> set[str]:
-    # An id of the shape NAME-OFFSET could be the one that another document's sentence is given.
-    wanted = [
-        id for id in entrant.sentence_ids if (stem := id.rpartition("-")[0]) == name or stem not in taken
-    ]
+    wanted = [id for id in entrant.sentence_ids if (stem := _name_in(id)) == name or stem not in taken]
     space.db.run_in_batches(
         "INSERT OR IGNORE INTO released_sentences (project, id, name) VALUES (?, ?, ?)",
         [(space.project, id, name) for id in wanted],
