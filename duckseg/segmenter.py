@@ -50,8 +50,9 @@ class Segmenter:
     def segment_all(self, texts: Iterable[Text], context: Iterable[Text] = ()) -> list[Segmentation]:
         """A result for each text, in order.
 
-        They are one corpus, as the files given to `duck segment` are: each has witnesses in the others,
-        and each distinct word is analysed once. That is far quicker than `segment` in a loop.
+        They are one corpus, as the files given to `duck segment` are, so each distinct word is analysed
+        once. That is far quicker than `segment` in a loop. Each text has witnesses in the others and in
+        `context`, but `best` and `thorough` heed those only if a project's model has learnt to weigh them.
         """
         results = pipeline.segment(
             _documents(texts, "texts"),

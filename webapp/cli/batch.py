@@ -30,6 +30,7 @@ def model_option(
     )
 
 
+_NO_WITNESSES = "Under best and thorough it matters only if a project's model has learnt to weigh them."
 _method_option = click.option(
     "--method", type=click.Choice(list(METHODS)), help="By default best, or that of the --model."
 )
@@ -37,7 +38,8 @@ _levels_option = click.option(
     "--levels",
     metavar="L,…",
     callback=lambda _context, _option, value: None if value is None else checked_levels(value.split(",")),
-    help=f"Where to look for witnesses: any of {', '.join(LEVELS)}. By default all, or those of the --model.",
+    help=f"Where to look for witnesses: any of {', '.join(LEVELS)}. By default all, or those of the --model."
+    f" {_NO_WITNESSES}",
 )
 variety_option = click.option(
     "--variety",
@@ -45,7 +47,10 @@ variety_option = click.option(
     help="Read every document as this variety of Hebrew. By default each one's words decide.",
 )
 _context_option = click.option(
-    "--context", type=PATH, multiple=True, help="More text, which only adds witnesses. May be repeated."
+    "--context",
+    type=PATH,
+    multiple=True,
+    help=f"More text, which only adds witnesses. May be repeated. {_NO_WITNESSES}",
 )
 _unknown_option = click.option(
     "--unknown-words",

@@ -39,8 +39,8 @@ _SOURCES = {"files": "the given files", "project": "this project", "iahlt": "the
 def command(gold: tuple[Path, ...], as_json: bool, treebanks: Path | None, data: Path, project: str) -> None:
     """Count how often a word has one segmentation per document, and measure accuracy by level.
 
-    With GOLD (CoNLL-U or TSV files) it needs no store. Without, it reads the project, and falls back on the
-    shipped IAHLT figures where the project has too little gold.
+    With GOLD (CoNLL-U, TSV, JSONL, TEI, OSIS or vertical files) it needs no store. Without, it reads the
+    project, and falls back on the shipped IAHLT figures where the project has too little gold.
     """
     reader = batch.Reader()
     if treebanks:

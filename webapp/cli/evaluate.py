@@ -28,8 +28,9 @@ def command(
     unknown_words: bool,
     as_json: bool,
 ) -> None:
-    """Score a method against gold: CoNLL-U, TSV, or the links of wikitext and MediaWiki exports.
+    """Score a method against gold, or the links of wikitext and MediaWiki exports.
 
+    Gold comes as CoNLL-U, TSV, JSONL, TEI, OSIS or vertical files.
     Unknown tokens are Hebrew forms that the model's modern training files lack.
     """
     reader = batch.Reader()

@@ -23,7 +23,9 @@ from webapp.corpus.worker.process import LOCK_NAME
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=PATH)
-@click.option("--gold", is_flag=True, help="Take the cuts in CoNLL-U, TSV or JSONL files as gold.")
+@click.option(
+    "--gold", is_flag=True, help="Take the cuts in CoNLL-U, TSV, JSONL, TEI, OSIS or vertical files as gold."
+)
 @click.option(
     "--update",
     is_flag=True,
