@@ -28,7 +28,7 @@ def at(db: Database, document: int, offsets: list[int]) -> list[str]:
 
 def changes(db: Database, document: int, starts: list[int]) -> dict[int, str]:
     """Of these ascending offsets, the first and those where the label changes, each with its label."""
-    known = [(0, *at(db, document, starts[:1])), *load(db, document, (starts[0], starts[-1] + 1))]
+    known = [(0, at(db, document, starts[:1])[0]), *load(db, document, (starts[0], starts[-1] + 1))]
     labels = labels_at(known, starts)
     return {
         start: label
