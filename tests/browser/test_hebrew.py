@@ -55,8 +55,7 @@ def test_every_screen_is_in_hebrew_and_accessible(open_page, store, space):
 
 def test_every_screen_is_accessible_in_english_and_the_dark(open_page, space):
     page = open_page(color_scheme="dark")
-    for screen in walk(page, space):
-        assert is_accessible_and_narrows(page), screen
+    assert not [screen for screen in walk(page, space) if not is_accessible_and_narrows(page)]
 
 
 def is_accessible_and_narrows(page):
