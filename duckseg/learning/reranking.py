@@ -14,6 +14,12 @@ from duckseg.util.arrays import Floats, Ints, Keys, Mask, softmax, sums
 
 # Policies, set by hand from trials on the dev files: how far each kind of weight is expected to move.
 _OF_ONE_WORD = {"reading": 2.5, "pointed_reading": 2.5}
+_OF_CONSTRUCTIONS = {
+    "infinitive": 5.0,
+    "frozen_expression": 3.5,
+    "suffixed_preposition": 5.0,
+    "other_suffix": 5.0,
+}
 _OF_OPINIONS = {
     "opinion": 0.7,
     "one_opinion": 0.7,
@@ -77,7 +83,8 @@ def fit(
         surprise = _excess_surprise(batch, softmax(scores, batch.first), choices)
         surprise += _PER_UNFAMILIAR_FORM * unfamiliarity * len(np.unique(batch.form[is_gold]))
         trust = np.sqrt(surprise / (surprise + _SURPRISE_TO_GENERALISE))
-        deviations = {name: trust * each for name, each in _GENERAL.items()} | _OF_ONE_WORD | _OF_OPINIONS
+        deviations = {name: trust * each for name, each in _GENERAL.items()}
+        deviations |= _OF_ONE_WORD | _OF_CONSTRUCTIONS | _OF_OPINIONS
 
     numeric = np.vstack([features.prior_features(batch, inputs.prior), witnesses])
     keys, kinds, indicators = _indicator_matrix(*_indicators(inputs), is_gold[batch.token])
@@ -109,7 +116,7 @@ def _excess_surprise(batch: Batch, probabilities: Floats, choices: Ints) -> floa
 
 def _indicators(inputs: Inputs) -> tuple[list[str], Keys, Ints]:
     """Those of the words and their neighbours, in the shape of `opinions.indicators`."""
-    indicators = Indicators(inputs.batch, inputs.words)
+    indicators = Indicators(inputs.batch, inputs.words, inputs.prior)
     (word_names, of_words), (token_names, of_tokens) = indicators.of_words, indicators.of_tokens
     all_keys = np.vstack([of_words[:, indicators.rows], of_tokens])
     return [*word_names, *token_names], all_keys, np.arange(all_keys.shape[1])

@@ -1,4 +1,7 @@
-"""A simulated annotator, beside the released main. `python -m tests.bench.annotator [halves] [goal]`"""
+"""A simulated annotator, beside the released main.
+
+`python -m tests.bench.annotator [halves] [goal] [schemes]`
+"""
 
 import json
 import subprocess
@@ -9,6 +12,7 @@ from pathlib import Path
 
 from tests.bench import released
 from tests.bench.common import DATA, print_table
+from tests.support import schemes
 from tests.support.annotator import HALVES, Annotator, documents_of, unpointed
 
 OLDER = ("bible-test", "bible-dev-own-scheme", "mishnaic-test", "medieval-test")
@@ -56,18 +60,30 @@ def as_tsv(name):
     return "\n".join(lines)
 
 
-def run(trial, names, environment=None):
-    """Each file in a process of its own, so that it can be the released main's."""
+def other_schemes():
+    """Text that the model knows well, cut under conventions that it does not know."""
+    cutting_more = schemes.cutting_more(schemes.infinitives_in(DATA / "gold/wiki-test.conllu"))
+    return {
+        "wiki-test, infinitives and 8 frozen words cut": schemes.recut(as_tsv("wiki-test"), cutting_more),
+        "knesset-test, prepositions whole": schemes.recut(
+            as_tsv("knesset-test"), schemes.with_whole_prepositions
+        ),
+        "bible-dev-own-scheme, pointed": (DATA / "older/gold/bible-dev-own-scheme.tsv").read_text("utf-8"),
+    }
 
-    def one(name):
+
+def run(trial, texts, environment=None):
+    """Each text in a process of its own, so that it can be the released main's."""
+
+    def one(tsv):
         command = [sys.executable, "-P", "-m", __spec__.name, "--child", trial]
         done = subprocess.run(
-            command, input=as_tsv(name).encode(), env=environment, stdout=subprocess.PIPE, check=True
+            command, input=tsv.encode(), env=environment, stdout=subprocess.PIPE, check=True
         )
         return json.loads(done.stdout)
 
     with ThreadPoolExecutor(2) as pool:
-        return dict(zip(names, pool.map(one, names), strict=True))
+        return dict(zip(texts, pool.map(one, texts.values()), strict=True))
 
 
 def print_halves(now, before):
@@ -80,12 +96,9 @@ def print_halves(now, before):
             removed[version] += [share] * (name in OLDER)
             row += [", ".join(map(str, errors)), f"{share:.1f}"]
         rows.append(row)
-    rows.append(
-        [
-            "Mean of the older four",
-            *(c for each in ("before", "now") for c in ("", f"{sum(removed[each]) / 4:.1f}")),
-        ]
-    )
+    if removed["now"]:
+        means = (f"{sum(removed[each]) / len(OLDER):.1f}" for each in ("before", "now"))
+        rows.append(["Mean of the older four", *(cell for mean in means for cell in ("", mean))])
     stops = ", ".join(map(str, STOPS))
     print_table(
         [f"Untouched errors after {stops}", "Released", "% removed by 300", "Now", "% removed by 300"], rows
@@ -125,18 +138,20 @@ def print_goal(now, before):
 
 def main(trials):
     for trial in trials:
-        now, before = (run(trial, (*OLDER, *MODERN), each) for each in (None, released.environment()))
-        if trial == "halves":
+        texts = other_schemes() if trial == "schemes" else {name: as_tsv(name) for name in (*OLDER, *MODERN)}
+        now, before = (run(trial, texts, each) for each in (None, released.environment()))
+        if trial == "goal":
+            print_goal(now, before)
+        else:
             print_halves(now, before)
             print_estimates(now)
-        else:
-            print_goal(now, before)
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
         with tempfile.TemporaryDirectory() as folder:
-            annotator = Annotator(Path(folder), documents_of(sys.stdin.buffer.read().decode()))
-            print(json.dumps({"halves": halves, "goal": goal}[sys.argv[2]](annotator)))
+            documents, trial = documents_of(sys.stdin.buffer.read().decode()), sys.argv[2]
+            annotator = Annotator(Path(folder), documents, variety="" if trial == "schemes" else "modern")
+            print(json.dumps((goal if trial == "goal" else halves)(annotator)))
     else:
-        main(sys.argv[1:] or ["halves", "goal"])
+        main(sys.argv[1:] or ["halves", "goal", "schemes"])

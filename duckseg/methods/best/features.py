@@ -10,13 +10,14 @@ import numpy as np
 
 from duckseg.candidates.vocabulary import Batch
 from duckseg.methods.best.candidates import has_learnt_affix
+from duckseg.methods.best.constructions import SURE_OF_CONSTRUCTION, Construction, constructions
 from duckseg.methods.duck.duck import Duck
 from duckseg.methods.ranker.features import Spans
 from duckseg.methods.ranker.letters import Letters, joined, key_of, salted
 from duckseg.methods.ranker.vowels import Vowels, has_points, vowels_of
 from duckseg.text.document import VARIETIES
 from duckseg.text.forms import form_of
-from duckseg.util.arrays import Floats, Ints, Keys, firsts, softmax, take_rows
+from duckseg.util.arrays import Floats, Ints, Keys, argmax, firsts, softmax, take_rows
 from duckseg.util.hashing import Substrings
 
 PRIOR_FEATURES = ("prior", "learnt_affix")
@@ -74,8 +75,8 @@ class Indicators:
     Each variety has keys of its own: what mends one ranker's errors would only add to another's.
     """
 
-    def __init__(self, batch: Batch, words: Words) -> None:
-        self._batch, self._words = batch, words
+    def __init__(self, batch: Batch, words: Words, prior: Floats) -> None:
+        self._batch, self._words, self._prior = batch, words, prior
         kinds = words.own * len(VARIETIES) + words.variety
         _, example, word = np.unique(kinds, return_index=True, return_inverse=True)
         self._spellings = [words.spellings[each] for each in words.own[example].tolist()]
@@ -163,7 +164,30 @@ class Indicators:
             "letter_before_and_suffix": joined(last[before], self._suffix[rows]),
             "letter_after_and_suffix": joined(joined(first[after], last_letter), has_suffix),
         }
-        return list(features), salted(features, self._variety[rows])
+        departures = self._departures()
+        names, keys = [*features, *departures], salted(features | departures, self._variety[rows])
+        keys[len(features) :] *= np.array(list(departures.values())) != 0
+        return names, keys
+
+    def _departures(self) -> dict[str, Keys]:
+        """Where the ranker is sure of a `Construction`, how each candidate differs from that; else 0."""
+        batch, vocabulary = self._batch, self._batch.vocabulary
+        choices = argmax(self._prior, batch.first)
+        is_sure = self._prior[batch.first[:-1] + choices] > np.log(SURE_OF_CONSTRUCTION)
+        found = (constructions(batch, choices) * is_sure)[batch.token]
+        chosen = (vocabulary.first[batch.form] + choices)[batch.token]
+        longer = vocabulary.prefix_length[batch.candidate] - vocabulary.prefix_length[chosen]
+        has_no_suffix = vocabulary.suffix_length[batch.candidate] == 0
+        differs = {
+            Construction.INFINITIVE: longer,
+            Construction.FROZEN_EXPRESSION: longer,
+            Construction.SUFFIXED_PREPOSITION: has_no_suffix,
+            Construction.OTHER_SUFFIX: has_no_suffix,
+        }
+        return {
+            str(each.name).lower(): (how * (found & each.value > 0)).astype(np.uint64)
+            for each, how in differs.items()
+        }
 
 
 def _consonants(letters: Letters, start: Ints, end: Ints) -> Keys:

@@ -75,7 +75,7 @@ def scores_without_witnesses(reranker: Reranker, inputs: Inputs) -> Floats:
     if (weights := reranker.numeric_weights(PRIOR_FEATURES)).any():
         scores += weights @ features.prior_features(inputs.batch, inputs.prior)
     if len(reranker.keys):
-        indicators = Indicators(inputs.batch, inputs.words)
+        indicators = Indicators(inputs.batch, inputs.words, inputs.prior)
         scores += reranker.indicator_weights(indicators.of_words[1]).sum(axis=0)[indicators.rows]
         scores += reranker.indicator_weights(indicators.of_tokens[1]).sum(axis=0)
     if len(inputs.opinions.candidate):

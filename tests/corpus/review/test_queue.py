@@ -2,6 +2,7 @@ import pytest
 
 from duckseg.formats.reading import read_paths
 from duckseg.languages import HEBREW
+from duckseg.methods.best.constructions import Construction, constructions
 from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from webapp.corpus.library.listing import DocumentList
@@ -23,7 +24,8 @@ def accept(space, item):
 def test_the_most_useful_group_comes_first(space):
     # Modern text alone: where the text is unfamiliar, what a word can teach counts too.
     import_all(space, read_paths([HEBREW / "sample/בישול", HEBREW / "sample/חדשות"]))
-    worth = [item.scored.risk[item.places].sum() for item in queue.next_items(space, 1000)]
+    items = [item for item in queue.next_items(space, 1000) if not item.is_spot_check]
+    worth = [item.scored.risk[item.places].sum() for item in items]
     assert worth[0] == pytest.approx(max(worth))
     assert sum(worth[:40]) > 0.9 * sum(sorted(worth)[-40:])
 
@@ -112,16 +114,18 @@ def test_a_group_that_was_shown_loses_the_tokens_since_edited(space):
     assert queue.item_of(space, document, [0]) == queue.item_of(space, document + 1, [0]) == []
 
 
-def test_every_fifteenth_item_is_a_spot_check_of_a_sure_group(space):
+def test_spot_checks_ask_about_each_construction_twice_and_then_come_every_fifteenth(space):
     import_all(space, read_paths([HEBREW / "sample"]))
-    at_once = queue.next_items(space, 30)
-    assert [number for number, item in enumerate(at_once, 1) if item.is_spot_check] == [15, 30]
-    assert all(item.scored.risk[item.places].mean() < 0.03 for item in at_once[14::15])
+    at_once, due = queue.next_items(space, 45), [4, 7, 10, 13, 15, 16, 19, 22, 25, 30, 45]
+    assert [number for number, item in enumerate(at_once, 1) if item.is_spot_check] == due
+    assert all(at_once[at - 1].scored.risk[at_once[at - 1].places].mean() < 0.03 for at in due)
+    for item, wanted in zip(at_once[3:25:3], [*Construction] * 2, strict=True):
+        assert wanted in Construction(int(constructions(item.scored.batch, item.scored.best)[item.places[0]]))
     one_by_one = []
-    for _ in range(30):
+    for _ in range(45):
         one_by_one += queue.next_items(space.reopened(), 1)
         accept(space.reopened(), one_by_one[-1])
-    assert [number for number, item in enumerate(one_by_one, 1) if item.is_spot_check] == [15, 30]
+    assert [number for number, item in enumerate(one_by_one, 1) if item.is_spot_check] == due
 
 
 def test_a_word_just_decided_waits_for_others(space):

@@ -10,6 +10,7 @@ import numpy as np
 from more_itertools import chunked
 from numpy.typing import NDArray
 
+from duckseg.methods.best.constructions import Construction
 from duckseg.util.arrays import Floats, Ints, Mask, sums
 from webapp.corpus.scoring.scored import Scored
 from webapp.corpus.storage.database import Database
@@ -26,10 +27,14 @@ _HEAD_TYPES, _HEAD_SIZE = ("<f8", "<i8"), 4
 """A row's best groups are kept in its index too: a long document's arrays are slow to read."""
 UNKNOWN, CONTESTED = 1, 2
 """The bits of `Groups.kinds`: the training gold lacks the form; a file contests one of its tokens."""
+_CONSTRUCTION_SHIFT = 2
+"""Above those bits are the `Construction`s that its tokens are read as."""
 # Policies, set by hand from trials on the dev files.
 _REACH = 0.5
 """The power to which a word's occurrences in other documents count."""
 _IF_TAUGHT = 0.4
+_OTHER_SCHEME = 0.02
+"""The chance that a project cuts a frozen expression otherwise than the model."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class Groups:
             best = worth.argmax()
             yield worth.item(best), self.forms.item(places[best])
             worth[best] = _NOTHING
+
+    def has(self, construction: Construction) -> Mask:
+        mask: Mask = self.kinds >> _CONSTRUCTION_SHIFT & construction.value > 0
+        return mask
 
     def replacing(self, forms: Ints, fresh: "Groups") -> "Groups":
         """With the groups of these forms taken from `fresh`."""
@@ -82,7 +91,12 @@ def shown_together(scored: Scored, places: Ints, words: Sequence[str]) -> list[l
 
 
 def from_risks(
-    copy: Copy, tokens: Ints, risk: Floats, best: Ints | int = 0, contested: Mask | None = None
+    copy: Copy,
+    tokens: Ints,
+    risk: Floats,
+    best: Ints | int = 0,
+    contested: Mask | None = None,
+    constructions: Ints | None = None,
 ) -> Groups:
     """The groups of these undecided tokens. Only those with the same `best` candidate are shown together."""
     keys = copy.table.type[tokens].astype(np.int64) << 8 | best
@@ -91,26 +105,33 @@ def from_risks(
     alike = np.repeat(np.arange(len(keys)), sizes)
     shown = np.arange(len(tokens)) - first[alike] < MOST_SHOWN
     types, starts = np.unique(keys >> 8, return_index=True)
-    is_contested = contested is not None and np.isin(types, copy.table.type[tokens[contested]])
+    kinds = np.zeros(len(tokens), np.uint8) if constructions is None else constructions << _CONSTRUCTION_SHIFT
+    if contested is not None:
+        kinds[contested] |= CONTESTED
     return Groups(
         forms=copy.table.forms[types],
         worth=np.maximum.reduceat(sums(alike, risk[order] * shown), starts),
         errors=np.add.reduceat(sums(alike, risk[order]), starts),
         open=np.add.reduceat(sizes, starts),
-        kinds=(UNKNOWN * copy.table.unknown[types] + CONTESTED * is_contested).astype(np.uint8),
+        kinds=np.bitwise_or.reduceat(kinds[order], first[starts])
+        | copy.table.unknown[types] * np.uint8(UNKNOWN),
     )
 
 
 def by_what_they_teach(groups: Groups, copy: Copy, corpus: Counts, taught: Ints) -> Groups:
     """In unfamiliar text, a word's first decision also mends it in other documents, and later ones seldom do.
 
+    A frozen expression's first decision also shows whether the project keeps it whole.
     `taught` are the sorted keys of the forms that have gold.
     """
     here = copy.table.counts[positions_in(copy.table.forms, groups.forms)]
     at = positions_in(corpus.forms, groups.forms)
     reach = np.maximum(np.where(at < 0, 0, corpus.counts[at]) / here, 1) ** _REACH if corpus.size else 1
-    factor = np.where(positions_in(taught, groups.forms) < 0, reach, _IF_TAUGHT)
-    return replace(groups, worth=groups.worth * factor**copy.table.unfamiliarity)
+    is_new = positions_in(taught, groups.forms) < 0
+    worth = groups.worth * np.where(is_new, reach, _IF_TAUGHT) ** copy.table.unfamiliarity
+    # Schemes list their frozen expressions one by one, so an answer on one does not settle the next.
+    is_unsettled = is_new & groups.has(Construction.FROZEN_EXPRESSION)
+    return replace(groups, worth=worth + _OTHER_SCHEME * is_unsettled * np.minimum(groups.open, MOST_SHOWN))
 
 
 def load(db: Database, document: int, annotator: int) -> Groups | None:

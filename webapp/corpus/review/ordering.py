@@ -11,6 +11,7 @@ from itertools import count, islice
 import numpy as np
 
 from duckseg.messages import Message
+from duckseg.methods.best.constructions import Construction
 from webapp.corpus.review import groups
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text.documents import SHARED
@@ -29,6 +30,10 @@ _KINDS = {
 """For each filter, the column that has a document's best group, and the kind of group."""
 # Policies.
 _SPOT_CHECK_EVERY = 15
+_FIRST_CHECKS = dict(zip(count(4, 3), [*Construction] * 2))
+"""By the number of a person's decision, the construction that it checks: each twice, near the start."""
+_MOST_SEARCHED = 8
+"""Documents in which a check looks for its construction."""
 _SURE = 0.03
 """A spot check is of a group whose tokens are, on average, less likely than this to be wrong."""
 _SPACING = 10
@@ -61,8 +66,11 @@ def in_order(
     taken, recent = set(held), [*_last_decided(space), *(form for _, form in held)]
     with closing(_by_worth(space, where)) as by_worth:
         spaced = _spaced((group for group in by_worth if group not in taken), recent)
-        for turn in count(_last_entry(space) + len(held) + 1):
-            check = None if turn % _SPOT_CHECK_EVERY or where.only else _spot_check(space, where, turn, taken)
+        last, made = _own_entries(space)
+        for ahead in count(len(held) + 1):
+            turn, construction = last + ahead, _FIRST_CHECKS.get(made + ahead)
+            is_due = (construction or turn % _SPOT_CHECK_EVERY == 0) and not where.only
+            check = _spot_check(space, where, turn, taken, construction) if is_due else None
             group = check or next((each for each in spaced if each not in taken), None)
             if group is None:
                 return
@@ -70,10 +78,14 @@ def in_order(
             yield group, check is not None
 
 
-def _last_entry(space: Workspace) -> int:
-    """It moves on with each of this person's decisions, and with no colleague's, which may be blind."""
-    sql = "SELECT max(id) FROM log WHERE project = ? AND person = ?"
-    return space.db.value(sql, space.project, space.person) or 0
+def _own_entries(space: Workspace) -> tuple[int, int]:
+    """The id of this person's last entry, and their number as far as it matters.
+
+    Both move on with each of this person's decisions, and with no colleague's, which may be blind.
+    """
+    sql = "SELECT id FROM log WHERE project = ? AND person = ? ORDER BY id DESC LIMIT ?"
+    entries = space.db.column(sql, space.project, space.person, max(_FIRST_CHECKS))
+    return max(entries, default=0), len(entries)
 
 
 def _last_decided(space: Workspace) -> list[int]:
@@ -100,24 +112,31 @@ def _spaced(ordered: Iterable[Group], forms: list[int]) -> Iterator[Group]:
     yield from deferred
 
 
-def _spot_check(space: Workspace, where: Filter, seed: int, taken: Collection[Group]) -> Group | None:
+def _spot_check(
+    space: Workspace, where: Filter, seed: int, taken: Collection[Group], construction: Construction | None
+) -> Group | None:
     """A sure group at random. Only these show the errors that the model has no inkling of."""
+    chance, taken_forms = random.Random(seed), [form for _, form in taken]
+    for document, stored in islice(_from_random_document(space, where, chance), _MOST_SEARCHED):
+        is_sure = (stored.errors < _SURE * stored.open) & ~np.isin(stored.forms, taken_forms)
+        share = stored.errors if construction is None else np.sqrt(stored.open) * stored.has(construction)
+        if (totals := np.cumsum(share * is_sure, dtype=np.float64)).any():
+            return document, int(stored.forms[totals.searchsorted(chance.random() * totals[-1], "right")])
+    return None
+
+
+def _from_random_document(
+    space: Workspace, where: Filter, chance: random.Random
+) -> Iterator[tuple[int, groups.Groups]]:
+    """The unfinished documents from a random one on, so that the cost does not grow with the corpus."""
     scope, parameters = _scope(space, where, "queue", by_document=True)
-    chance = random.Random(seed)
     first, last = space.db.row("SELECT (SELECT min(document) FROM queue), (SELECT max(document) FROM queue)")
-    # The first document from a random one on, so that the cost does not grow with the corpus.
-    sql = f"SELECT document, annotator {scope} AND open > 0"
     pivot = chance.randint(first or 0, last or 0)
-    row = space.db.row(
-        f"{sql} AND document >= ? ORDER BY document LIMIT 1", *parameters, pivot
-    ) or space.db.row(f"{sql} ORDER BY document LIMIT 1", *parameters)
-    if row is None or (stored := groups.load(space.db, *row)) is None:
-        return None
-    is_sure = (stored.errors < _SURE * stored.open) & ~np.isin(stored.forms, [form for _, form in taken])
-    totals = np.cumsum(stored.errors * is_sure, dtype=np.float64)
-    if not totals.any():
-        return None
-    return row[0], int(stored.forms[np.searchsorted(totals, chance.random() * totals[-1], "right")])
+    for side in (">=", "<"):
+        sql = f"SELECT document, annotator {scope} AND open > 0 AND document {side} ? ORDER BY 1 LIMIT ?"
+        for document, annotator in space.db.rows(sql, *parameters, pivot, _MOST_SEARCHED):
+            if (stored := groups.load(space.db, document, annotator)) is not None:
+                yield document, stored
 
 
 def _scope(

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from duckseg.methods.best.constructions import constructions
 from duckseg.util.arrays import Floats, Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import groups
@@ -46,8 +47,9 @@ def rescore(space: Workspace, work: Sequence[Work]) -> None:
     plans = {copy: _Plan(space, copy, forms) for copy, forms in work}
     for scored in score_in_parts(space, [(copy, plan.tokens) for copy, plan in plans.items()]):
         predictors = scored.risk_predictors(scored.doubt, scored.contested)
+        read_as = constructions(scored.batch, scored.best)
         for (copy, _), places in zip(scored.selections, pairwise(scored.first.tolist()), strict=True):
-            plans[copy].take(scored, slice(*places), predictors)
+            plans[copy].take(scored, slice(*places), predictors, read_as)
     corpus = counts.load(space, "corpus")
     with_gold = "SELECT DISTINCT form FROM corpus_votes WHERE project = ? ORDER BY 1"
     taught = np.array(space.db.column(with_gold, space.project), np.int64)
@@ -76,9 +78,10 @@ class _Plan:
         self.best, self.doubt = np.zeros(len(self.tokens), np.int64), np.zeros(len(self.tokens))
         self.predictors = np.zeros((len(self.tokens), len(self.adaptation.error_rates.mean)), np.float32)
         self.contested, self.exports_other_cuts = np.zeros((2, len(self.tokens)), bool)
+        self.constructions = np.zeros(len(self.tokens), np.uint8)
         self.unlisted: dict[int, tuple[str, str]] = {}
 
-    def take(self, scored: Scored, places: slice, predictors: Floats) -> None:
+    def take(self, scored: Scored, places: slice, predictors: Floats, constructions: Ints) -> None:
         """Keeps the scores of some of its tokens."""
         tokens, best = scored.token[places], scored.best[places]
         at, table = np.searchsorted(self.tokens, tokens), self.copy.table
@@ -88,6 +91,7 @@ class _Plan:
             scored.contested[places],
             scored.exports_other_cuts[places],
         )
+        self.constructions[at] = constructions[places]
         for index in np.flatnonzero(best >= table.sizes[table.type[tokens]]).tolist():
             vocabulary, form = scored.batch.vocabulary, scored.batch.form[places.start + index]
             cuts = vocabulary.patterns[form].cuts[best[index]]
@@ -100,7 +104,12 @@ class _Plan:
         rates, predictors = self.adaptation.error_rates, self.predictors[waiting]
         risk = export_risk(rates.risk(predictors), self.exports_other_cuts[waiting])
         found = groups.from_risks(
-            self.copy, self.tokens[waiting], risk, self.best[waiting], self.contested[waiting]
+            self.copy,
+            self.tokens[waiting],
+            risk,
+            self.best[waiting],
+            self.contested[waiting],
+            self.constructions[waiting],
         )
         taught = taught if self.copy.annotator == SHARED else taught[:0]
         return groups.by_what_they_teach(found, self.copy, corpus, taught), rates.spread(predictors)

@@ -9,6 +9,7 @@ from duckseg.learning import reranking
 from duckseg.learning.affixes import learnt_affixes
 from duckseg.learning.departures import Judgement, affix_departures, word_departures
 from duckseg.learning.error_rates import ErrorRates
+from duckseg.methods.best.constructions import SURE_OF_CONSTRUCTION, constructions
 from duckseg.methods.best.reranker import Reranker
 from duckseg.pipeline import RANKED
 from duckseg.text.document import Cuts
@@ -143,8 +144,9 @@ def _fitted_error_rates(space: Workspace, examples: Examples, report: LearningRe
     # A word's tokens in one document are mostly right or wrong together, so they count as one answer.
     importance = 1 / group_sizes(scored.selection * len(scored.form_keys) + scored.batch.form)
     order = np.unique(entry, return_inverse=True)[1]
-    report.curve = learning_report.curve(
-        order, importance, ~is_wrong, _rankers_choices(scored) == scored.gold_choices
-    )
+    rankers_choices = _rankers_choices(scored)
+    report.curve = learning_report.curve(order, importance, ~is_wrong, rankers_choices == scored.gold_choices)
+    # An answer that showed another scheme is soon learnt, and says nothing of the model's other sure words.
+    importance[(constructions(scored.batch, rankers_choices) > 0) & (doubt < 1 - SURE_OF_CONSTRUCTION)] = 0
     importance *= 0.5 ** ((order.max() - order) / np.clip(order.max() / 3, *_HALF_LIFE))
     return ErrorRates.fit(scored.risk_predictors(doubt, contested), is_wrong, importance)

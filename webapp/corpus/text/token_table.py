@@ -75,7 +75,12 @@ class TokenTable:
 
     @cached_property
     def unfamiliarity(self) -> float:
-        """From 0 if the text is like the ranker's training text to 1 if it is quite unlike it."""
+        """From 0 if the text is like the ranker's training text to 1 if it is quite unlike it.
+
+        Older Hebrew has no agreed scheme, and its ranker may be sure by vowel points, so it counts as 1.
+        """
+        if self.variety != "modern":
+            return 1.0
         tokens = np.arange(0, len(self.type), len(self.type) // _SAMPLED_TOKENS + 1)
         prior, first = self.priors_of(tokens[self.needs_choice[tokens]])
         return unfamiliarity(1 - np.exp(np.maximum.reduceat(prior, first[:-1])))
