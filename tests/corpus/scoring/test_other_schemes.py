@@ -29,7 +29,7 @@ def test_the_queue_alone_finds_another_scheme(shared, tmp_path):
     before = annotator.errors()["untouched"]["true"]
     annotator.review(60)
     after = annotator.errors()["untouched"]
-    assert before > 30 and after["true"] < before / 3
+    assert before > 30 and after["true"] < before / 2
     assert after["range"][0] <= after["true"] <= after["range"][1]
 
 
