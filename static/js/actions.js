@@ -20,13 +20,15 @@ const UNDONE = {
   dismiss: (words) => _("Undid the dismissal of {words}.", { words }),
   undo: (words) => _("Undid the withdrawal of {words}.", { words }),
 };
+// It would seem to tell of the next choice, so that clears it.
+let undoNotice;
 
 export function onAction(name, action) {
   findAll(`[data-action="${name}"]`).forEach((button) => button.addEventListener("click", action));
 }
 
 export async function decide(body) {
-  toast(""); // It may still tell of an undo.
+  if (find("#toast").textContent === undoNotice) toast("");
   document.dispatchEvent(new Event("choice"));
   const answer = await send("decisions", body);
   if (answer) showAftermath(body.choices?.map(({ pieces }) => pieces) ?? body.spans.map(() => body.pieces), answer.moved);
@@ -48,7 +50,8 @@ export async function sendUndo(scope) {
   if (!undone) return null;
   const text = isolated(undone.text);
   const words = undone.spans > 1 ? _("{text} and {count} more", { text, count: undone.spans - 1 }) : text;
-  toast(UNDONE[undone.kind]?.(words) ?? _("Undid the action on {words}.", { words }));
+  undoNotice = UNDONE[undone.kind]?.(words) ?? _("Undid the action on {words}.", { words });
+  toast(undoNotice);
   find("#aftermath")?.toggleAttribute("hidden", true);
   return undone;
 }

@@ -27,7 +27,7 @@ SHOWN = """() => {
 # Of formats, keys, methods and sources, which are the same in Hebrew.
 NAMES = latin_words(
     "DUCK default best duck thorough encoder API Markdown SHA kB Pr YYYY MM DD Shift Enter Esc"
-    " CSV TSV SVG JSON JSONL CoNLL TEI PDF HTML Word Excel xlsx zip CWB Sketch Engine"
+    " CSV TSV SVG JSON JSONL CoNLL TEI PDF HTML Word Excel xlsx tsv zip CWB Sketch Engine"
     " IAHLT Universal Dependencies Hebrew IAHLTwiki IAHLTknesset CC BY SA Zeldes Howell Ordan Ben Moshe"
     " Open Scriptures Bible https github com openscriptures morphhb ETCBC VU Amsterdam MIT"
 )

@@ -62,6 +62,10 @@ def test_the_tour_asks_for_an_undo_only_after_a_choice_and_takes_the_mouse(page,
     expect(step).to_contain_text("press the digit")
     page.locator(".candidate").first.click()
     expect(step).to_contain_text("to undo it")
+    press(page, "z")
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    press(page, "Enter")
+    assert not page.locator("#toast").text_content()
 
 
 def test_a_newcomer_practises_and_the_lead_sees_the_score(open_page, team):

@@ -174,6 +174,7 @@ def _studying(page, space, onion, shade):
         page,
         {
             "sweep": f"documents/{onion}/sweep",
+            "swept": "sweep",
             "bin": "bin",
             "search": "search",
             "concordance": "search?stem=צל",
