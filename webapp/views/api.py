@@ -13,7 +13,7 @@ from duckseg.messages import Message
 from webapp.corpus.learned import weight_history
 from webapp.corpus.library import changes, exporting, sheets, uploads
 from webapp.corpus.library.listing import DocumentList, Listing
-from webapp.corpus.review import decisions, edits, ordering, queue, undo
+from webapp.corpus.review import decisions, edits, filters, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.storage import jobs, log
 from webapp.corpus.team import progress
@@ -98,13 +98,13 @@ def get_document(document: int) -> Response:
     return Response(msgspec.json.encode(found), mimetype="application/json")
 
 
-def queue_filter() -> ordering.Filter:
+def queue_filter() -> filters.Filter:
     """The part of the queue that the query string asks for."""
     only = request.args.get("only", "")
-    if only not in ordering.ONLY:
+    if only not in filters.ONLY:
         raise UserError(Message("`only` is `unknown`, `disagreements` or `unsure`."))
     mine = bool(number("mine", most=1))
-    return ordering.Filter(number("document") or None, request.args.get("category") or None, only, mine)
+    return filters.Filter(number("document") or None, request.args.get("category") or None, only, mine)
 
 
 @blueprint.get("/queue")

@@ -4,7 +4,7 @@ from flask import render_template
 
 from webapp.corpus.library import learnt_affixes
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import ordering
+from webapp.corpus.review import filters
 from webapp.corpus.scoring import learning_report
 from webapp.corpus.text import documents
 from webapp.views.api import queue_filter
@@ -23,7 +23,7 @@ def index() -> str:
 def _page() -> str:
     where = queue_filter()
     _, totals = DocumentList(space(), where.category, document=where.document, mine=where.mine).totals()
-    if not totals.tokens and where == ordering.EVERYTHING and not is_fragment():
+    if not totals.tokens and where == filters.EVERYTHING and not is_fragment():
         return no_text("Review")
     affixes = learnt_affixes.listed(space(), learning_report.load(space()))
     return render_template(
@@ -31,7 +31,7 @@ def _page() -> str:
         where=where,
         document=where.document and documents.find(space(), where.document),
         categories=documents.categories(space()),
-        kinds=ordering.ONLY,
+        kinds=filters.ONLY,
         totals=totals,
         affixes=sorted(each.name for each in affixes if not each.ignored),
     )

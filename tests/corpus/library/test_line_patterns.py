@@ -8,7 +8,7 @@ from duckseg.errors import UserError
 from duckseg.text.document import Document
 from tests.support.store import add, import_all
 from webapp.corpus.library import exporting, projects
-from webapp.corpus.review import ordering, queue
+from webapp.corpus.review import filters, queue
 from webapp.corpus.storage.settings import SPEAKER_LABELS, Settings
 from webapp.corpus.text.line_patterns import checked_pattern, matching_lines
 
@@ -50,7 +50,7 @@ def test_a_pattern_that_would_backtrack_for_ever_gives_its_lines(space):
     space = projects.configure(space, Settings(excluded_lines=[SLOW]))
     add(space, QUOTATION)
     assert excluded(space) == 4
-    assert queue.next_items(space, 1, ordering.Filter())
+    assert queue.next_items(space, 1, filters.Filter())
 
 
 @pytest.mark.parametrize("pattern", [*HUGE, "(?=א)" + "(" * 30 + "א" + ")+" * 30, r"\w" * 20_000])
@@ -72,4 +72,4 @@ def test_a_stored_pattern_that_fails_is_reported_and_stops_nothing(space, patter
     report = import_all(space, [Document("a", QUOTATION, "a")])
     assert pattern in report.notes[0]
     assert excluded(space) == 4
-    assert queue.next_items(space.reopened(), 1, ordering.Filter())
+    assert queue.next_items(space.reopened(), 1, filters.Filter())

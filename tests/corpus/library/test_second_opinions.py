@@ -20,7 +20,7 @@ from webapp.corpus.library.listing import DocumentList
 from webapp.corpus.library.updating import Versions
 from webapp.corpus.quality import audits
 from webapp.corpus.review import edits, queue, undo
-from webapp.corpus.review.ordering import Filter
+from webapp.corpus.review.filters import Filter
 from webapp.corpus.scoring import learning_report
 from webapp.corpus.text import documents, second_opinions
 from webapp.corpus.text.copies import open_copy

@@ -6,13 +6,13 @@ from duckseg.methods.best.constructions import Construction, constructions
 from duckseg.text.document import pieces_of
 from tests.support.store import ONION, SHADE, add, choose, import_all, spans_of
 from webapp.corpus.library.listing import DocumentList
-from webapp.corpus.review import decisions, edits, ordering, queue, undo
+from webapp.corpus.review import decisions, edits, filters, ordering, queue, undo
 from webapp.corpus.review.decisions import Choice
 from webapp.corpus.review.queue import Filter
 from webapp.corpus.worker.runner import Worker
 
 
-def items_for(space, word, where=ordering.EVERYTHING):
+def items_for(space, word, where=filters.EVERYTHING):
     return [item for item in queue.next_items(space.reopened(), 1000, where) if item.word == word]
 
 
@@ -34,9 +34,9 @@ def test_the_order_is_the_same_without_the_rows_heads(space):
     """A store of the first release has none."""
     add(space, ONION, "onion"), add(space, SHADE, "shade")
     accept(space, queue.next_items(space, 1)[0])
-    with_heads = list(ordering.in_order(space, ordering.EVERYTHING, ()))
+    with_heads = list(ordering.in_order(space, filters.EVERYTHING, ()))
     space.db.run("UPDATE queue SET head = NULL")
-    assert list(ordering.in_order(space, ordering.EVERYTHING, ())) == with_heads
+    assert list(ordering.in_order(space, filters.EVERYTHING, ())) == with_heads
     assert len(with_heads) > 10
 
 

@@ -7,7 +7,7 @@ from duckseg.errors import UserError
 from tests.support.store import ONION, SHADE, add, choose
 from tests.support.team import withdraw_all
 from webapp.corpus.library.listing import Listing, last_worked_on
-from webapp.corpus.review import decisions, edits, ordering, queue
+from webapp.corpus.review import decisions, edits, filters, queue
 from webapp.corpus.storage import jobs
 from webapp.corpus.team import assignments, progress
 from webapp.corpus.team.assignments import Order
@@ -73,7 +73,7 @@ def test_work_resumes_where_one_stopped_and_review_keeps_to_it(team, document_id
         document_ids[0],
     ]
     assert last_worked_on(team.avi, document_ids[1]) == (document_ids[1], 10)
-    assert {item.copy.id for item in queue.next_items(team.avi, 99, ordering.Filter(mine=True))} == {
+    assert {item.copy.id for item in queue.next_items(team.avi, 99, filters.Filter(mine=True))} == {
         *document_ids[1:3]
     }
 

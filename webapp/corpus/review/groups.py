@@ -35,6 +35,8 @@ _REACH = 0.5
 _IF_TAUGHT = 0.4
 _OTHER_SCHEME = 0.02
 """The chance that a project cuts a frozen expression otherwise than the model."""
+Group = tuple[int, int]
+"""A document and a form's key."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,9 @@ from duckseg.text.document import Cuts
 from duckseg.util.arrays import Ints
 from webapp.corpus.learned import gold
 from webapp.corpus.review import asked, groups
-from webapp.corpus.review.ordering import EVERYTHING, Filter, Group, in_order
+from webapp.corpus.review.filters import EVERYTHING, Filter
+from webapp.corpus.review.groups import Group
+from webapp.corpus.review.ordering import in_order
 from webapp.corpus.scoring.scored import Scored, score, score_all
 from webapp.corpus.storage.workspace import Workspace
 from webapp.corpus.text import second_opinions
