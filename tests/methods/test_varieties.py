@@ -138,3 +138,11 @@ def test_a_document_among_other_varieties_is_cut_as_among_its_own(drawn):
 @pytest.mark.parametrize("variety", VARIETIES)
 def test_a_ranker_remembers_the_forms_of_its_gold_alone(variety):
     assert shipped_model().varieties.remembers(variety, ["בבית", "בקלמזגר"]).tolist() == [True, False]
+
+
+def test_a_single_verse_with_cantillation_is_biblical_and_a_quoted_word_is_not():
+    texts = ["אַבָּ֥א הָלַ֖ךְ אֶל־הַגָּֽן׃", "המילה הָלַ֖ךְ מוטעמת כאן בטפחא, ולכן הקורא עוצר אחריה."]
+    assert [each.variety for each in segment([Document("", text) for text in texts])] == [
+        "biblical",
+        "modern",
+    ]

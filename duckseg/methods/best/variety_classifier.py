@@ -1,5 +1,6 @@
-"""Tells a document's variety by naive Bayes over its forms. Vowel points and punctuation have no say."""
+"""Tells a document's variety by naive Bayes over its forms, or by its cantillation."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,9 @@ STEPS = 16
 """Log odds are kept as whole numbers, this many to the nat, so that a sum is the same in any batch."""
 _MODERN_PRIOR = 6
 """A policy, in nats: a sentence or two stay modern unless their words leave no doubt."""
+_CHANTED_SHARE = 0.25
+"""A policy: with cantillation on more of its tokens, a text is the Bible itself, and no comment on it."""
+_has_cantillation = re.compile("[\u0591-\u05ae]").search
 
 
 def buckets_of(spellings: Spellings) -> Ints:
@@ -32,16 +36,16 @@ class VarietyClassifier:
     def varieties(self, corpus: Corpus) -> list[str]:
         """For each document, by its own words alone."""
         by_form = self.log_odds[buckets_of(corpus.vocabulary.spellings)]
-        totals = np.zeros((len(corpus.documents), 2), np.int64)
-        filled = np.flatnonzero(np.diff(corpus.first))
-        for column, weights in enumerate(by_form.T):
-            totals[filled, column] = np.add.reduceat(
-                weights[corpus.form], corpus.first[filled], dtype=np.int64
-            )
-        return [
-            "modern" if older <= _MODERN_PRIOR * STEPS else "biblical" if biblical > 0 else "rabbinic"
-            for older, biblical in totals.tolist()
-        ]
+        is_chanted = np.fromiter(map(bool, map(_has_cantillation, corpus.words)), bool, len(corpus.words))
+        sizes = np.diff(corpus.first)
+        totals, filled = np.zeros((len(sizes), 3), np.int64), np.flatnonzero(sizes)
+        by_token = (by_form[:, 0][corpus.form], by_form[:, 1][corpus.form], is_chanted[corpus.word])
+        for column, values in enumerate(by_token):
+            totals[filled, column] = np.add.reduceat(values, corpus.first[filled], dtype=np.int64)
+        older, biblical, chanted = totals.T
+        cases = [chanted > _CHANTED_SHARE * sizes, older <= _MODERN_PRIOR * STEPS, biblical > 0]
+        found: list[str] = np.select(cases, ["biblical", "modern", "biblical"], "rabbinic").tolist()
+        return found
 
     def files(self) -> Files:
         return {FILE: arrays_file({"log_odds": self.log_odds})}
