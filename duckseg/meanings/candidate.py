@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from duckseg.candidates.affixes import Affixes, Candidate
-from duckseg.meanings.table import TREEBANKS, Sense, Table
+from duckseg.meanings.table import FINITE_VERB, TREEBANKS, Sense, Table
 from duckseg.text.document import Cuts, pieces_of
 from duckseg.util.final_letters import with_final
 
 _TAKE_A_SUFFIX = ("noun", "preposition")
+_TAKE_NO_FINITE_VERB = frozenset("בכלמה")
 
 
 class Precedent(NamedTuple):
@@ -43,9 +44,19 @@ def _senses(parts: Candidate, table: Table) -> tuple[Sense, ...]:
         return ()
     host = table.entry(filter(None, (parts.stem, parts.suffix)))
     if any(sense.pointed for sense in host.senses):
-        return host.senses
+        return _possible_after(parts.prefixes, host.senses)
     senses = (*(Sense(pointed, "") for pointed in host.in_bible), *host.senses)
     if senses or not parts.suffix:
         return senses
     alone = table.entry([with_final(parts.stem)]).senses
     return tuple(sense for sense in alone if sense.part_of_speech in _TAKE_A_SUFFIX)
+
+
+def _possible_after(prefixes: tuple[str, ...], senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
+    """זָרְקָה must not seem to speak for ה|זרקה. A participle or an infinitive may follow any prefix."""
+    allows_finite = not prefixes or prefixes[-1] not in _TAKE_NO_FINITE_VERB
+    return tuple(
+        Sense(sense.pointed, "verb") if sense.part_of_speech == FINITE_VERB else sense
+        for sense in senses
+        if allows_finite or sense.part_of_speech != FINITE_VERB
+    )

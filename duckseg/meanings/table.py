@@ -10,6 +10,8 @@ from duckseg.languages import HEBREW
 
 SHIPPED = HEBREW / "meanings.tsv.gz"
 TREEBANKS = ("wiki", "knesset", "bible", "mishnaic")
+FINITE_VERB = "finite"
+"""A part of speech in the table alone. It is shown as a verb."""
 
 
 class Sense(NamedTuple):

@@ -32,6 +32,22 @@ def test_the_first_sense(reading, pointed, part_of_speech):
     assert meaning(reading).senses[0] == sense(pointed, part_of_speech)
 
 
+@pytest.mark.parametrize(
+    ("reading", "verb", "is_offered"),
+    [
+        ("ה|זרקה", "זָרְקָה", False),
+        ("ו|ל|חזרה", "חָזְרָה", False),
+        ("זרקה", "זָרְקָה", True),
+        ("כש|זרקה", "זָרְקָה", True),
+        ("ה|זורק", "זוֹרֵק", True),
+        ("ל|זרוק", "זְרֹק", True),
+    ],
+)
+def test_no_finite_verb_follows_an_article_or_a_preposition(reading, verb, is_offered):
+    offered = [each for each in meaning(reading).senses if each.pointed == plain_points(verb)]
+    assert offered == [sense(verb, "verb")] * is_offered
+
+
 def test_a_prefix_has_points_only_where_the_bible_has_the_whole_token():
     assert meaning("ב|צל").in_bible == (plain_points("בְּ|צֵל"),)
     assert meaning("ב|מחשב").senses and not meaning("ב|מחשב").in_bible

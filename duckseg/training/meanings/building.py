@@ -9,7 +9,7 @@ from pathlib import Path
 from duckseg.candidates.affixes import affixes_for
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, read_paths
-from duckseg.meanings.table import TREEBANKS, Entry, Sense, Table
+from duckseg.meanings.table import FINITE_VERB, TREEBANKS, Entry, Sense, Table
 from duckseg.text.document import pieces_of
 from duckseg.text.forms import form_cuts, form_of, has_hebrew
 from duckseg.training.meanings import lexicons
@@ -40,10 +40,11 @@ def build(data: Path, with_dev: bool = True) -> Table:
             if name == TRAIN["bible"] and (pointed := lexicons.plain_points(written)) != cut:
                 pointings[cut][pointed] += count
     senses = _senses(data / "lexicons", counts, pointings)
+    finite = lexicons.finite_verbs(data / "lexicons" / "unimorph-pointed.tsv")
     return Table.of(
         {
             cut: Entry(
-                _merged(senses[cut], pointings[cut]),
+                tuple(_mark_finite(sense, finite) for sense in _merged(senses[cut], pointings[cut])),
                 tuple(pointed for pointed, _ in pointings[cut].most_common(_MOST_FROM_BIBLE)),
                 tuple(counts[cut][treebank] for treebank in TREEBANKS),
             )
@@ -106,6 +107,11 @@ def _has_article(form: str, sense: Sense, pointings: Counts) -> bool:
         return False
     cut = {pointed.replace("|", "") for pointed in pointings.get(f"{form[0]}|{form[1:]}", ())}
     return sense.pointed in cut and sense.pointed not in pointings.get(form, ())
+
+
+def _mark_finite(sense: Sense, finite: set[str]) -> Sense:
+    is_finite = sense.part_of_speech == "verb" and sense.pointed in finite
+    return Sense(sense.pointed, FINITE_VERB) if is_finite else sense
 
 
 def _merged(senses: list[Sense], in_bible: Counter[str]) -> tuple[Sense, ...]:

@@ -103,6 +103,17 @@ def unimorph(pointed_path: Path, unpointed_path: Path) -> Senses:
             yield from ((spelling, Sense(word, part_of_speech)) for spelling in sorted(spelt))
 
 
+def finite_verbs(pointed_path: Path) -> set[str]:
+    """Pointed forms that are nothing else. A masculine singular imperative is often an infinitive too."""
+    finite: set[str] = set()
+    other: set[str] = set()
+    for _, form, features in rows(pointed_path):
+        tags = set(features.split(";"))
+        is_finite = tags & {"PST", "FUT", "IMP"} and not tags >= {"IMP", "SG", "MASC"}
+        (finite if is_finite else other).add(plain_points(form))
+    return finite - other
+
+
 def names(path: Path, kind: str) -> Senses:
     return ((form_of(name), Sense("", kind)) for name, *_ in rows(path) if _is_word(name))
 
