@@ -54,6 +54,12 @@ def test_the_answer_and_the_ruling_show_only_afterwards_and_the_first_answer_sta
     assert scores(team.judge) == [(3, {team.avi.person: (2, 1)})]
 
 
+def test_two_words_that_lost_their_space_are_no_question(team):
+    [document] = import_all(team.owner, [gold_document("על פלזמה|קפואה ב|מקרר|יהם")]).documents
+    practice.add(team.judge, document)
+    assert scores(team.judge) == [(1, {})]
+
+
 def test_only_an_adjudicator_sees_anothers_score(team, document, visit):
     answer(visit("Avi"), document, SHADE_AT, "בצל")
     url = f"{PAGE}/{document}/answers?person={team.avi.person}"

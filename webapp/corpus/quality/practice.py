@@ -9,6 +9,7 @@ import numpy as np
 from duckseg.errors import Conflict, NotFound, UserError
 from duckseg.messages import Message
 from duckseg.text.document import Span, pieces_of
+from duckseg.text.forms import form_of
 from webapp.corpus.quality import rulings
 from webapp.corpus.review import precedents
 from webapp.corpus.review.decisions import cuts_for
@@ -21,6 +22,8 @@ MOST_QUESTIONS = 30
 """A policy: about ten minutes for a newcomer."""
 _MOST_WEIGHED = 5_000
 _CONTEXT_TOKENS = 30
+_LONG_PIECE = 4
+"""A policy: a token with two pieces of this many letters is taken for two words that lost their space."""
 # The answer is the gold as it is now, so a question whose token has lost its gold drops out.
 _QUESTIONS = "practice_questions CROSS JOIN gold USING (document, start, end)"
 _ANSWERS = f"{_QUESTIONS} CROSS JOIN practice_answers USING (document, start)"
@@ -87,6 +90,7 @@ def _hardest(space: Workspace, copy: Copy) -> list[Span]:
         token: (start, end, form, cuts)
         for token, (start, end, form, cuts) in zip(tokens.tolist(), rows, strict=True)
         if token >= 0 and (cuts or form in ruled or table.ambiguous[token])
+        if form in ruled or not _is_fused(copy.text[start:end], cuts)
     }
     if not asked:
         return []
@@ -97,6 +101,11 @@ def _hardest(space: Workspace, copy: Copy) -> list[Span]:
         by_cuts = dict(zip(scored.options(place), priors[first[place] : first[place + 1]], strict=False))
         ranked.append((form not in ruled, by_cuts.get(parse_cuts(cuts), -np.inf), start, end))
     return [(start, end) for *_, start, end in sorted(ranked)[:MOST_QUESTIONS]]
+
+
+def _is_fused(word: str, cuts: str) -> bool:
+    """No model expects such a token, so it would come first, though it teaches nothing about affixes."""
+    return sum(len(form_of(piece)) >= _LONG_PIECE for piece in pieces_of(word, parse_cuts(cuts))) > 1
 
 
 def remove(space: Workspace, document: int) -> None:
