@@ -15,7 +15,7 @@ def test_each_candidate_says_what_it_means_with_details_and_examples_a_key_away(
     page = open_page(color_scheme=scheme)
     page.goto(f"{HOME}/documents/{add(space, SHADE)}?at=6")
     whole, cut = (page.locator(f'#candidates li[data-pieces="{each}"]') for each in ("בצל", "ב|צל"))
-    expect(cut.locator(".gloss:visible")).to_have_text(["ב in, with", "צֵל noun", "צל proper name"])
+    expect(cut.locator(".gloss:visible")).to_have_text(["ב in, with", "צֵל noun"])
     expect(cut).to_contain_text("Bible 12 of 12")
     expect(whole).to_contain_text("Decided so in 1 other document.")
     expect(cut.get_by_text("related words alone")).to_be_hidden()

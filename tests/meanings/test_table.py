@@ -118,3 +118,10 @@ def test_a_build_counts_dev_only_if_asked_and_takes_no_points_from_it(tmp_path, 
 
 def test_the_shipped_table_is_small():
     assert SHIPPED.stat().st_size < 3_000_000
+
+
+@pytest.mark.parametrize(
+    ("word", "is_name"), [("זמן", False), ("מתאמי", False), ("מיכל", True), ("הדס", True)]
+)
+def test_a_common_noun_is_not_called_a_name(word, is_name):
+    assert any(sense.part_of_speech == "name" for sense in shipped_table().entry([word]).senses) == is_name

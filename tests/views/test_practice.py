@@ -148,3 +148,9 @@ def test_removing_erases_the_answers_and_the_bin_only_hides_them(team, document,
     assert scores(team.judge) == [(3, {team.avi.person: (1, 0)})]
     visit("Dayan").delete(f"{PAGE}/{document}")
     assert not team.owner.db.rows("SELECT * FROM practice_answers")
+
+
+def test_a_newcomer_is_led_to_practice_until_it_is_begun(document, visit):
+    assert visit("Avi").get("/").location == PAGE
+    answer(visit("Avi"), document, SHADE_AT, "ב|צל")
+    assert visit("Avi").get("/").location == "/projects/default/"

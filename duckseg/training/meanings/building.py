@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from duckseg.candidates.affixes import affixes_for
+from duckseg.context.language import frequencies
 from duckseg.errors import UserError
 from duckseg.formats.reading import Problem, read_paths
 from duckseg.meanings.table import FINITE_VERB, TREEBANKS, Entry, Sense, Table
@@ -26,6 +27,8 @@ DEV = {
     "bible": "older/gold/bible-dev.tsv",
 }
 _MOST_FROM_BIBLE = 2
+_INFLECTED_SHARE = 0.2
+"""A policy."""
 _HIDDEN_ARTICLE = re.compile("[בכל]\u05b7")
 Counts = dict[str, Counter[str]]
 """By a form with `|` at its cuts."""
@@ -71,7 +74,7 @@ def _senses(folder: Path, counts: Counts, pointings: Counts) -> dict[str, list[S
     for cut, sense in chain(
         lexicons.wiktionary(folder / "wiktionary-forms.tsv"),
         lexicons.unimorph(folder / "unimorph-pointed.tsv", folder / "unimorph.tsv"),
-        lexicons.names(folder / "first-names.txt", "name"),
+        (each for each in lexicons.names(folder / "first-names.txt", "name") if not _is_inflected(each[0])),
     ):
         if "|" in cut or not (
             _has_suffix(cut, sense, counts, pointings) or _has_article(cut, sense, pointings)
@@ -82,6 +85,13 @@ def _senses(folder: Path, counts: Counts, pointings: Counts) -> dict[str, list[S
         if cut not in found and cut not in counts:
             found[cut].append(sense)
     return found
+
+
+def _is_inflected(name: str) -> bool:
+    """The list has oddities such as זמן and מתאמי. A real name seldom takes the article or a plural's ם."""
+    frequency = frequencies().get
+    relatives = frequency(f"ה{name}", 0) + frequency(f"{name}ם", 0) * name.endswith("י")
+    return relatives > _INFLECTED_SHARE * frequency(name, 0)
 
 
 def _has_suffix(form: str, sense: Sense, counts: Counts, pointings: Counts) -> bool:
